@@ -1,0 +1,1 @@
+racebook_module(capture . common)

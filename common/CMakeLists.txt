@@ -1,0 +1,1 @@
+racebook_module(common . PkgConfig::jansson PkgConfig::libcurl PkgConfig::libsodium Threads::Threads)

@@ -1,0 +1,94 @@
+#include "common/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_MIN_BYTES = 8 << 10, BLOCK_MAX_BYTES = 1 << 20, ALIGNMENT = alignof(uint64_t) };
+
+struct arena_block {
+    struct arena_block *next;
+    alignas(ALIGNMENT) char bytes[];
+};
+
+void *allocated(void *memory) {
+    if (!memory) {
+        (void)fputs("racebook: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void arena_release(struct arena *arena) {
+    while (arena->blocks) {
+        struct arena_block *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+    *arena = (struct arena){0};
+}
+
+static char *add_block(struct arena *arena, size_t bytes) {
+    struct arena_block *block = allocated(calloc(1, sizeof(*block) + bytes));
+    block->next = arena->blocks;
+    arena->blocks = block;
+    arena->total_bytes += bytes;
+    return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return allocated(NULL);
+    bytes = bytes == 0 ? ALIGNMENT : (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (bytes > arena->left_bytes) {
+        size_t block_bytes = arena->total_bytes / 2 + BLOCK_MIN_BYTES;
+        if (block_bytes > BLOCK_MAX_BYTES)
+            block_bytes = BLOCK_MAX_BYTES;
+        // A large item gets its own block, so that the rest of the current one is not lost.
+        if (bytes > block_bytes / 4)
+            return add_block(arena, bytes);
+        arena->next = add_block(arena, block_bytes);
+        arena->left_bytes = block_bytes;
+    }
+    char *memory = arena->next;
+    arena->next += bytes;
+    arena->left_bytes -= bytes;
+    return memory;
+}
+
+struct str arena_copy(struct arena *arena, struct str text) {
+    char *copy = arena_alloc(arena, text.len + 1, 1);
+    if (text.len > 0)
+        memcpy(copy, text.ptr, text.len);
+    return (struct str){copy, text.len};
+}
+
+struct str arena_format(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    struct str copy =
+        arena_copy(arena, (struct str){allocated(length < 0 ? NULL : text), (size_t)length});
+    free(text);
+    return copy;
+}
+
+void *arena_grow(struct arena *arena, const void *items, size_t *capacity, size_t size) {
+    size_t count = *capacity;
+    *capacity = count > 0 ? count * 2 : 4;
+    void *larger = arena_alloc(arena, *capacity, size);
+    if (count > 0)
+        memcpy(larger, items, count * size);
+    return larger;
+}
+
+void array_sort(void *items, size_t count, size_t size,
+                int (*compare)(const void *, const void *)) {
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

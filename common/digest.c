@@ -1,0 +1,86 @@
+#include "common/digest.h"
+
+#include "common/arena.h"
+
+#include <sodium.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+struct hasher {
+    crypto_generichash_state state;
+};
+
+static unsigned char short_key[crypto_shorthash_KEYBYTES]; // Set once, before main.
+
+// sodium_init picks the fast BLAKE2b for this processor.
+__attribute__((constructor)) static void digest_start(void) {
+    if (sodium_init() < 0)
+        abort();
+    randombytes_buf(short_key, sizeof(short_key));
+}
+
+static struct digest to_hex(const unsigned char bytes[DIGEST_BYTES]) {
+    struct digest digest;
+    sodium_bin2hex(digest.hex, sizeof(digest.hex), bytes, DIGEST_BYTES);
+    return digest;
+}
+
+static const unsigned char *bytes_of(struct str s) {
+    return (const unsigned char *)(s.ptr ? s.ptr : "");
+}
+
+struct digest digest_of(struct str bytes) {
+    unsigned char hash[DIGEST_BYTES];
+    crypto_generichash(hash, sizeof(hash), bytes_of(bytes), bytes.len, NULL, 0);
+    return to_hex(hash);
+}
+
+struct digest digest_random(void) {
+    unsigned char bytes[DIGEST_BYTES];
+    randombytes_buf(bytes, sizeof(bytes));
+    return to_hex(bytes);
+}
+
+struct str digest_str(const struct digest *digest) {
+    return str_from(digest->hex);
+}
+
+bool digest_is_valid(struct str hex) {
+    for (size_t i = 0; i < hex.len; i++) {
+        char c = hex.ptr[i];
+        if ((c < '0' || c > '9') && (c < 'a' || c > 'f'))
+            return false;
+    }
+    return hex.len == DIGEST_HEX_LEN;
+}
+
+bool digest_equal(const struct digest *a, const struct digest *b) {
+    return sodium_memcmp(a->hex, b->hex, DIGEST_HEX_LEN) == 0;
+}
+
+struct hasher *hasher_create(void) {
+    struct hasher *hasher = allocated(aligned_alloc(alignof(struct hasher), sizeof(*hasher)));
+    crypto_generichash_init(&hasher->state, NULL, 0, DIGEST_BYTES);
+    return hasher;
+}
+
+void hasher_add(struct hasher *hasher, struct str bytes) {
+    crypto_generichash_update(&hasher->state, bytes_of(bytes), bytes.len);
+}
+
+struct digest hasher_finish(struct hasher *hasher) {
+    unsigned char hash[DIGEST_BYTES];
+    crypto_generichash_final(&hasher->state, hash, sizeof(hash));
+    return to_hex(hash);
+}
+
+void hasher_release(struct hasher **hasher) {
+    free(*hasher);
+    *hasher = NULL;
+}
+
+uint64_t digest_short(struct str bytes) {
+    uint64_t hash = 0;
+    crypto_shorthash((unsigned char *)&hash, bytes_of(bytes), bytes.len, short_key);
+    return hash;
+}

@@ -1,0 +1,54 @@
+#include "common/json.h"
+
+#include "common/arena.h"
+#include "common/text.h"
+
+void json_release(json_t **value) {
+    json_decref(*value);
+    *value = NULL;
+}
+
+json_t *json_text(struct str text) {
+    if (text_is_valid(text))
+        return allocated(json_stringn_nocheck(text.ptr ? text.ptr : "", text.len));
+    SCOPED(buffer_release) struct buffer valid = {0};
+    text_add_valid(&valid, text);
+    return allocated(json_stringn_nocheck(valid.ptr, valid.len));
+}
+
+json_t *json_text_or_null(struct str text) {
+    return text.len > 0 ? json_text(text) : json_null();
+}
+
+struct str json_str(const json_t *value) {
+    return (struct str){json_string_value(value), json_string_length(value)};
+}
+
+struct str json_get_str(const json_t *object, const char *key) {
+    return json_str(json_object_get(object, key));
+}
+
+int64_t json_get_int(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+bool json_get_bool(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+json_t *json_parse(struct str text, struct error *err) {
+    json_error_t problem;
+    json_t *value = json_loadb(text.ptr ? text.ptr : "", text.len, 0, &problem);
+    if (!value)
+        error_fill(err, ERR_INVALID, "invalid JSON at byte %d: %s", problem.position, problem.text);
+    return value;
+}
+
+static int append(const char *bytes, size_t len, void *out) {
+    buffer_add(out, (struct str){bytes, len});
+    return 0;
+}
+
+void json_write(struct buffer *out, const json_t *value) {
+    json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY);
+}

@@ -1,0 +1,26 @@
+// jansson, with the one place where outside text is made fit for it.
+#pragma once
+
+#include "common/buffer.h"
+#include "common/error.h"
+
+#include <jansson.h>
+
+// A guard for SCOPED. Accepts a pointer to NULL.
+void json_release(json_t **value);
+
+// Never NULL: jansson would refuse invalid UTF-8, and the field would vanish.
+json_t *json_text(struct str text);
+// JSON's null for the empty text.
+json_t *json_text_or_null(struct str text);
+
+// These borrow from the value. Anything missing or of another type reads as empty, 0 or false.
+struct str json_str(const json_t *value);
+struct str json_get_str(const json_t *object, const char *key);
+int64_t json_get_int(const json_t *object, const char *key);
+bool json_get_bool(const json_t *object, const char *key);
+
+// Returns NULL and fills `err` if `text` is not one JSON object or array.
+json_t *json_parse(struct str text, struct error *err);
+// Appends `value` on one line.
+void json_write(struct buffer *out, const json_t *value);

@@ -1,0 +1,19 @@
+// The limits on what a client may send. docs/hosting.md states them for users.
+#pragma once
+
+#include <stdint.h>
+
+#define LOG_MAX_BYTES ((uint64_t)256 << 20) // All logs of one run, after decompression.
+#define BINARY_MAX_BYTES ((uint64_t)2 << 30)
+
+enum {
+    LINE_MAX_BYTES = 64 << 10, // Of a line that is part of a report.
+    STACK_MAX_FRAMES = 1024,
+    RUN_MAX_REPORTS = 200000,
+    SOURCE_MAX_BYTES = 4 << 20,
+    TREE_MAX_BYTES = 8 << 20,
+    BASELINE_MAX_BYTES = 16 << 20,
+    ENVELOPE_MAX_BYTES = 2 << 20,
+    JSON_MAX_BYTES = 256 << 10,
+    LABEL_MAX_BYTES = 255, // Of a project, suite, branch or commit.
+};
