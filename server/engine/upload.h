@@ -1,0 +1,30 @@
+// One run as it arrived: parsed, and not yet judged. It belongs to one thread at a time.
+#pragma once
+
+#include "common/digest.h"
+#include "common/map.h"
+#include "server/engine/envelope.h"
+#include "server/store/db.h"
+#include "server/tsan/report.h"
+
+struct upload {
+    struct arena arena; // Holds all of the below.
+    struct str project;
+    struct envelope envelope;
+    struct str tree;   // races/tree.h; empty outside a checkout.
+    bool has_baseline; // Even an empty baseline file replaces what the store knows.
+    struct str baseline;
+    struct log log;
+    struct digest log_digest; // Of the decoded logs, for the key of a plain upload.
+    struct log_spool *spool;  // The compressed text, on its way to the store.
+    // What the client was asked for. Each thing is asked for once, so a conversation ends.
+    struct map asked;
+    bool is_symbolized;
+    json_t *modules; // What engine_symbolize found; NULL before.
+};
+
+// Stores the compressed logs as those of `run`. Call inside a write transaction.
+void upload_store_log(const struct upload *upload, struct db *db, int64_t run);
+// Parses a run's stored logs again, with their inputs. False with ERR_NOT_FOUND after retention.
+MUST_USE bool upload_load_log(struct db *db, struct arena *arena, int64_t run, struct log *log,
+                              struct error *err);

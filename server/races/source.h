@@ -1,0 +1,46 @@
+// A source file as tokens without comments, and the definitions that hold them.
+#pragma once
+
+#include "common/map.h"
+
+enum { SOURCE_TOKEN_MAX_BYTES = 40 };
+
+struct token {
+    uint32_t word; // In source.words.
+    uint32_t line;
+};
+
+// One distinct token text: printable, without blanks, and cut to SOURCE_TOKEN_MAX_BYTES.
+struct word {
+    struct str text;
+    bool is_name;         // An identifier and no keyword: something that a person can rename.
+    uint32_t first, uses; // Where its tokens' positions stand in source.positions.
+};
+
+// A function or value that is not inside another: at the top of the file, a module or a class.
+struct definition {
+    struct str name; // Empty for `let () =` and the like.
+    uint32_t first_token, end_token;
+    uint32_t first_line, last_line;
+};
+
+struct source {
+    bool is_ocaml; // Otherwise it is read like C.
+    VEC(struct token) tokens;
+    VEC(struct word) words;
+    VEC(struct definition) definitions; // In order, and never overlapping.
+    struct map word_numbers;            // Text to the word's index plus one.
+    uint32_t *positions;                // Of all tokens, grouped by word and ascending within it.
+    struct map shapes;                  // Filled by anchor.c when it first needs it.
+};
+
+// Reads any bytes. `path` gives the language. The result does not borrow from `text`.
+struct source *source_parse(struct arena *arena, struct str path, struct str text);
+// NULL if the line is outside all definitions.
+const struct definition *source_definition_at(const struct source *source, uint32_t line);
+// The word with this text, or NULL.
+const struct word *source_word(const struct source *source, struct str text);
+// The position of the first token on or after `line`; the count of tokens if there is none.
+uint32_t source_line_start(const struct source *source, uint32_t line);
+// Whether `text`, a token, would be a name in this language.
+bool source_is_name(bool is_ocaml, struct str text);

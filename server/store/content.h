@@ -1,0 +1,15 @@
+// A project's source files and trees, stored compressed under the digest of their contents.
+#pragma once
+
+#include "server/store/db.h"
+
+// Returns the row, adding it if it is missing.
+int64_t content_put(struct db *db, int64_t project, struct str bytes);
+// The row, or 0.
+int64_t content_find(struct db *db, int64_t project, struct str hash);
+// False if there is no such row. `*bytes` lives in `arena`.
+bool content_get(struct db *db, struct arena *arena, int64_t id, struct str *bytes);
+
+// One zstd frame for a column, and back. A damaged frame is the connection's failure.
+struct str content_pack(struct arena *arena, struct str bytes);
+struct str content_unpack(struct db *db, struct arena *arena, struct str packed);

@@ -1,0 +1,25 @@
+// Symbols as programmers write them. No I/O; safe on any text.
+#pragma once
+
+#include "common/arena.h"
+
+struct name {
+    // "Shop.Cache.store", "Shop.Money.(+=.)", "Shop.Stats.fun", "cache::Store::put(int)".
+    struct str text;
+    // What stays the same between builds and compilers: `text` for OCaml; for C and C++, the
+    // qualified name without return type, parameters, template arguments or suffixes like ".cold".
+    struct str stable;
+    struct str unit; // OCaml's compilation unit, "Shop.Cache", without dune's "Dune.exe".
+    struct str bare; // The identifier as it stands in the source: "store", "+=.", "put".
+    bool is_ocaml;
+    bool is_closure;    // An anonymous function or a lambda.
+    bool in_executable; // The unit had dune's prefix for executables.
+};
+
+// The texts live in `arena` or borrow from `symbol`. An empty symbol gives an empty name.
+struct name name_parse(struct arena *arena, struct str symbol);
+
+// `function` is a name's `text` or `stable`. An OCaml closure is named by where it is:
+// "Shop.Stats.fun" becomes "Shop.Stats.(fun at stats.ml:12)". Other names stay as they are.
+struct str name_with_place(struct arena *arena, struct str function, struct str file,
+                           uint32_t line);

@@ -1,0 +1,18 @@
+// Log text to reports, as a stream. Memory grows with what is different, not with what repeats.
+#pragma once
+
+#include "common/error.h"
+#include "server/tsan/report.h"
+
+// Adds to `*log`, which starts zeroed; all of it lives in `arena`.
+struct parser *parser_create(struct arena *arena, struct log *log);
+// Accepts a pointer to NULL. The log stays valid.
+void parser_release(struct parser **parser);
+
+void parser_begin(struct parser *parser, struct log_input input);
+// Takes UTF-8 text in pieces of any size. Fails only when a limit is passed.
+MUST_USE bool parser_feed(struct parser *parser, struct str text, struct error *err);
+MUST_USE bool parser_end(struct parser *parser, struct error *err);
+
+// All of the above for one text in memory.
+MUST_USE bool log_parse(struct arena *arena, struct str text, struct log *log, struct error *err);

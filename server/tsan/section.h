@@ -1,0 +1,27 @@
+// The fields of a section's header.
+#pragma once
+
+#include "server/tsan/report.h"
+
+struct held_mutex {
+    struct str id; // "M84".
+    bool is_write;
+};
+
+// Each text borrows from the header, and is empty where the header has no such field.
+struct section_fields {
+    struct str operation; // Of an access: "read" or "write".
+    bool is_atomic, is_previous;
+    uint64_t size_bytes;
+    struct str address;
+    // Who accessed, locked or allocated; the subject of a thread section. "T1" or "main".
+    struct str thread;
+    struct str thread_name, created_by;
+    struct str mutex;            // The subject of a mutex or lock section.
+    VEC(struct held_mutex) held; // By an access, or while a lock was taken.
+    str_vec cycle;               // The mutexes of a lock cycle, each once.
+    struct str location;         // "global", "heap block", "stack", "TLS" or "file descriptor".
+    struct str global;           // The global's name.
+};
+
+struct section_fields section_read(struct arena *arena, const struct section *section);
