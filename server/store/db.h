@@ -11,7 +11,7 @@ struct db;
 
 struct query {
     struct db *db;
-    struct sqlite3_stmt *statement;
+    struct statement *statement; // NULL once it has ended or failed.
 };
 
 // A value for a placeholder. Texts and blobs are borrowed until the query is released.

@@ -1,0 +1,7 @@
+// Every route that the server has.
+#pragma once
+
+#include "server/http/route.h"
+
+// Ends with NULL.
+extern const struct route *const route_tables[];

@@ -1,0 +1,177 @@
+#include "server/store/store.h"
+
+#include "common/file.h"
+#include "server/store/connection.h"
+#include "server/store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { IDLE_READERS_MAX = 4 };
+
+struct store {
+    struct arena arena;
+    char *folder;
+    const char *database;
+    int lock;
+    pthread_mutex_t writer_mutex; // Held while the writer is lent.
+    struct db *writer;
+    pthread_mutex_t pool_mutex;
+    struct db *idle_readers;
+    size_t idle_count;
+};
+
+static const char *path_of(struct store *store, const char *name) {
+    return arena_format(&store->arena, "%s/%s", store->folder, name).ptr;
+}
+
+static bool lock_folder(struct store *store, const char *folder, struct error *err) {
+    if (!folder_create(folder, 0700, err))
+        return false;
+    store->folder = realpath(folder, NULL);
+    if (!store->folder)
+        return error_errno(err, "opening the folder %s", folder);
+    const char *path = path_of(store, "server.lock");
+    store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (store->lock < 0)
+        return error_errno(err, "the data folder must be writable: opening %s", path);
+    if (flock(store->lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno != EWOULDBLOCK)
+        return error_errno(err, "locking %s", path);
+    return error_set(err, ERR_CONFLICT, "another racebook-server is using %s", store->folder);
+}
+
+static bool open_writer(struct store *store, struct error *err) {
+    bool had_wal = access(path_of(store, "racebook.db-wal"), F_OK) == 0;
+    struct db *db = db_open(store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    store->writer = db;
+    if (!db_check(db, err))
+        return false;
+    if (!schema_accepts(db, err)) {
+        // Closing would otherwise move the WAL into a file that is not ours to change.
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_wal, NULL);
+        return false;
+    }
+    if (sqlite3_db_readonly(db->handle, "main"))
+        return error_set(err, ERR_STORAGE, "it is read-only");
+    if (!schema_migrate(db, err))
+        return false;
+    db_script(db,
+              "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
+              "PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -2048");
+    return db_check(db, err);
+}
+
+static bool prepare_folder(struct store *store, struct error *err) {
+    const char *scratch = path_of(store, "tmp");
+    if (!folder_remove(scratch, err) || !folder_create(scratch, 0700, err) ||
+        !folder_create(path_of(store, "binaries"), 0700, err))
+        return false;
+    const char *ignore = path_of(store, ".gitignore");
+    SCOPED(fd_release) int fd = open(ignore, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return errno == EEXIST || error_errno(err, "creating %s", ignore);
+    return fd_write(fd, STR("*\n"), ignore, err);
+}
+
+struct store *store_open(const char *folder, struct error *err) {
+    struct store *store = allocated(malloc(sizeof(*store)));
+    *store = (struct store){.lock = -1,
+                            .writer_mutex = PTHREAD_MUTEX_INITIALIZER,
+                            .pool_mutex = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = lock_folder(store, folder, err);
+    if (ok) {
+        store->database = path_of(store, "racebook.db");
+        ok = open_writer(store, err) || error_wrap(err, "opening %s", store->database);
+    }
+    if (ok && prepare_folder(store, err)) {
+        store->writer->store = store;
+        return store;
+    }
+    store_release(&store);
+    return NULL;
+}
+
+void store_release(struct store **store) {
+    if (!*store)
+        return;
+    while ((*store)->idle_readers) {
+        struct db *reader = (*store)->idle_readers;
+        (*store)->idle_readers = reader->next_idle;
+        db_release(&reader);
+    }
+    // The last connection to close checkpoints, and that must be the writer.
+    db_release(&(*store)->writer);
+    fd_release(&(*store)->lock);
+    arena_release(&(*store)->arena);
+    free((*store)->folder);
+    free(*store);
+    *store = NULL;
+}
+
+const char *store_folder(const struct store *store) {
+    return store->folder;
+}
+
+// Nobody waits for a reader: the limit on connections bounds how many there are.
+struct db *store_read(struct store *store) {
+    pthread_mutex_lock(&store->pool_mutex);
+    struct db *db = store->idle_readers;
+    if (db) {
+        store->idle_readers = db->next_idle;
+        store->idle_count--;
+    }
+    pthread_mutex_unlock(&store->pool_mutex);
+    if (!db) {
+        db = db_open(store->database, SQLITE_OPEN_READONLY);
+        db->store = store;
+        db_script(db, "PRAGMA cache_size = -512");
+    }
+    db_run(db, "BEGIN");
+    return db;
+}
+
+struct db *store_write(struct store *store) {
+    pthread_mutex_lock(&store->writer_mutex);
+    db_run(store->writer, "BEGIN IMMEDIATE");
+    return store->writer;
+}
+
+bool store_commit(struct db *db, struct error *err) {
+    db_run(db, "COMMIT");
+    return db_check(db, err);
+}
+
+static void return_reader(struct store *store, struct db *db) {
+    // One that failed may never have opened, so the next request gets a fresh one.
+    bool is_sound = !db->has_failed;
+    db_reset(db);
+    pthread_mutex_lock(&store->pool_mutex);
+    bool is_kept = is_sound && store->idle_count < IDLE_READERS_MAX;
+    if (is_kept) {
+        db->next_idle = store->idle_readers;
+        store->idle_readers = db;
+        store->idle_count++;
+    }
+    pthread_mutex_unlock(&store->pool_mutex);
+    if (!is_kept)
+        db_release(&db);
+}
+
+void store_return(struct db **db) {
+    if (!*db)
+        return;
+    struct store *store = (*db)->store;
+    if (*db == store->writer) {
+        db_reset(*db);
+        pthread_mutex_unlock(&store->writer_mutex);
+    } else {
+        return_reader(store, *db);
+    }
+    *db = NULL;
+}
