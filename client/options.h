@@ -1,0 +1,63 @@
+// The command line. Every text borrows from argv or the environment, so `.ptr` is a C string, and
+// NULL if the option was not given.
+#pragma once
+
+#include "common/arena.h"
+#include "common/error.h"
+
+// Options come in groups, and a command takes whole groups.
+enum option_group {
+    OPTIONS_SERVER = 1 << 0,
+    OPTIONS_JSON = 1 << 1,
+    OPTIONS_ORIGIN = 1 << 2,
+    OPTIONS_PRIVACY = 1 << 3,
+    OPTIONS_BINARY = 1 << 4,
+    OPTIONS_BASELINE = 1 << 5,
+    OPTIONS_EXPORT = 1 << 6,
+    OPTIONS_REPEAT = 1 << 7,
+    OPTIONS_FRESH = 1 << 8,
+    OPTIONS_EMPTY = 1 << 9,
+    OPTIONS_LIST = 1 << 10,
+    OPTIONS_RUN = 1 << 11,
+    OPTIONS_PRUNE = 1 << 12,
+    OPTIONS_REASON = 1 << 13,
+    OPTIONS_INSIDE = 1 << 14,
+    OPTIONS_UNTIL = 1 << 15,
+    OPTIONS_RESOLVE = 1 << 16,
+    OPTIONS_REMOVE = 1 << 17,
+    OPTIONS_PORT = 1 << 18,
+};
+
+struct options {
+    struct str server, data, project, ca_file;
+    struct str suite, branch, commit, base;
+    struct str baseline, sarif, junit, codequality, markdown, html;
+    struct str repeat;
+    struct str state, kind, sort, limit, cursor;
+    struct str run, reason, inside, until, port;
+    str_vec binaries;
+    bool json, help, no_source, no_binaries, fresh, allow_empty, prune, remove;
+    str_vec operands;
+    char **command; // The test command, up to a NULL; NULL if there is none.
+};
+
+struct option_spec {
+    const char *name;  // Without the dashes.
+    const char *value; // What help calls its value; NULL for a switch.
+    enum option_group group;
+    size_t offset; // In struct options.
+    const char *help;
+};
+
+// Ends with a NULL name.
+extern const struct option_spec option_specs[];
+
+struct syntax {
+    unsigned groups;
+    size_t min_operands, max_operands;
+    bool takes_command; // After the operands, or after "--".
+};
+
+// `arguments` follow the command's name, up to a NULL. On failure `options->json` is still right.
+MUST_USE bool options_parse(struct arena *arena, const struct syntax *syntax, char **arguments,
+                            struct options *options, struct error *err);

@@ -1,0 +1,67 @@
+// A run on its way to the server. Everything in it lives in the session's arena; paths are C
+// strings.
+#pragma once
+
+#include "client/session.h"
+
+enum { NO_PROGRAM = -1 };
+
+struct submitted_log {
+    struct str path;
+    struct str name; // For messages; the path's last part if empty.
+    int program;     // An index into the programs, or NO_PROGRAM.
+    uint32_t round;  // From 1.
+};
+
+struct submitted_module {
+    struct str path;     // As the process saw it.
+    struct str build_id; // Lower-case hex.
+    struct str file;     // Where it can be read now; empty if nowhere.
+};
+
+struct submitted_program {
+    struct str name;
+    VEC(struct submitted_module) modules; // The executable first.
+};
+
+struct submission {
+    // Set by submission_open. The folder is private and absolute, below DATA/outbox. Logs and links
+    // to binaries belong anywhere below it: it stays until the server has acknowledged the run.
+    struct str folder;
+    struct snapshot *snapshot;
+
+    VEC(struct submitted_log) logs;
+    VEC(struct submitted_program) programs; // Those named with --binary are added on sending.
+    str_vec problems;                       // Why the run proves nothing.
+    str_vec warnings;
+    char **command; // Up to a NULL. NULL for logs that existed already.
+    int exit_status;
+    uint32_t rounds;
+};
+
+struct preview {
+    int64_t site_count, report_count;
+    str_vec races; // The ids of the stored races that showed.
+};
+
+struct outcome {
+    int status; // To exit with.
+    bool has_verdict;
+    str_vec failed_programs; // The names of those with a new or regressed report.
+};
+
+// Call before the command runs: takes the tree, and checks the baseline file, the binaries that
+// were named and the files to export. A failure is STATUS_USAGE.
+MUST_USE bool submission_open(struct session *session, struct submission *submission,
+                              struct error *err);
+// Asks what the logs so far hold. Stores no run.
+MUST_USE bool submission_preview(struct session *session, const struct submission *submission,
+                                 struct preview *preview, struct error *err);
+// Uploads the run, prints the result or the error, and writes the exports. Then it removes the
+// folder, or keeps it and says how to upload it later.
+struct outcome submission_submit(struct session *session, const struct submission *submission);
+// Uploads the run like submission_submit, but prints only errors and leaves --json to the caller.
+// Returns the run's summary, or NULL.
+json_t *submission_store(struct session *session, const struct submission *submission);
+// Removes the folder of a run that is not to be submitted.
+void submission_discard(const struct submission *submission);
