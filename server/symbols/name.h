@@ -8,6 +8,8 @@ struct name {
     struct str text;
     // What stays the same between builds and compilers: `text` for OCaml; for C and C++, the
     // qualified name without return type, parameters, template arguments or suffixes like ".cold".
+    // Lambdas, local classes and anonymous namespaces give `bare`, which is all that gcc prints.
+    // It does so for a static function in a namespace too, and there only `bare` agrees.
     struct str stable;
     struct str unit; // OCaml's compilation unit, "Shop.Cache", without dune's "Dune.exe".
     struct str bare; // The identifier as it stands in the source: "store", "+=.", "put".
