@@ -7,9 +7,24 @@ function(racebook_module name folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
+set(RACEBOOK_FINDINGS ${PROJECT_BINARY_DIR}/findings)
+add_library(sanitizer_options OBJECT EXCLUDE_FROM_ALL tests/sanitizers/options.c)
+target_compile_definitions(sanitizer_options PRIVATE RACEBOOK_FINDINGS="${RACEBOOK_FINDINGS}")
+
+# racebook_executable(NAME SOURCE DEPENDENCY...): a program or a test, whose sanitizers log to files.
+function(racebook_executable name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN}
+                        $<$<BOOL:${RACEBOOK_SANITIZE}>:sanitizer_options>)
+endfunction()
+
+# What a user needs, without the tests.
+add_custom_target(programs)
+
 # racebook_program(NAME MAIN DEPENDENCY...): an executable at the top of the build folder.
 function(racebook_program name main)
-  add_executable(${name} ${main})
+  racebook_executable(${name} ${main} ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(programs ${name})
+  install(TARGETS ${name})
 endfunction()

@@ -11,6 +11,8 @@ if(RACEBOOK_SANITIZE)
   add_compile_options(-fsanitize=${RACEBOOK_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RACEBOOK_SANITIZE})
+  # With gcc's shared runtimes, UBSan ignores log_path when ASan is loaded too.
+  add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 
 find_package(Threads REQUIRED)

@@ -1,25 +1,74 @@
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+# The programs build without the tests' tools. Tests that cannot run then fail; they never vanish.
+function(missing_tool tests tool)
+  message(NOTICE "The ${tests} tests need ${tool}; scripts/test installs it.")
+  add_test(NAME ${tests}/needs-${tool} COMMAND ${CMAKE_COMMAND} -E false)
+endfunction()
 
 # tests/unit/MODULE/NAME.c is the cmocka program MODULE_NAME, linked against that module.
-file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
-foreach(path ${unit_tests})
-  cmake_path(GET path PARENT_PATH module)
-  cmake_path(GET path STEM name)
-  add_executable(${module}_${name} unit/${path})
-  target_link_libraries(${module}_${name} PRIVATE ${module} PkgConfig::cmocka)
-  add_test(NAME unit/${module}/${name} COMMAND ${module}_${name}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(unit/${module}/${name} PROPERTIES LABELS unit)
-endforeach()
+# The label "server" selects what runs under ThreadSanitizer.
+function(add_unit_tests)
+  file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
+  foreach(path ${paths})
+    cmake_path(GET path PARENT_PATH module)
+    cmake_path(GET path STEM name)
+    racebook_executable(${module}_${name} unit/${path} ${module} PkgConfig::cmocka)
+    add_test(NAME unit/${module}/${name} COMMAND ${module}_${name}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set(labels unit)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/server/${module})
+      list(APPEND labels server)
+    endif()
+    set_tests_properties(unit/${module}/${name} PROPERTIES LABELS "${labels}" TIMEOUT 600)
+  endforeach()
+endfunction()
 
-# tests/e2e/test_NAME.py drives the real programs.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(path ${e2e_tests})
-  cmake_path(GET path STEM module)
-  string(REPLACE test_ e2e/ name ${module})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600
-                       ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
-endforeach()
+# tests/e2e/test_NAME.py drives the real programs. A line "# ctest labels: A B" in it adds labels:
+# "server" as above, or "install" for a test of the packaging, which sanitizer builds leave out.
+function(add_e2e_tests)
+  file(GLOB paths CONFIGURE_DEPENDS e2e/test_*.py)
+  foreach(path ${paths})
+    file(STRINGS ${path} labels REGEX "^# ctest labels: ")
+    string(REPLACE "# ctest labels: " "" labels "${labels}")
+    separate_arguments(labels)
+    if(RACEBOOK_SANITIZE AND "install" IN_LIST labels)
+      continue()
+    endif()
+    cmake_path(GET path STEM module)
+    string(REGEX REPLACE ^test_ e2e/ name ${module})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+    set_tests_properties(${name} PROPERTIES LABELS "e2e;${labels}" TIMEOUT 600
+                         ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endfunction()
+
+# Surrounds every test, so that a finding in any process fails the suite.
+function(add_sanitizer_fixture)
+  get_directory_property(tests TESTS)
+  set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED findings)
+  set(findings ${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/findings)
+  add_test(NAME sanitizers/canary COMMAND ${findings} prepare ${RACEBOOK_FINDINGS}
+           $<TARGET_FILE:sanitizer_canary> ${RACEBOOK_SANITIZE})
+  add_test(NAME sanitizers/no-findings COMMAND ${findings} check ${RACEBOOK_FINDINGS})
+  set_tests_properties(sanitizers/canary PROPERTIES FIXTURES_SETUP findings)
+  set_tests_properties(sanitizers/no-findings PROPERTIES FIXTURES_CLEANUP findings)
+endfunction()
+
+pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+if(cmocka_FOUND)
+  add_unit_tests()
+else()
+  missing_tool(unit cmocka)
+endif()
+
+find_package(Python3 3.9 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_e2e_tests()
+else()
+  missing_tool(e2e python3)
+endif()
+
+racebook_executable(sanitizer_canary sanitizers/canary.c Threads::Threads)
+if(RACEBOOK_SANITIZE)
+  add_sanitizer_fixture()
+endif()
