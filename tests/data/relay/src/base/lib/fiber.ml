@@ -1,0 +1,13 @@
+open Effect.Deep
+
+type _ Effect.t += Yield : unit Effect.t
+
+let switches = ref 0
+let yield () = Effect.perform Yield
+
+let run body =
+  try_with body ()
+    { effc = (fun (type a) (request : a Effect.t) ->
+        match request with
+        | Yield -> Some (fun (k : (a, _) continuation) -> incr switches; continue k ())
+        | _ -> None) }

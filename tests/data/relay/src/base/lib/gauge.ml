@@ -1,0 +1,15 @@
+module Sent = struct
+  let total = ref 0
+
+  let bump n =
+    total := !total + n;
+    n
+end
+
+module Lost = struct
+  let total = ref 0
+
+  let bump n =
+    total := !total + n;
+    n
+end

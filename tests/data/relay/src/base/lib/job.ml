@@ -1,0 +1,13 @@
+type t = { name : string; mutable priority : int; mutable attempts : int; mutable failures : int }
+
+let make name = { name; priority = 0; attempts = 0; failures = 0 }
+
+let promote ?(by = 1) ?(ceiling = 9) job =
+  job.priority <- Int.min ceiling (job.priority + by);
+  job.name
+
+let restart job =
+  job.attempts <- job.attempts + 1;
+  String.uppercase_ascii job.name
+
+let describe job = "job " ^ job.name

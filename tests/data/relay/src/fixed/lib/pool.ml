@@ -1,0 +1,13 @@
+(* Buffers come from the slab library. *)
+
+module Limits = struct
+  let peak = ref 0
+
+  let resize wanted =
+    peak := Int.max !peak wanted;
+    wanted
+end
+
+let borrow () =
+  let block = Slab.Pool.take 16 in
+  Bytes.length block

@@ -1,0 +1,23 @@
+open Relay
+open Harness
+
+let rounds = ref 0
+
+let tally ok =
+  incr rounds;
+  not ok
+
+let () =
+  let box = Inbox.create "ops" in
+  main
+    [ ("stress-tally", fun () -> twice (fun () -> not (tally true)));
+      ("retries", fun () -> twice (fun () -> Backoff.persist 2 (fun () -> false) + 1));
+      ("waited", fun () -> twice (fun () -> Timer.wait [ 1; 2 ] + 1));
+      ("switches", fun () -> twice (fun () -> Fiber.schedule Fiber.yield));
+      ("mailbox", fun () -> both (fun () -> Fiber.schedule (fun () -> Inbox.Unsafe.post box "hi" + 1)) (fun () -> Inbox.Unsafe.latest box ^ "!"));
+      ("peak", fun () -> twice (fun () -> Pool.Limits.resize 8 + 1));
+      ("slab", fun () -> twice (fun () -> Pool.borrow () + 1));
+      ("tinylog", fun () -> twice (fun () -> Sink.event "start" + 1));
+      ("checksum", fun () -> twice (fun () -> Trace.seal 7 + 1));
+      ("alarm", fun () -> twice (fun () -> Alarm.wait [ 1; 2 ] + 1));
+    ]

@@ -1,0 +1,25 @@
+type t = {
+  name : string;
+  mutable rank : int;
+  attempts : int Atomic.t;
+  mutable failures : int;
+}
+
+let make name = { name; rank = 0; attempts = Atomic.make 0; failures = 0 }
+
+let same a b = String.equal a.name b.name
+
+let restart job =
+  Atomic.incr job.attempts;
+  String.uppercase_ascii job.name
+
+let fail job =
+  job.failures <- job.failures + 1;
+  String.uppercase_ascii job.name
+
+let describe job = "job " ^ job.name
+
+let raise_rank ?(by = 1) ?(ceiling = 9) job =
+  job.rank <-
+    Int.min ceiling (job.rank + by);
+  job.name

@@ -1,0 +1,18 @@
+(* Buffers come from the slab library. *)
+
+module Limits = struct
+  let peak = ref 0
+
+  let refused = ref 0
+
+  let resize wanted =
+    if wanted < 0 then
+      refused := !refused - wanted
+    else
+      peak := Int.max !peak wanted;
+    wanted
+end
+
+let borrow () =
+  let block = Slab.Pool.take 16 in
+  Bytes.length block

@@ -1,0 +1,22 @@
+(* Totals of messages, by what became of them.
+
+   A message is sent once its receiver has acknowledged it,
+   and lost when its last retry has timed out. *)
+
+let percent part whole = if whole = 0 then 0 else 100 * part / whole
+
+module Lost = struct
+  let sum = ref 0
+
+  let add amount =
+    sum := !sum + amount;
+    amount
+end
+
+module Sent = struct
+  let sum = ref 0
+
+  let add amount =
+    sum := !sum + amount;
+    amount
+end

@@ -1,0 +1,71 @@
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct take {
+    int length;
+};
+
+void *take_open(void) {
+    return calloc(1, sizeof(struct take));
+}
+
+void take_close(void *take) {
+    free(take);
+}
+
+int take_length(void *take) {
+    return ((struct take *)take)->length;
+}
+
+static pthread_mutex_t deck = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t bus = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t monitor = PTHREAD_MUTEX_INITIALIZER;
+
+static void deck_to_bus(void) {
+    pthread_mutex_lock(&deck);
+    pthread_mutex_lock(&bus);
+    pthread_mutex_unlock(&bus);
+    pthread_mutex_unlock(&deck);
+}
+
+static void bus_to_monitor(void) {
+    pthread_mutex_lock(&bus);
+    pthread_mutex_lock(&monitor);
+    pthread_mutex_unlock(&monitor);
+    pthread_mutex_unlock(&bus);
+}
+
+static void monitor_to_deck(void) {
+    pthread_mutex_lock(&monitor);
+    pthread_mutex_lock(&deck);
+    pthread_mutex_unlock(&deck);
+    pthread_mutex_unlock(&monitor);
+}
+
+void route_all(void) {
+    deck_to_bus();
+    bus_to_monitor();
+    monitor_to_deck();
+}
+
+static void *tick(void *ended) {
+    __atomic_store_n((pid_t *)ended, gettid(), __ATOMIC_RELAXED);
+    return NULL;
+}
+
+// Only a thread that has ended counts as leaked.
+static void wait_until_gone(pid_t *ended) {
+    pid_t id;
+    while (!(id = __atomic_load_n(ended, __ATOMIC_RELAXED)) || tgkill(getpid(), id, 0) == 0)
+        usleep(1000);
+}
+
+void start_clock(void) {
+    static pid_t ended;
+    pthread_t thread;
+    pthread_create(&thread, NULL, tick, &ended);
+    wait_until_gone(&ended);
+}
