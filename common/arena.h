@@ -41,7 +41,7 @@ __attribute__((returns_nonnull)) void *allocated(void *memory);
     } while (0)
 // Declares `item` as a pointer to each item in turn.
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__((vec)->items) item = (vec)->items;                                             \
+    for (__typeof__(&*(vec)->items) item = (vec)->items;                                           \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 #define VEC_SORT(vec, compare)                                                                     \
     array_sort((vec)->items, (vec)->count, sizeof(__typeof__(*(vec)->items)), compare)

@@ -19,7 +19,8 @@ struct word {
 
 // A function or value that is not inside another: at the top of the file, a module or a class.
 struct definition {
-    struct str name; // Empty for `let () =` and the like.
+    struct str name;  // Empty for `let () =` and the like.
+    struct str scope; // The module, class or namespace around it, if any.
     uint32_t first_token, end_token;
     uint32_t first_line, last_line;
 };
@@ -29,7 +30,7 @@ struct source {
     VEC(struct token) tokens;
     VEC(struct word) words;
     VEC(struct definition) definitions; // In order, and never overlapping.
-    struct map word_numbers;            // Text to the word's index plus one.
+    struct map word_numbers;            // Text to the word's index, a uint32_t.
     uint32_t *positions;                // Of all tokens, grouped by word and ascending within it.
     struct map shapes;                  // Filled by anchor.c when it first needs it.
 };
@@ -38,9 +39,14 @@ struct source {
 struct source *source_parse(struct arena *arena, struct str path, struct str text);
 // NULL if the line is outside all definitions.
 const struct definition *source_definition_at(const struct source *source, uint32_t line);
+// The first definition of this name, or NULL. Counts them all in `*count`.
+const struct definition *source_definition_named(const struct source *source, struct str name,
+                                                 size_t *count);
+// The text of the token at `position`; empty past either end.
+struct str source_text(const struct source *source, size_t position);
 // The word with this text, or NULL.
 const struct word *source_word(const struct source *source, struct str text);
 // The position of the first token on or after `line`; the count of tokens if there is none.
 uint32_t source_line_start(const struct source *source, uint32_t line);
-// Whether `text`, a token, would be a name in this language.
-bool source_is_name(bool is_ocaml, struct str text);
+// Whether the file's name makes it OCaml.
+bool source_is_ocaml(struct str path);

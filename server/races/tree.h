@@ -27,15 +27,21 @@ struct tree {
 // `*tree` lives in `arena` and borrows from `text`.
 MUST_USE bool tree_parse(struct arena *arena, struct str text, struct tree *tree,
                          struct error *err);
+void tree_add(struct arena *arena, struct tree *tree, struct tree_file file);
 // NULL if there is no such file. Accepts a NULL tree.
 const struct tree_file *tree_find(const struct tree *tree, struct str path);
 // The first of the files whose name is `stem` and an ending, in any case of letters.
 const struct tree_file *tree_find_stem(const struct tree *tree, struct str stem);
 // The file that a compiler's path means: the one with the longest end in common, if the rest is a
-// build folder or another machine's checkout.
+// build folder or another machine's checkout. NULL if two fit equally well.
 const struct tree_file *tree_resolve(const struct tree *tree, struct str compiled_path);
 bool tree_is_vendored(const struct tree *tree, struct str path);
 // The libraries of the nearest folder at or above the file that declares any; else NULL.
 const str_vec *tree_libraries(const struct tree *tree, struct str path);
+// Whether the tree has this version of the file.
+bool tree_has_same(const struct tree *tree, const struct tree_file *file);
 // Adds the paths that differ between the two, or that only one of them has.
 void tree_changes(struct arena *arena, const struct tree *a, const struct tree *b, str_vec *paths);
+
+// A compiler's path without dune's build folder or leading dots.
+struct str path_without_build_folder(struct str path);

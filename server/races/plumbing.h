@@ -1,0 +1,22 @@
+// Tells the runtime, the standard libraries and installed packages by path and name alone.
+#pragma once
+
+#include "server/symbols/name.h"
+#include "server/tsan/report.h"
+
+// The sanitizer's own code, and the interceptors that it names as its own.
+bool plumbing_is_sanitizer(const struct frame *frame);
+// A C file of OCaml's runtime. Only ask about a program that holds OCaml code.
+bool plumbing_is_ocaml_runtime_file(struct str path);
+// What OCaml's runtime and the system call to start programs, threads and callbacks.
+bool plumbing_is_runtime_function(struct str function);
+// libc and the C++ and Rust standard libraries.
+bool plumbing_is_system_library(const struct frame *frame, const struct name *name);
+// An OCaml unit such as "Stdlib.Hashtbl" or "CamlinternalLazy".
+bool plumbing_is_stdlib_unit(struct str unit);
+// A source file of OCaml's standard library, as the compiler names it where it inlines one.
+bool plumbing_is_stdlib_file(struct str path);
+// Under a package manager's or the system's folders.
+bool plumbing_is_installed(struct str path);
+// In a folder that projects keep other people's code in.
+bool plumbing_looks_vendored(struct str path);
