@@ -13,6 +13,8 @@ void parser_begin(struct parser *parser, struct log_input input);
 // Takes UTF-8 text in pieces of any size. Fails only when a limit is passed.
 MUST_USE bool parser_feed(struct parser *parser, struct str text, struct error *err);
 MUST_USE bool parser_end(struct parser *parser, struct error *err);
+// Call once, after the last input has ended: it adds what only the whole log can tell.
+void parser_finish(struct parser *parser);
 
 // All of the above for one text in memory.
 MUST_USE bool log_parse(struct arena *arena, struct str text, struct log *log, struct error *err);

@@ -6,6 +6,8 @@
 
 #include "common/arena.h"
 
+#define RULER "==================" // The line before and after a report.
+
 struct frame {
     struct str symbol; // As printed: mangled for OCaml. Empty if unknown, like the other texts.
     struct str file;

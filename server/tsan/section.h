@@ -25,3 +25,8 @@ struct section_fields {
 };
 
 struct section_fields section_read(struct arena *arena, const struct section *section);
+
+// Whether `text` starts like a header that TSan is known to print, and of which kind.
+bool section_recognize(struct str text, enum section_kind *kind);
+// Where such a header starts in `text`, after a prefix or other output; or STR_NOWHERE.
+size_t section_find(struct str text, enum section_kind *kind);

@@ -1,0 +1,357 @@
+#include "server/tsan/parser.h"
+
+#include "server/tsan/audit.h"
+#include "server/tsan/draft.h"
+#include "server/tsan/lines.h"
+#include "server/tsan/section.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WARNING_START STR("WARNING: ThreadSanitizer: ")
+#define SUMMARY_START STR("SUMMARY: ThreadSanitizer: ")
+
+// Processes that may print a report at the same time. Beyond that, the stalest is cut off.
+enum { OPEN_MAX_REPORTS = 32 };
+
+struct parser {
+    struct arena *arena;
+    struct log *log;
+    struct lines lines;
+    struct audit audit;
+    struct map programs; // Each one's struct stacks.
+    struct stacks *stacks;
+    struct map texts; // Kinds and summaries.
+    // The open ones first, latest first; then spare ones, or NULL.
+    struct draft *drafts[OPEN_MAX_REPORTS];
+    size_t open_count;
+    size_t first_report; // Of the current input.
+    uint32_t line;
+    const char *passed_limit;
+};
+
+// A line, and the open report that it most likely belongs to.
+struct placed_line {
+    struct str text;
+    struct draft *draft; // NULL if no report is open.
+    struct prefix_match match;
+};
+
+struct parser *parser_create(struct arena *arena, struct log *log) {
+    struct parser *parser = allocated(calloc(1, sizeof(*parser)));
+    parser->arena = parser->audit.arena = arena;
+    parser->log = parser->audit.log = log;
+    return parser;
+}
+
+void parser_release(struct parser **parser) {
+    if (!*parser)
+        return;
+    for (size_t i = 0; i < OPEN_MAX_REPORTS; i++) {
+        if ((*parser)->drafts[i])
+            buffer_release(&(*parser)->drafts[i]->stray);
+        free((*parser)->drafts[i]);
+    }
+    lines_release(&(*parser)->lines);
+    free(*parser);
+    *parser = NULL;
+}
+
+void parser_begin(struct parser *parser, struct log_input input) {
+    input.name = arena_copy(parser->arena, input.name);
+    VEC_PUSH(parser->arena, &parser->log->inputs, input);
+    struct map_entry *entry = map_entry(parser->arena, &parser->programs, MAP_KEY(input.program));
+    if (!entry->value) {
+        struct stacks *stacks = ARENA_NEW(parser->arena, struct stacks, 1);
+        *stacks = (struct stacks){parser->arena, parser->log, .program = input.program};
+        entry->value = stacks;
+    }
+    parser->stacks = entry->value;
+    parser->first_report = parser->log->reports.count;
+    audit_report_begins(&parser->audit);
+}
+
+static struct str shared_text(struct parser *parser, struct str text) {
+    struct map_entry *entry = map_entry(parser->arena, &parser->texts, text);
+    entry->value = parser;
+    return entry->key;
+}
+
+static struct report *report_of(const struct parser *parser, const struct draft *draft) {
+    return &parser->log->reports.items[draft->report];
+}
+
+// Moves `draft` to `place` in the list, shifting those in between.
+static void move_draft(struct parser *parser, struct draft *draft, size_t place) {
+    size_t at = 0;
+    while (parser->drafts[at] != draft)
+        at++;
+    for (; at < place; at++)
+        parser->drafts[at] = parser->drafts[at + 1];
+    for (; at > place; at--)
+        parser->drafts[at] = parser->drafts[at - 1];
+    parser->drafts[place] = draft;
+}
+
+static void close_report(struct parser *parser, struct draft *draft, bool is_complete) {
+    struct report *report = report_of(parser, draft);
+    report->cut_off = !is_complete;
+    draft_finish(draft, report);
+    parser->log->lacks_reports |= report->cut_off;
+    if (report->section_count == 0 || (report->cut_off && !draft->has_frames))
+        audit_empty_report(&parser->audit, report);
+    if (draft->passed_limit)
+        parser->passed_limit = draft->passed_limit;
+    move_draft(parser, draft, --parser->open_count);
+}
+
+// With print_summary=0 only a ruler ends a report, and one of the rulers before a WARNING is the
+// new report's own. A report of another process may go on after the new one.
+static void make_way(struct parser *parser, const struct prefix *prefix, uint32_t pid) {
+    for (size_t i = parser->open_count; i-- > 0;) {
+        struct draft *draft = parser->drafts[i];
+        if (!prefix_equal(&draft->prefix, prefix))
+            continue;
+        if (draft->rulers > 1 || draft->is_interrupted || report_of(parser, draft)->pid == pid) {
+            close_report(parser, draft, draft->rulers > 1);
+        } else {
+            draft->is_interrupted = true;
+            draft->rulers = 0;
+        }
+    }
+    if (parser->open_count == OPEN_MAX_REPORTS) {
+        struct draft *stalest = parser->drafts[OPEN_MAX_REPORTS - 1];
+        close_report(parser, stalest, stalest->rulers > 0);
+    }
+}
+
+static bool read_warning(struct parser *parser, struct str line) {
+    size_t at = str_find(line, WARNING_START);
+    if (at == STR_NOWHERE)
+        return false;
+    struct str before = str_slice(line, 0, at);
+    struct str kind = str_slice(line, at + WARNING_START.len, line.len);
+    size_t pid_at = str_find(kind, STR(" (pid="));
+    // A CI log shows its script, which may search for these words.
+    bool is_quoted = str_ends(before, STR("\"")) || str_ends(before, STR("'"));
+    if (str_starts(kind, STR("memory layout ")) || (is_quoted && pid_at == STR_NOWHERE))
+        return false;
+    struct str digits = str_slice(kind, pid_at, kind.len);
+    uint64_t pid = 0;
+    if (str_eat(&digits, STR(" (pid=")))
+        str_to_u64(str_slice(digits, 0, str_find(digits, STR(")"))), 10, &pid);
+    struct report report = {.kind = shared_text(parser, str_trim(str_slice(kind, 0, pid_at))),
+                            .pid = (uint32_t)pid,
+                            .input = (uint32_t)parser->log->inputs.count - 1,
+                            .line = parser->line};
+    struct prefix prefix;
+    prefix_init(&prefix, before);
+    make_way(parser, &prefix, report.pid);
+    struct draft **spare = &parser->drafts[parser->open_count++];
+    if (!*spare)
+        *spare = allocated(calloc(1, sizeof(**spare)));
+    draft_start(*spare, parser->stacks, parser->log->reports.count);
+    (*spare)->prefix = prefix;
+    move_draft(parser, *spare, 0);
+    VEC_PUSH(parser->arena, &parser->log->reports, report);
+    parser->log->has_tsan_text = true;
+    audit_report_begins(&parser->audit);
+    return true;
+}
+
+static bool read_summary(struct parser *parser, const struct placed_line *line) {
+    size_t at = str_find(line->text, SUMMARY_START);
+    if (at == STR_NOWHERE)
+        return false;
+    struct str summary = str_slice(line->text, at + SUMMARY_START.len, line->text.len);
+    if (str_contains(summary, WARNING_START))
+        return false;
+    struct report *report = line->draft ? report_of(parser, line->draft) : NULL;
+    if (report && str_starts(summary, report->kind)) {
+        report->summary = shared_text(parser, summary);
+        close_report(parser, line->draft, true);
+    } else {
+        audit_summary(&parser->audit, parser->line, str_slice(line->text, at, line->text.len),
+                      map_get(&parser->texts, summary) != NULL);
+    }
+    return true;
+}
+
+static void read_header(struct parser *parser, struct draft *draft, struct str header,
+                        enum section_kind kind) {
+    if (draft && draft_take_header(draft, header, kind))
+        return;
+    if (draft)
+        close_report(parser, draft, draft->rulers > 0);
+    audit_section(&parser->audit, parser->line, header, kind);
+}
+
+// Takes the frames that start `*text`: a log that lost its line breaks has several.
+static bool read_frames(struct draft *draft, struct str *text, bool is_doubtful) {
+    if (!draft_take_frame(draft, text, is_doubtful))
+        return false;
+    while (text->len > 0) {
+        *text = str_trim(*text);
+        if (!draft_take_frame(draft, text, false))
+            break;
+    }
+    return true;
+}
+
+// Looks for a frame after other output, or after a prefix that differs from the first line's.
+static bool find_frames(struct draft *draft, struct str *text) {
+    enum { MAX_TRIES = 4 };
+    struct str rest = *text;
+    for (int i = 0; i < MAX_TRIES && rest.len > 0; i++) {
+        rest = str_slice(rest, str_find(rest, STR("#")), rest.len);
+        if (read_frames(draft, &rest, true)) {
+            *text = rest;
+            return true;
+        }
+        rest = str_slice(rest, 1, rest.len);
+    }
+    return false;
+}
+
+// Chooses the report with the longest prefix that the line has whole, else the most of.
+static struct placed_line place_line(const struct parser *parser, struct str text) {
+    struct placed_line best = {.text = text};
+    for (size_t i = 0; i < parser->open_count; i++) {
+        struct prefix_match match = prefix_match(&parser->drafts[i]->prefix, text);
+        bool is_better = match.is_whole == best.match.is_whole ? match.shared > best.match.shared
+                                                               : match.is_whole;
+        if (!best.draft || is_better)
+            best = (struct placed_line){text, parser->drafts[i], match};
+    }
+    return best;
+}
+
+static bool is_ruler(struct str text) {
+    return str_eat_end(&text, STR(RULER)) && !str_ends(text, STR("="));
+}
+
+// Everything but a frame at the start of its line.
+static void read_other(struct parser *parser, const struct placed_line *line) {
+    struct draft *draft = line->draft;
+    struct draft *own = line->match.is_whole ? draft : NULL;
+    struct str rest = own ? line->match.rest : line->text;
+    enum section_kind kind = SECTION_OTHER;
+    if (str_contains(line->text, STR("ThreadSanitizer: ")) &&
+        (read_summary(parser, line) || read_warning(parser, line->text)))
+        return;
+    if (own && section_recognize(rest, &kind)) {
+        read_header(parser, own, rest, kind);
+    } else if (is_ruler(rest)) {
+        if (draft && !draft->is_interrupted && (own || parser->open_count == 1))
+            draft->rulers++;
+    } else if (audit_line(&parser->audit, parser->line, line->text)) {
+        if (own)
+            close_report(parser, own, own->rulers > 0);
+    } else if (draft && str_contains(rest, STR("[failed to restore the stack]"))) {
+        draft_take_lost_stack(draft);
+    } else if (!draft || !find_frames(draft, &rest)) {
+        size_t at = section_find(rest, &kind);
+        if (at != STR_NOWHERE)
+            read_header(parser, draft, str_slice(rest, at, rest.len), kind);
+        else if (own)
+            draft_take_stray(own, rest, line->match.gap);
+    } else if (rest.len > 0) {
+        read_warning(parser, rest);
+    }
+}
+
+static void read_line(struct parser *parser, struct str text) {
+    while (text.len > 0 && (text.ptr[text.len - 1] == ' ' || text.ptr[text.len - 1] == '\t'))
+        text.len--;
+    struct placed_line line = place_line(parser, text);
+    struct draft *draft = line.draft;
+    if (draft && line.match.is_whole && line.match.rest.len == 0) {
+        draft_take_stray(draft, line.match.rest, 0);
+    } else if (draft && line.match.is_whole && read_frames(draft, &line.match.rest, false)) {
+        line.text = line.match.rest;
+        if (line.text.len > 0)
+            read_other(parser, &line);
+    } else if (text.len > 0) {
+        read_other(parser, &line);
+    }
+    if (draft && draft->passed_limit)
+        parser->passed_limit = draft->passed_limit;
+}
+
+// A long line of other output is skipped.
+static bool is_of_report(const struct parser *parser, struct str start) {
+    struct placed_line line = place_line(parser, start);
+    enum section_kind kind;
+    if (line.draft && line.match.is_whole && line.draft->rulers == 0 &&
+        (str_starts(line.match.rest, STR("#")) || section_recognize(line.match.rest, &kind)))
+        return true;
+    return str_contains(start, STR("ThreadSanitizer:"));
+}
+
+static bool check_limits(const struct parser *parser, struct error *err) {
+    if (parser->passed_limit)
+        return error_set(err, ERR_TOO_LARGE,
+                         "line %" PRIu32 ": too many %s; the limits are %d frames and %d sections",
+                         parser->line, parser->passed_limit, STACK_MAX_FRAMES, REPORT_MAX_SECTIONS);
+    if (parser->log->reports.count > RUN_MAX_REPORTS)
+        return error_set(err, ERR_TOO_LARGE, "the limit is %d reports a run", RUN_MAX_REPORTS);
+    if (parser->arena->total_bytes > PARSED_MAX_BYTES)
+        return error_set(err, ERR_TOO_LARGE,
+                         "line %" PRIu32
+                         ": the reports differ so much that they pass the limit of "
+                         "%d MiB of memory for a run; upload the logs as several suites",
+                         parser->line, PARSED_MAX_BYTES >> 20);
+    return true;
+}
+
+bool parser_feed(struct parser *parser, struct str text, struct error *err) {
+    lines_feed(&parser->lines, text);
+    for (struct line line; lines_next(&parser->lines, &line);) {
+        parser->line = line.number;
+        if (!line.is_overlong)
+            read_line(parser, line.text);
+        else if (is_of_report(parser, line.text))
+            return error_set(err, ERR_TOO_LARGE,
+                             "line %" PRIu32 ": the limit for a line of a report is %d KiB",
+                             line.number, LINE_MAX_BYTES >> 10);
+        if (!check_limits(parser, err))
+            return false;
+    }
+    return true;
+}
+
+// A first line alone is a problem of the log, and no report.
+static void drop_empty_reports(struct parser *parser) {
+    size_t kept = parser->first_report;
+    for (size_t i = kept; i < parser->log->reports.count; i++) {
+        if (parser->log->reports.items[i].section_count > 0)
+            parser->log->reports.items[kept++] = parser->log->reports.items[i];
+    }
+    parser->log->reports.count = kept;
+}
+
+bool parser_end(struct parser *parser, struct error *err) {
+    if (!parser_feed(parser, STR("\n"), err))
+        return false;
+    while (parser->open_count > 0) {
+        struct draft *draft = parser->drafts[parser->open_count - 1];
+        close_report(parser, draft, draft->rulers > 0);
+    }
+    drop_empty_reports(parser);
+    lines_release(&parser->lines);
+    return check_limits(parser, err);
+}
+
+void parser_finish(struct parser *parser) {
+    audit_finish(&parser->audit);
+}
+
+bool log_parse(struct arena *arena, struct str text, struct log *log, struct error *err) {
+    SCOPED(parser_release) struct parser *parser = parser_create(arena, log);
+    parser_begin(parser, (struct log_input){.program = -1});
+    if (!parser_feed(parser, text, err) || !parser_end(parser, err))
+        return false;
+    parser_finish(parser);
+    return true;
+}
