@@ -1,0 +1,224 @@
+// State and kind choose shelves, whose indexes are in order (schema/005_browse.sql). Words, branch
+// and suite have no such index, and two ways lead to their page: walk the shelves and test each
+// race, which is quick if many pass, or rank all that pass, which is quick if few do. Both are
+// tried with a growing budget of rows, so a page costs a small multiple of the cheaper one.
+#include "server/store/browse_list.h"
+
+#include "common/buffer.h"
+#include "server/store/browse_projects.h"
+#include "server/store/column.h"
+
+#include <string.h>
+
+enum { TRIGRAM_CHARS = 3, FIRST_BUDGET_PAGES = 4, BUDGET_GROWTH = 4 };
+
+// As in the indexes.
+#define RANK_LAST_SEEN "((ifnull(last_run, 0) + 1) << 32) - id"
+#define RANK_FIRST_SEEN "((ifnull(first_run, 0) + 1) << 32) - id"
+#define RANK_REPORTS "((min(report_count, 1 << 30) + 1) << 32) - id"
+
+#define ORDER_QUERIES(index, rank)                                                                 \
+    {                                                                                              \
+        "SELECT id, " rank " FROM race INDEXED BY " index                                          \
+        " WHERE merged_into IS NULL"                                                               \
+        " AND project = ?1 AND state = ?2 AND is_accepted = ?3 AND is_quiet = ?4 AND kind = ?5"    \
+        " AND " rank " < ?6 ORDER BY " rank " DESC",                                               \
+            "SELECT state, kind, is_accepted, is_quiet, " rank                                     \
+            " FROM race"                                                                           \
+            " WHERE id = ?1 AND project = ?2 AND merged_into IS NULL"                              \
+    }
+
+static const struct {
+    const char *walk, *rank;
+} order_queries[] = {
+    [ORDER_LAST_SEEN] = ORDER_QUERIES("race_by_last_seen", RANK_LAST_SEEN),
+    [ORDER_FIRST_SEEN] = ORDER_QUERIES("race_by_first_seen", RANK_FIRST_SEEN),
+    [ORDER_REPORTS] = ORDER_QUERIES("race_by_reports", RANK_REPORTS),
+};
+
+struct ranked {
+    int64_t race, rank;
+};
+
+struct search {
+    struct db *db;
+    struct arena *arena;
+    int64_t project;
+    const struct race_filter *filter;
+    // The best so far, by falling rank. One more than a page tells whether another page follows.
+    struct ranked *best;
+    size_t best_count;
+};
+
+static bool shelf_passes(const struct race_filter *filter, const struct shelf *shelf) {
+    if (filter->kind.len > 0 && !str_equal(filter->kind, shelf->kind))
+        return false;
+    bool is_open = str_equal(shelf->state, STR("open"));
+    if (str_equal(filter->state, STR("new")))
+        return is_open && !shelf->is_accepted;
+    if (str_equal(filter->state, STR("quiet")))
+        return is_open && shelf->is_quiet;
+    return filter->state.len == 0 || str_equal(filter->state, shelf->state);
+}
+
+static bool has_series_filter(const struct race_filter *filter) {
+    return filter->branch.len > 0 || filter->suite.len > 0;
+}
+
+#define SERIES_PASSES "(?2 = '' OR branch = ?2) AND (?3 = '' OR suite = ?3)"
+
+static bool race_passes(const struct search *search, int64_t race) {
+    const struct race_filter *filter = search->filter;
+    VEC_EACH (word, &filter->words) {
+        if (!db_run(search->db,
+                    "SELECT instr(lower(text), lower(?2)) FROM race_search WHERE rowid = ?1",
+                    SQL_INT(race), SQL_TEXT(*word)))
+            return false;
+    }
+    return !has_series_filter(filter) ||
+           db_run(search->db,
+                  "SELECT 1 FROM race_series CROSS JOIN series ON series.id = race_series.series"
+                  " WHERE race = ?1 AND " SERIES_PASSES " LIMIT 1",
+                  SQL_INT(race), SQL_TEXT(filter->branch), SQL_TEXT(filter->suite));
+}
+
+static bool is_too_low(const struct search *search, int64_t rank) {
+    size_t last = search->filter->limit;
+    return search->best_count > last && rank <= search->best[last].rank;
+}
+
+// The race's rank is not too low. It may have been offered before.
+static void offer(struct search *search, struct ranked offered) {
+    size_t at = search->best_count;
+    while (at > 0 && search->best[at - 1].rank <= offered.rank)
+        at--;
+    bool is_there = at < search->best_count && search->best[at].race == offered.race;
+    if (is_there || !race_passes(search, offered.race))
+        return;
+    if (search->best_count <= search->filter->limit)
+        search->best_count++;
+    memmove(&search->best[at + 1], &search->best[at],
+            (search->best_count - at - 1) * sizeof(*search->best));
+    search->best[at] = offered;
+}
+
+// Goes on below `*rank` and leaves there how far it came. False if the budget ran out.
+static bool walk_shelf(struct search *search, const struct shelf *shelf, int64_t *rank,
+                       size_t budget) {
+    SCOPED(query_release)
+    struct query q =
+        db_query(search->db, order_queries[search->filter->order].walk, SQL_INT(search->project),
+                 SQL_TEXT(shelf->state), SQL_INT(shelf->is_accepted), SQL_INT(shelf->is_quiet),
+                 SQL_TEXT(shelf->kind), SQL_INT(*rank));
+    while (query_next(&q) && !is_too_low(search, query_int(&q, 1))) {
+        if (budget-- == 0)
+            return false;
+        *rank = query_int(&q, 1);
+        offer(search, (struct ranked){query_int(&q, 0), *rank});
+    }
+    return true;
+}
+
+// `candidates` holds all that pass, unless there are more than `budget`: then this gives false.
+static bool rank_all(struct search *search, id_vec candidates, size_t budget) {
+    if (candidates.count > budget)
+        return false;
+    const struct race_filter *filter = search->filter;
+    VEC_EACH (race, &candidates) {
+        SCOPED(query_release)
+        struct query q = db_query(search->db, order_queries[filter->order].rank, SQL_INT(*race),
+                                  SQL_INT(search->project));
+        if (!query_next(&q))
+            continue;
+        struct shelf shelf = {query_bytes(&q, 0), query_bytes(&q, 1), query_int(&q, 2),
+                              query_int(&q, 3), 0};
+        int64_t rank = query_int(&q, 4);
+        if (rank < filter->below_rank && !is_too_low(search, rank) && shelf_passes(filter, &shelf))
+            offer(search, (struct ranked){*race, rank});
+    }
+    return true;
+}
+
+static size_t char_count(struct str text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.len; i++)
+        count += (text.ptr[i] & 0xc0) != 0x80;
+    return count;
+}
+
+// Quoted, so that nothing in a word is syntax.
+static void add_phrase(struct buffer *match, struct str word) {
+    buffer_add_char(match, '"');
+    for (size_t i = 0; i < word.len; i++) {
+        if (word.ptr[i] == '"')
+            buffer_add_char(match, '"');
+        buffer_add_char(match, word.ptr[i]);
+    }
+    buffer_add(match, STR("\" "));
+}
+
+static id_vec word_candidates(const struct search *search, size_t limit) {
+    SCOPED(buffer_release) struct buffer match = {0};
+    VEC_EACH (word, &search->filter->words) {
+        if (char_count(*word) >= TRIGRAM_CHARS)
+            add_phrase(&match, *word);
+    }
+    if (match.len > 0)
+        return query_ids(
+            db_query(search->db,
+                     "SELECT rowid FROM race_search WHERE race_search MATCH ?1 LIMIT ?2",
+                     SQL_TEXT(buffer_str(&match)), SQL_INT(limit)),
+            search->arena);
+    // The index knows nothing shorter than a trigram.
+    return query_ids(
+        db_query(search->db,
+                 "SELECT rowid FROM race_search WHERE instr(lower(text), lower(?1)) LIMIT ?2",
+                 SQL_TEXT(search->filter->words.items[0]), SQL_INT(limit)),
+        search->arena);
+}
+
+static id_vec series_candidates(const struct search *search, size_t limit) {
+    return query_ids(
+        db_query(search->db,
+                 "SELECT race FROM series CROSS JOIN race_series ON race_series.series = series.id"
+                 " WHERE project = ?1 AND " SERIES_PASSES " LIMIT ?4",
+                 SQL_INT(search->project), SQL_TEXT(search->filter->branch),
+                 SQL_TEXT(search->filter->suite), SQL_INT(limit)),
+        search->arena);
+}
+
+static void find_best(struct search *search) {
+    const struct race_filter *filter = search->filter;
+    shelf_vec shelves = browse_shelves(search->db, search->arena, search->project);
+    int64_t *reached = ARENA_NEW(search->arena, int64_t, shelves.count);
+    for (size_t i = 0; i < shelves.count; i++)
+        reached[i] = filter->below_rank;
+
+    for (size_t budget = FIRST_BUDGET_PAGES * (filter->limit + 1);; budget *= BUDGET_GROWTH) {
+        bool is_done = true;
+        for (size_t i = 0; i < shelves.count; i++) {
+            if (shelf_passes(filter, &shelves.items[i]))
+                is_done &= walk_shelf(search, &shelves.items[i], &reached[i], budget);
+        }
+        // A candidate costs less than a test does.
+        size_t most = budget * BUDGET_GROWTH;
+        if (is_done ||
+            (has_series_filter(filter) &&
+             rank_all(search, series_candidates(search, most + 1), most)) ||
+            (filter->words.count > 0 && rank_all(search, word_candidates(search, most + 1), most)))
+            return;
+    }
+}
+
+struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t project,
+                                  const struct race_filter *filter) {
+    struct search search = {
+        db, arena, project, filter, ARENA_NEW(arena, struct ranked, filter->limit + 1), 0};
+    find_best(&search);
+    struct race_page page = {0};
+    for (size_t i = 0; i < search.best_count && i < filter->limit; i++)
+        VEC_PUSH(arena, &page.races, search.best[i].race);
+    if (search.best_count > filter->limit)
+        page.next_rank = search.best[filter->limit - 1].rank;
+    return page;
+}
