@@ -1,6 +1,7 @@
 // The JSON documents of the API, read from the store. schema/openapi.yaml describes them.
 //
-// A failed query is the connection's failure (store/db.h), so call db_check before using a result.
+// The caller releases each document. A failed query is the connection's failure (store/db.h), so
+// call db_check before using one.
 #pragma once
 
 #include "common/json.h"
@@ -10,6 +11,19 @@
 // slash at its end.
 struct view *view_create(struct arena *arena, struct db *db, int64_t project, struct str base_url);
 
+// As the list of projects has it.
+json_t *project_brief_document(struct view *view);
+json_t *project_document(struct view *view);
+// The array of its `skip` and `inside` rules.
+json_t *project_rules_document(struct view *view);
+
+// `run` is a row of the run table. documents/run.h has the whole run.
+json_t *run_brief_document(struct view *view, int64_t run);
+
 // {"races": [race], "next": null} for these rows of the race table, in their order. A merged race
 // stands for its survivor, and each race is listed once.
 json_t *race_list_document(struct view *view, const id_vec *races);
+
+// A race with its details. `pair` picks the report to show, and `run` shows the race as that run
+// had it. Each is a row, and counts for nothing if it is 0 or has no report of the race.
+json_t *race_details_document(struct view *view, int64_t race, int64_t pair, int64_t run);

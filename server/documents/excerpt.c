@@ -1,0 +1,85 @@
+// The lines of source that are shown for a site: its enclosing function, within a bound.
+#include "common/text.h"
+#include "server/documents/sample.h"
+#include "server/races/source.h"
+#include "server/store/content.h"
+
+enum {
+    CONTEXT_LINES = 4, // On each side of a line that is in no definition.
+    SHOWN_LINE_MAX_BYTES = 400,
+};
+
+// What an excerpt needs of a file. Its tokens take many times the room, and are not kept.
+struct outline {
+    str_vec lines;
+    VEC(struct definition) definitions;
+    bool is_ocaml;
+};
+
+static struct outline *outline_create(struct arena *arena, struct str path, struct str text) {
+    struct outline *outline = ARENA_NEW(arena, struct outline, 1);
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct source *source = source_parse(&scratch, path, text);
+    outline->is_ocaml = source->is_ocaml;
+    VEC_EACH (definition, &source->definitions) {
+        struct definition copy = *definition;
+        copy.name = arena_copy(arena, definition->name);
+        VEC_PUSH(arena, &outline->definitions, copy);
+    }
+    for (struct str line; str_next(&text, '\n', &line);) {
+        str_eat_end(&line, STR("\r"));
+        VEC_PUSH(arena, &outline->lines, text_cut(line, SHOWN_LINE_MAX_BYTES));
+    }
+    return outline;
+}
+
+static const struct outline *outline_find(struct view *view, const struct tree_file *file) {
+    int64_t content = content_find(view->db, view->project.id, file->hash);
+    struct map_entry *entry = map_entry(view->arena, &view->files, MAP_KEY(content));
+    struct str text;
+    if (!entry->value && content_get(view->db, view->arena, content, &text))
+        entry->value = outline_create(view->arena, file->path, text);
+    return entry->value;
+}
+
+// A site with no line is in the definition of its name, if only one has that name.
+static const struct definition *enclosing(const struct outline *outline,
+                                          const struct origin *site) {
+    const struct definition *found = NULL;
+    VEC_EACH (each, &outline->definitions) {
+        bool holds = site->line > 0
+                         ? each->first_line <= site->line && site->line <= each->last_line
+                         : each->name.len > 0 && str_equal(each->name, site->name.bare);
+        if (holds && found)
+            return site->line > 0 ? found : NULL;
+        if (holds)
+            found = each;
+    }
+    return found;
+}
+
+json_t *excerpt_document(struct view *view, const struct sample *sample, const struct origin *site,
+                         uint32_t max_lines) {
+    const struct outline *outline = site && site->file ? outline_find(view, site->file) : NULL;
+    if (!outline)
+        return json_null();
+    const struct definition *definition = enclosing(outline, site);
+    uint32_t line = site->line == 0 && definition ? definition->first_line : site->line;
+    if (line == 0 || line > outline->lines.count)
+        return json_null();
+
+    uint32_t before = definition ? line - definition->first_line : CONTEXT_LINES;
+    uint32_t after = definition ? definition->last_line - line : CONTEXT_LINES;
+    before = before < line ? before : line - 1;
+    while (before + 1 + after > max_lines)
+        *(before > after ? &before : &after) -= 1;
+    json_t *lines = json_array();
+    for (size_t each = line - before; each <= line + after && each <= outline->lines.count; each++)
+        json_array_append_new(lines, json_text(outline->lines.items[each - 1]));
+
+    return JSON_OBJECT_OF({"file", json_text(site->path)}, {"line", json_integer(line)},
+                          {"approximate", json_boolean(outline->is_ocaml || site->line == 0)},
+                          {"first_line", json_integer(line - before)}, {"lines", lines},
+                          {"language", json_string(outline->is_ocaml ? "ocaml" : "c")},
+                          {"url", forge_source_url(&sample->run->forge, site->path, line)});
+}

@@ -1,0 +1,55 @@
+#include "server/documents/view.h"
+
+json_t *project_brief_document(struct view *view) {
+    json_int_t open = 0, unaccepted = 0, fixed = 0, ignored = 0;
+    shelf_vec shelves = browse_shelves(view->db, view->arena, view->project.id);
+    VEC_EACH (shelf, &shelves) {
+        if (str_equal(shelf->state, STR("fixed"))) {
+            fixed += shelf->race_count;
+        } else if (str_equal(shelf->state, STR("ignored"))) {
+            ignored += shelf->race_count;
+        } else {
+            open += shelf->race_count;
+            unaccepted += shelf->is_accepted ? 0 : shelf->race_count;
+        }
+    }
+    int64_t last_run = browse_last_run(view->db, view->project.id);
+    return JSON_OBJECT_OF(
+        {"name", json_text(view->project.name)},
+        {"url", json_text(arena_format(view->arena, "%.*s/races", STR_ARG(view->page_url)))},
+        {"base", json_text_or_null(view->project.base)},
+        {"repository_url", json_web_url(view->project.repository_url)},
+        {"open_count", json_integer(open)}, {"new_count", json_integer(unaccepted)},
+        {"fixed_count", json_integer(fixed)}, {"ignored_count", json_integer(ignored)},
+        {"last_run", last_run ? run_brief_document(view, last_run) : json_null()});
+}
+
+static json_t *kinds_document(struct view *view) {
+    json_t *kinds = json_array();
+    struct map listed = {0};
+    shelf_vec shelves = browse_shelves(view->db, view->arena, view->project.id);
+    VEC_EACH (shelf, &shelves) {
+        if (map_add(view->arena, &listed, shelf->kind))
+            json_array_append_new(kinds, json_text(shelf->kind));
+    }
+    return kinds;
+}
+
+json_t *project_document(struct view *view) {
+    int64_t project = view->project.id;
+    return JSON_SET(project_brief_document(view),
+                    {"suites", json_texts(browse_suites(view->db, view->arena, project))},
+                    {"branches", json_texts(browse_branches(view->db, view->arena, project))},
+                    {"kinds", kinds_document(view)}, {"rules", project_rules_document(view)});
+}
+
+json_t *project_rules_document(struct view *view) {
+    json_t *rules = json_array();
+    VEC_EACH (rule, &view->rules)
+        json_array_append_new(
+            rules, JSON_OBJECT_OF({"type", json_text(rule->type)}, {"name", json_text(rule->name)},
+                                  {"reason", json_text_or_null(rule->reason)},
+                                  {"actor", json_text_or_null(rule->actor)},
+                                  {"at", json_time(rule->at)}, {"until", json_time(rule->until)}));
+    return rules;
+}

@@ -1,0 +1,200 @@
+// One report as people read it: sections with their fields, and frames with their owners.
+#include "server/documents/sample.h"
+#include "server/tsan/section.h"
+#include "server/tsan/writer.h"
+
+#include <inttypes.h>
+
+enum {
+    ACCESS_MAX_LINES = 60,
+    SHORT_MAX_LINES = 9, // In a brief report, and for a section that is not an access.
+    BRIEF_FRAMES_BELOW_SITE = 16,
+};
+
+struct telling {
+    struct view *view;
+    struct arena *arena;
+    const struct sample *sample;
+    bool is_brief;
+    struct section_fields *fields; // Of each section.
+};
+
+static const char *const section_types[] = {
+    [SECTION_ACCESS] = "access",       [SECTION_STACK] = "stack",
+    [SECTION_CYCLE] = "cycle",         [SECTION_LOCK_TAKEN] = "lock_taken",
+    [SECTION_LOCK_HELD] = "lock_held", [SECTION_SLEEP] = "sleep",
+    [SECTION_LOCATION] = "location",   [SECTION_MUTEX] = "mutex",
+    [SECTION_THREAD] = "thread",       [SECTION_OTHER] = "other",
+};
+
+static const char *const owner_names[] = {
+    [OWNER_PROJECT] = "project",
+    [OWNER_DEPENDENCY] = "dependency",
+    [OWNER_STDLIB] = "stdlib",
+    [OWNER_RUNTIME] = "runtime",
+};
+
+static bool passes_through(const struct section *section, const char *symbol) {
+    if (!section || !section->stack)
+        return false;
+    VEC_EACH (frame, &section->stack->frames) {
+        if (str_starts((*frame)->symbol, str_from(symbol)))
+            return true;
+    }
+    return false;
+}
+
+// The section that tells where the thread or mutex with this id was created, or NULL.
+static const struct section *creation_of(const struct telling *telling, enum section_kind kind,
+                                         struct str id) {
+    const struct report *report = telling->sample->report;
+    for (uint32_t i = 0; i < report->section_count; i++) {
+        const struct section_fields *fields = &telling->fields[i];
+        if (report->sections[i].kind == kind &&
+            str_equal(kind == SECTION_MUTEX ? fields->mutex : fields->thread, id))
+            return &report->sections[i];
+    }
+    return NULL;
+}
+
+// Every OCaml domain holds a lock of its own while it runs, which guards nothing of the user's.
+static bool creates_domain_lock(const struct section *section) {
+    return section->kind == SECTION_MUTEX && (passes_through(section, "caml_init_domains") ||
+                                              passes_through(section, "caml_init_gc") ||
+                                              passes_through(section, "caml_reset_domain_lock"));
+}
+
+static json_t *locks_document(const struct telling *telling, const struct section *section,
+                              const struct section_fields *fields) {
+    json_t *locks = json_array();
+    VEC_EACH (held, &fields->held) {
+        const struct section *creation = creation_of(telling, SECTION_MUTEX, held->id);
+        // Where a report does not say, the only lock that OCaml code holds is its domain's.
+        bool is_domain_lock = creation && creation->stack
+                                  ? creates_domain_lock(creation)
+                                  : fields->held.count == 1 && passes_through(section, "caml");
+        if (!is_domain_lock)
+            json_array_append_new(locks, JSON_OBJECT_OF({"id", json_text(held->id)},
+                                                        {"write", json_boolean(held->is_write)}));
+    }
+    return locks;
+}
+
+static json_t *thread_name(const struct telling *telling, struct str thread) {
+    if (thread.len == 0)
+        return json_null();
+    if (str_equal(thread, STR("main")))
+        return json_string("main thread");
+    bool is_domain =
+        passes_through(creation_of(telling, SECTION_THREAD, thread), "caml_domain_spawn");
+    return json_text(
+        arena_format(telling->arena, "%s %.*s", is_domain ? "domain" : "thread", STR_ARG(thread)));
+}
+
+static json_t *why_unresolved(const struct telling *telling, const struct frame *frame,
+                              const struct origin *origin) {
+    bool is_plumbing = origin->owner == OWNER_RUNTIME || origin->owner == OWNER_STDLIB;
+    if (frame->symbol.len > 0 && (frame->line > 0 || is_plumbing))
+        return json_null();
+    struct str problem = view_module_problem(telling->view, telling->sample->run, frame->module);
+    if (problem.len > 0)
+        return json_text(problem);
+    if (frame->module.len == 0)
+        return json_string("The log names no binary for this frame, so nothing can resolve it.");
+    return json_text(arena_format(telling->arena,
+                                  "No %s is known for this address in %.*s. Build it with -g, and "
+                                  "upload it with `racebook symbols`.",
+                                  frame->symbol.len > 0 ? "line" : "symbol",
+                                  STR_ARG(str_after_last(frame->module, '/'))));
+}
+
+// `caller` is the next frame, or NULL.
+static json_t *frame_document(const struct telling *telling, const struct frame *frame,
+                              const struct frame *caller) {
+    const struct origin *origin = &telling->sample->origins[frame->index];
+    bool is_own_line = origin->owner == OWNER_PROJECT && origin->line > 0;
+    struct str file = is_own_line ? origin->path : frame->file;
+    bool has_module = frame->module.len > 0;
+    // A recursive call repeats its offset too, but also its function.
+    bool shares_address = caller && has_module && caller->offset == frame->offset &&
+                          str_equal(caller->module, frame->module) &&
+                          !str_equal(caller->symbol, frame->symbol);
+    struct str function = name_with_place(telling->arena, origin->name.text, file, frame->line);
+    struct str offset = arena_format(telling->arena, "0x%" PRIx64, frame->offset);
+    return JSON_OBJECT_OF(
+        {"function", json_text_or_null(function)}, {"symbol", json_text_or_null(frame->symbol)},
+        {"file", json_text_or_null(file)}, {"line", json_count_or_null(frame->line)},
+        {"column", json_count_or_null(frame->column)}, {"module", json_text_or_null(frame->module)},
+        {"offset", has_module ? json_text(offset) : json_null()},
+        {"owner", json_string(owner_names[origin->owner])},
+        {"library", json_text_or_null(origin->library)},
+        {"inlined", json_boolean(origin->is_inlined || shares_address)},
+        {"url", is_own_line && origin->file
+                    ? forge_source_url(&telling->sample->run->forge, file, origin->line)
+                    : json_null()},
+        {"unresolved", why_unresolved(telling, frame, origin)});
+}
+
+static json_t *frames_document(const struct telling *telling, const struct stack *stack,
+                               size_t site) {
+    json_t *frames = json_array();
+    size_t count = stack ? stack->frames.count : 0;
+    for (size_t i = 0; i < count && !(telling->is_brief && i > site + BRIEF_FRAMES_BELOW_SITE); i++)
+        json_array_append_new(frames,
+                              frame_document(telling, stack->frames.items[i],
+                                             i + 1 < count ? stack->frames.items[i + 1] : NULL));
+    return frames;
+}
+
+static json_t *section_document(const struct telling *telling, uint32_t index, bool is_key) {
+    const struct sample *sample = telling->sample;
+    const struct section *section = &sample->report->sections[index];
+    const struct section_fields *fields = &telling->fields[index];
+    const struct origin *origin = sample_site(sample, section);
+    size_t site = origin ? origin_site(sample->origins, section->stack) : 0;
+    uint32_t max_lines = is_key && !telling->is_brief ? ACCESS_MAX_LINES : SHORT_MAX_LINES;
+    return JSON_OBJECT_OF({"type", json_string(section_types[section->kind])},
+                          {"header", json_text(section->header)},
+                          {"operation", json_text_or_null(fields->operation)},
+                          {"atomic", json_boolean(fields->is_atomic)},
+                          {"size", json_count_or_null((int64_t)(fields->size_bytes & INT64_MAX))},
+                          {"thread", thread_name(telling, fields->thread)},
+                          {"thread_id", json_text_or_null(fields->thread)},
+                          {"mutex", json_text_or_null(fields->mutex)},
+                          {"locks", locks_document(telling, section, fields)},
+                          {"stack_lost", json_boolean(section->stack_lost)},
+                          {"frames", frames_document(telling, section->stack, site)},
+                          {"site", origin ? json_integer((json_int_t)site) : json_null()},
+                          {"source", excerpt_document(telling->view, sample, origin, max_lines)});
+}
+
+json_t *report_document(struct view *view, struct arena *arena, const struct sample *sample,
+                        bool is_brief) {
+    if (!sample)
+        return json_null();
+    const struct report *report = sample->report;
+    struct telling telling = {view, arena, sample, is_brief,
+                              ARENA_NEW(arena, struct section_fields, report->section_count)};
+    str_vec cycle = {0};
+    for (uint32_t i = 0; i < report->section_count; i++) {
+        telling.fields[i] = section_read(arena, &report->sections[i]);
+        if (report->sections[i].kind == SECTION_CYCLE)
+            cycle = telling.fields[i].cycle;
+    }
+    json_t *accesses = json_array(), *others = json_array();
+    for (uint32_t i = 0; i < report->section_count; i++) {
+        if (section_is_key(report, &report->sections[i]))
+            json_array_append_new(accesses, section_document(&telling, i, true));
+        else if (!is_brief && !creates_domain_lock(&report->sections[i]))
+            json_array_append_new(others, section_document(&telling, i, false));
+    }
+    SCOPED(buffer_release) struct buffer raw = {0};
+    if (!is_brief)
+        report_write(&raw, report);
+    return JSON_OBJECT_OF({"kind", json_text(report->kind)}, {"run", json_text(sample->run->name)},
+                          {"commit", json_text_or_null(sample->run->row.commit)},
+                          {"program", json_text_or_null(sample->program)},
+                          {"cut_off", json_boolean(report->cut_off)}, {"accesses", accesses},
+                          {"sections", others}, {"cycle", json_texts(cycle)},
+                          {"raw", json_text_or_null(buffer_str(&raw))});
+}
