@@ -5,5 +5,7 @@ extern const struct route upload_routes[], binary_routes[], debuginfod_routes[],
     export_routes[], triage_routes[];
 
 const struct route *const route_tables[] = {
+    browse_routes,
+    export_routes,
     NULL,
 };

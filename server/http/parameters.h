@@ -1,0 +1,12 @@
+// The parameters that the routes for reading share.
+#pragma once
+
+#include "server/http/route.h"
+
+// The row of the run that `id` names in the request's project: a number, or "latest".
+MUST_USE bool run_named(const struct request *request, struct db *db, struct str id, int64_t *run,
+                        struct error *err);
+// The position of the query parameter's value in `names`, which ends with NULL. It is 0 if the
+// parameter is absent, and any other value is an error that lists the names.
+MUST_USE bool request_choice(const struct request *request, const char *parameter,
+                             const char *const *names, size_t *choice, struct error *err);
