@@ -1,1 +1,44 @@
+// Capture: runs a test command, once or in rounds, and puts what its processes reported into a
+// submission. docs/capture.md describes the mechanism and its limits.
 #pragma once
+
+#include "client/capture/program.h"
+#include "client/upload/submission.h"
+#include "common/map.h"
+
+struct captured_program {
+    struct program_name program;
+    struct str build_id;
+    int index; // Among the submission's programs.
+    enum role role;
+    uint32_t last_round, round_count;
+    bool has_reports;
+    struct map module_paths; // Of those that the submission has.
+};
+
+struct capture {
+    // Set by the caller, who zeroes the rest.
+    struct arena *arena;
+    struct submission *submission; // With its folder and command.
+    struct str root;               // The checkout's, or empty.
+    bool is_fresh;
+    int stdout_fd; // The command's.
+
+    struct map programs; // Of struct captured_program, by name and build id.
+    str_vec dune_folders;
+    str_vec outputs; // What tests have written there, which dune takes as proof that they ran.
+    uint64_t log_bytes;
+};
+
+struct round {
+    int status; // The command's.
+    bool is_interrupted;
+    bool has_tests, has_problems;
+    size_t first_log; // Its logs are the submission's from here on.
+    uint64_t report_count, log_bytes;
+};
+
+// Runs the command once more. Fails only if it cannot capture, and then the command has not run.
+MUST_USE bool capture_round(struct capture *capture, struct round *round, struct error *err);
+// Whether a program of this name ran in round `number` or later.
+bool capture_has_run(const struct capture *capture, struct str name, uint32_t number);

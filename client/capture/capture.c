@@ -1,0 +1,94 @@
+#include "client/capture/capture.h"
+
+#include "client/capture/collect.h"
+#include "client/capture/command.h"
+#include "client/capture/dune.h"
+#include "client/capture/environment.h"
+#include "client/capture/folder.h"
+#include "client/capture/paths.h"
+#include "common/file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// On top of the command's own wait for stragglers. TSan sleeps a second when a program exits.
+enum { TEST_WAIT_MS = 3000 };
+
+static void examine(struct capture *capture, const struct capture_folder *folder,
+                    const struct command_result *result, struct round *round) {
+    struct submission *submission = capture->submission;
+    struct diagnosis diagnosis = {capture->arena, &submission->problems, &submission->warnings, 0};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct str root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : ".");
+    struct processes processes = {0};
+    struct error err;
+    if (result->start_errno != 0)
+        diagnosis_problem(&diagnosis, "Could not start %s: %s.", submission->command[0],
+                          strerror(result->start_errno));
+    if (!capture_folder_is_intact(folder))
+        diagnosis_problem(&diagnosis,
+                          "The command removed racebook's folder in %.*s, and any reports with it."
+                          "\nGive racebook a TMPDIR that the command does not clean.",
+                          STR_ARG(path_parent(folder->outer)));
+    else if (!processes_read(&scratch, folder->path, root,
+                             result->is_interrupted ? 0 : TEST_WAIT_MS, &processes, &err))
+        diagnosis_problem(&diagnosis, "Reports may be lost: %s", err.text);
+    collect(capture, folder->path, &processes, &diagnosis, round);
+    round->has_tests = diagnose_round(&diagnosis, &processes);
+    round->has_problems = diagnosis.problem_count > 0;
+    if (result->has_stragglers && !round->has_problems)
+        diagnosis_warning(&diagnosis,
+                          "The command left processes running. Tests that they start "
+                          "from now on are not part of this run.");
+}
+
+static bool run_held(struct capture *capture, const struct held_signals *signals,
+                     struct round *round, struct error *err) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct submission *submission = capture->submission;
+    struct str binaries = collect_binaries_folder(&scratch, submission);
+    struct capture_folder folder;
+    if (!folder_create(binaries.ptr, 0700, err) ||
+        !capture_folder_create(&scratch, binaries, &folder, err))
+        return false;
+    struct command command = {
+        .arguments = submission->command,
+        .environment = environment_for_capture(&scratch, environ, folder.path),
+        .stdout_fd = capture->stdout_fd,
+        .stderr_fd = STDERR_FILENO,
+    };
+    struct command_result result = {0};
+    bool ok = command_execute(&command, signals, &result, err);
+    if (ok) {
+        submission->rounds++;
+        if (submission->exit_status == 0)
+            submission->exit_status = result.status;
+        round->status = result.status;
+        round->is_interrupted = result.is_interrupted;
+        examine(capture, &folder, &result, round);
+    }
+    // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
+    if (!result.has_stragglers)
+        capture_folder_remove(&folder);
+    return ok;
+}
+
+bool capture_round(struct capture *capture, struct round *round, struct error *err) {
+    *round = (struct round){.first_log = capture->submission->logs.count};
+    dune_find_folders(capture->arena, capture->submission->command, &capture->dune_folders);
+    dune_forget(&capture->dune_folders, &capture->outputs, capture->is_fresh);
+    struct held_signals signals;
+    signals_hold(&signals);
+    bool ok = run_held(capture, &signals, round, err);
+    round->is_interrupted |= signals_release(&signals);
+    return ok;
+}
+
+bool capture_has_run(const struct capture *capture, struct str name, uint32_t number) {
+    MAP_EACH (entry, &capture->programs) {
+        const struct captured_program *program = entry->value;
+        if (program->last_round >= number && str_equal(program->program.name, name))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,231 @@
+#include "client/capture/collect.h"
+
+#include "client/capture/build_id.h"
+#include "client/capture/dune.h"
+#include "client/capture/paths.h"
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum { COPY_BYTES = 16 << 20 };
+
+struct collector {
+    struct capture *capture;
+    struct str folder;
+    struct diagnosis *diagnosis;
+    struct round *round;
+    struct arena scratch; // For one process.
+};
+
+struct str collect_binaries_folder(struct arena *arena, const struct submission *submission) {
+    return arena_format(arena, "%s/binaries", submission->folder.ptr);
+}
+
+static bool move_file(const char *from, const char *to, struct error *err) {
+    if (rename(from, to) == 0)
+        return true;
+    if (errno != EXDEV)
+        return error_errno(err, "moving %s to %s", from, to);
+    SCOPED(fd_release) int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    SCOPED(fd_release) int target = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    ssize_t copied = source < 0 || target < 0 ? -1 : 1;
+    while (copied > 0)
+        copied = sendfile(target, source, NULL, COPY_BYTES);
+    if (copied == 0)
+        return true;
+    error_fill_errno(err, "copying %s to %s", from, to);
+    unlink(to);
+    return false;
+}
+
+// A module's path may be relative, or in a sandbox that is gone.
+static struct str find_original(struct arena *arena, const struct process *process,
+                                struct str path) {
+    if (!str_starts(path, STR("/")))
+        path = arena_format(arena, "%s/%.*s", process->working_folder.ptr, STR_ARG(path));
+    struct dune_file built;
+    path = arena_copy(arena, path);
+    return access(path.ptr, R_OK) != 0 && dune_locate(arena, path, &built) ? built.path : path;
+}
+
+// The probe's link if there is one, else the original if it is still the same build.
+static struct str find_binary(struct collector *collector, const struct process *process,
+                              struct loaded_module module) {
+    struct arena *scratch = &collector->scratch;
+    uint64_t digits;
+    for (size_t i = 0; i < module.build_id.len; i++)
+        if (!str_to_u64(str_slice(module.build_id, i, i + 1), 16, &digits))
+            return STR("");
+    struct str binaries = collect_binaries_folder(scratch, collector->capture->submission);
+    struct str kept = arena_format(scratch, "%s/%.*s", binaries.ptr, STR_ARG(module.build_id));
+    struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,
+                                     STR_ARG(module.build_id));
+    struct error not_linked;
+    if (access(kept.ptr, R_OK) == 0 || move_file(linked.ptr, kept.ptr, &not_linked))
+        return kept;
+    struct str original = find_original(scratch, process, module.path);
+    return str_equal(build_id_of_file(scratch, original.ptr), module.build_id) ? original : STR("");
+}
+
+static void add_module(struct collector *collector, struct captured_program *program,
+                       const struct process *process, struct loaded_module module) {
+    struct arena *arena = collector->capture->arena;
+    if (module.build_id.len == 0 || !map_add(arena, &program->module_paths, module.path))
+        return;
+    struct submitted_module added = {
+        .path = arena_copy(arena, module.path),
+        .build_id = arena_copy(arena, module.build_id),
+        .file = arena_copy(arena, find_binary(collector, process, module)),
+    };
+    VEC_PUSH(arena, &collector->capture->submission->programs.items[program->index].modules, added);
+}
+
+// Only a program with reports needs its modules told.
+static void add_modules(struct collector *collector, struct captured_program *program,
+                        const struct process *process, const struct log_scan *scan) {
+    add_module(collector, program, process,
+               (struct loaded_module){process->executable, process->build_id});
+    loaded_module_vec libraries = process_libraries(&collector->scratch, process);
+    VEC_EACH (library, &libraries)
+        if (str_contains(library->path, STR("/")) && !str_ends(library->path, STR(PROBE_NAME)))
+            add_module(collector, program, process, *library);
+    // Libraries from dlopen came after the record.
+    MAP_EACH (named, &scan->modules) {
+        if (!str_contains(named->key, STR("/")) || str_ends(named->key, STR(PROBE_NAME)) ||
+            map_get(&program->module_paths, named->key))
+            continue;
+        struct str file = find_original(&collector->scratch, process, named->key);
+        struct str build_id = build_id_of_file(&collector->scratch, file.ptr);
+        add_module(collector, program, process, (struct loaded_module){named->key, build_id});
+    }
+}
+
+static struct captured_program *add_program(struct collector *collector,
+                                            const struct process *process) {
+    struct capture *capture = collector->capture;
+    struct arena *arena = capture->arena;
+    struct str key = arena_format(&collector->scratch, "%s %s", process->build_id.ptr,
+                                  process->program.name.ptr);
+    struct map_entry *entry = map_entry(arena, &capture->programs, key);
+    if (!entry->value) {
+        struct captured_program *added = entry->value =
+            ARENA_NEW(arena, struct captured_program, 1);
+        added->program.name = arena_copy(arena, process->program.name);
+        added->program.file = arena_copy(arena, process->program.file);
+        added->build_id = arena_copy(arena, process->build_id);
+        added->role = process->role;
+        added->index = (int)capture->submission->programs.count;
+        VEC_PUSH(arena, &capture->submission->programs,
+                 (struct submitted_program){.name = added->program.name});
+    }
+    struct captured_program *program = entry->value;
+    program->round_count += program->last_round != capture->submission->rounds;
+    program->last_round = capture->submission->rounds;
+    return program;
+}
+
+// So that the next round can make dune run it again.
+static void note_dune_files(struct collector *collector, const struct process *process) {
+    struct capture *capture = collector->capture;
+    struct dune_file built;
+    if (process->role != ROLE_TEST)
+        return;
+    if (dune_locate(&collector->scratch, process->executable, &built))
+        texts_add_once(capture->arena, &capture->dune_folders, built.folder);
+    if (process->output.len > 0 && access(process->output.ptr, F_OK) == 0)
+        texts_add_once(capture->arena, &capture->outputs, process->output);
+}
+
+static bool scan_log(struct collector *collector, struct str path, struct log_scan *scan) {
+    struct error err;
+    if (log_scan(&collector->scratch, path.ptr, scan, &err))
+        return true;
+    diagnosis_problem(collector->diagnosis, "Reports may be lost: %s", err.text);
+    return false;
+}
+
+static void add_log(struct collector *collector, struct str path, const struct log_scan *scan,
+                    const struct captured_program *program) {
+    struct capture *capture = collector->capture;
+    struct submission *submission = capture->submission;
+    // A fork of a process that had reports writes their count, even with none of its own.
+    if (!scan->has_other_lines)
+        return;
+    struct submitted_log log = {
+        .path = arena_format(capture->arena, "%s/%zu.log", submission->folder.ptr,
+                             submission->logs.count + 1),
+        .name = program ? program->program.name : STR(""),
+        .program = program ? program->index : NO_PROGRAM,
+        .round = submission->rounds,
+    };
+    struct error err;
+    if (!move_file(path.ptr, log.path.ptr, &err)) {
+        diagnosis_problem(collector->diagnosis, "Reports are lost: %s", err.text);
+        return;
+    }
+    VEC_PUSH(capture->arena, &submission->logs, log);
+    collector->round->report_count += scan->report_count;
+    collector->round->log_bytes += scan->bytes;
+    capture->log_bytes += scan->bytes;
+}
+
+// Returns the first failure that its logs tell of.
+static struct str collect_test(struct collector *collector, const struct process *process) {
+    struct captured_program *program = add_program(collector, process);
+    note_dune_files(collector, process);
+    struct str failure = {0};
+    VEC_EACH (path, &process->logs) {
+        struct log_scan scan;
+        if (!scan_log(collector, *path, &scan))
+            continue;
+        diagnose_log(collector->diagnosis, process, *path, &scan);
+        add_modules(collector, program, process, &scan);
+        add_log(collector, *path, &scan, program);
+        program->has_reports |= scan.report_count > 0;
+        failure = failure.len > 0 ? failure : scan.failure;
+    }
+    return failure;
+}
+
+static void pass_over_tool(struct collector *collector, const struct process *process) {
+    VEC_EACH (path, &process->logs) {
+        struct log_scan scan;
+        if (scan_log(collector, *path, &scan) && scan.report_count > 0)
+            diagnosis_warning(collector->diagnosis,
+                              "ThreadSanitizer reported on %s. It is a build tool, not a test, so "
+                              "that does not count.",
+                              process->program.name.ptr);
+    }
+}
+
+static void collect_stray(struct collector *collector, struct str path) {
+    struct log_scan scan;
+    if (!scan_log(collector, path, &scan))
+        return;
+    add_log(collector, path, &scan, NULL);
+    diagnosis_warning(collector->diagnosis,
+                      "Some reports come from a program that racebook could not watch, such as one "
+                      "linked with -static-libtsan. They count, but its crash would go unnoticed.");
+}
+
+void collect(struct capture *capture, struct str folder, const struct processes *processes,
+             struct diagnosis *diagnosis, struct round *round) {
+    struct collector collector = {capture, folder, diagnosis, round, {0}};
+    VEC_EACH (process, &processes->all) {
+        struct str failure = {0};
+        if (process->role == ROLE_TOOLCHAIN)
+            pass_over_tool(&collector, process);
+        else if (process->record.stage >= STAGE_RUNNING || process->logs.count > 0)
+            failure = collect_test(&collector, process);
+        diagnose_process(diagnosis, processes, process, failure);
+        arena_release(&collector.scratch);
+    }
+    VEC_EACH (path, &processes->stray_logs) {
+        collect_stray(&collector, *path);
+        arena_release(&collector.scratch);
+    }
+}

@@ -1,0 +1,12 @@
+// Moves what a round left in the capture folder into the submission.
+#pragma once
+
+#include "client/capture/capture.h"
+#include "client/capture/diagnosis.h"
+
+// Where a submission's links to binaries are, each named by its build id.
+struct str collect_binaries_folder(struct arena *arena, const struct submission *submission);
+
+// Adds the programs, logs, problems and warnings, and counts the logs in `round`.
+void collect(struct capture *capture, struct str folder, const struct processes *processes,
+             struct diagnosis *diagnosis, struct round *round);

@@ -1,0 +1,32 @@
+// Runs a command as if racebook were not there: same input, terminal, process group and signals.
+#pragma once
+
+#include "common/error.h"
+
+#include <signal.h>
+
+// While signals are held, those that would end racebook wait, to be passed to the command.
+struct held_signals {
+    sigset_t held, mask_before;
+    struct sigaction child_action_before;
+};
+
+void signals_hold(struct held_signals *signals);
+// Returns whether a request to stop was waiting, which it drops.
+bool signals_release(const struct held_signals *signals);
+
+struct command {
+    char *const *arguments, *const *environment; // Each up to a NULL.
+    int stdout_fd, stderr_fd;                    // What the command gets as these two.
+};
+
+struct command_result {
+    int status;          // As a shell gives it.
+    int start_errno;     // Why it could not start, or 0.
+    bool is_interrupted; // racebook was asked to stop.
+    bool has_stragglers; // Processes that it started were still running a short while after it.
+};
+
+// Waits for the command, and briefly for what it leaves running.
+MUST_USE bool command_execute(const struct command *command, const struct held_signals *signals,
+                              struct command_result *result, struct error *err);

@@ -1,0 +1,204 @@
+#include "client/capture/diagnosis.h"
+
+#include "client/capture/paths.h"
+#include "common/buffer.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { TEXTS_MAX = 20, TEXT_MAX_BYTES = 2048, NAMES_SHOWN = 3 };
+
+#define IF_INTENDED "If that is intended, set " PROBE_MAY_DIE_VARIABLE "=1 for that test."
+
+__attribute__((format(printf, 3, 0))) static void add_text(struct arena *arena, str_vec *texts,
+                                                           const char *format, va_list arguments) {
+    char text[TEXT_MAX_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    if (texts->count < TEXTS_MAX)
+        texts_add_once(arena, texts, str_trim(str_from(text)));
+}
+
+void diagnosis_problem(struct diagnosis *diagnosis, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_text(diagnosis->arena, diagnosis->problems, format, arguments);
+    va_end(arguments);
+    diagnosis->problem_count++;
+}
+
+void diagnosis_warning(struct diagnosis *diagnosis, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_text(diagnosis->arena, diagnosis->warnings, format, arguments);
+    va_end(arguments);
+}
+
+static const char *fix_for(struct str failure) {
+    static const char aslr[] =
+        "This ThreadSanitizer cannot work with the kernel's address randomization (ASLR). Run "
+        "`sudo sysctl vm.mmap_rnd_bits=28`, or put `setarch -R` before the command.";
+    static const char memory[] =
+        "ThreadSanitizer reserves terabytes of address space: lift any "
+        "`ulimit -v`, and check how much memory is free.";
+    static const struct {
+        const char *sign, *fix;
+    } fixes[] = {
+        {"unexpected memory mapping", aslr},
+        {"memory layout is incompatible", aslr},
+        {"can not mmap the shadow", memory},
+        {"failed to allocate", memory},
+        {"setrlimit", memory},
+        {"suppressions file", "Give `suppressions=` in TSAN_OPTIONS an absolute path."},
+        {"parse suppressions", "Each line of the suppressions file must be KIND:PATTERN."},
+        {"history_size", "With gcc, history_size in TSAN_OPTIONS goes from 0 to 7."},
+        {"TSAN_OPTIONS", "TSAN_OPTIONS is a list of NAME=VALUE; quote a value that has spaces."},
+        {"after multi-threaded fork", "Exec after a fork, or start no thread in the child."},
+    };
+    for (size_t i = 0; i < COUNT(fixes); i++)
+        if (str_contains(failure, str_from(fixes[i].sign)))
+            return fixes[i].fix;
+    return "";
+}
+
+// TSan starts a program again by itself, to set a limit on the stack or to turn off ASLR.
+static bool was_restarted(const struct processes *processes, const struct process *process) {
+    VEC_EACH (other, &processes->all)
+        if (other->record.pid == process->record.pid && other->started_ns > process->started_ns)
+            return true;
+    return false;
+}
+
+static void diagnose_start(struct diagnosis *diagnosis, const struct process *process) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct log_scan scan = {0};
+    struct error unreadable;
+    if (process->start_log.len == 0 ||
+        !log_scan(&scratch, process->start_log.ptr, &scan, &unreadable) || scan.failure.len == 0)
+        scan.failure = STR("it gave no reason");
+    diagnosis_problem(diagnosis, "ThreadSanitizer could not start in %s: %s\n%s",
+                      process->program.name.ptr, scan.failure.ptr, fix_for(scan.failure));
+}
+
+// The test that started the process, and has seen how it ended.
+static const struct process *find_parent_test(const struct processes *processes,
+                                              const struct process *process) {
+    VEC_EACH (other, &processes->all)
+        if (other->record.pid == process->record.parent_pid && other->role == ROLE_TEST)
+            return other;
+    return NULL;
+}
+
+static bool is_crash(int signal) {
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
+           signal == SIGABRT || signal == SIGTRAP;
+}
+
+static bool has_finished(const struct process *process) {
+    return process->record.stage > STAGE_RUNNING && process->record.signal == 0;
+}
+
+static void diagnose_early_end(struct diagnosis *diagnosis, const struct processes *processes,
+                               const struct process *process) {
+    const char *name = process->program.name.ptr;
+    int signal = process->record.signal;
+    const struct process *parent = find_parent_test(processes, process);
+    // A program that runs itself again and looks at how that ends is a death test.
+    bool is_death_test = parent && str_equal(parent->executable, process->executable);
+    if (is_crash(signal) && !is_death_test)
+        diagnosis_problem(diagnosis, "%s crashed: %s (signal %d).\n" IF_INTENDED, name,
+                          strsignal(signal), signal);
+    else if (signal != 0)
+        diagnosis_warning(diagnosis, "%s was ended by signal %d (%s), so it may hide races.", name,
+                          signal, strsignal(signal));
+    else if (parent)
+        diagnosis_warning(diagnosis, "%s was killed before it finished, so it may hide races.",
+                          name);
+    else
+        diagnosis_problem(diagnosis,
+                          "%s died before it finished: it was killed, perhaps for lack of memory, "
+                          "or it overflowed its stack.\n" IF_INTENDED,
+                          name);
+}
+
+void diagnose_process(struct diagnosis *diagnosis, const struct processes *processes,
+                      const struct process *process, struct str failure) {
+    const struct probe_record *record = &process->record;
+    const char *name = process->program.name.ptr;
+    if (record->stage == 0 || process->executable.len == 0) {
+        diagnosis_problem(diagnosis, "A program could not record its start. Is the disk full?");
+    } else if (record->stage == STAGE_STARTING && !process->is_alive) {
+        if (!was_restarted(processes, process))
+            diagnose_start(diagnosis, process);
+    } else if (process->role == ROLE_TOOLCHAIN) {
+        return;
+    } else if (record->has_tsan_died) {
+        diagnosis_problem(diagnosis, "ThreadSanitizer died in %s: %s\n%s", name,
+                          failure.len > 0 ? failure.ptr : "it could not write why",
+                          fix_for(failure));
+    } else if (process->is_alive) {
+        diagnosis_problem(diagnosis,
+                          "%s was still running after the command had ended, so its reports may be "
+                          "missing.\nMake the command wait for it, or stop it.",
+                          name);
+    } else if (!record->may_die && !has_finished(process)) {
+        diagnose_early_end(diagnosis, processes, process);
+    } else if (!record->may_die && is_crash(record->fork_signal)) {
+        diagnosis_warning(diagnosis, "A fork of %s crashed: %s (signal %d).", name,
+                          strsignal(record->fork_signal), record->fork_signal);
+    }
+}
+
+void diagnose_log(struct diagnosis *diagnosis, const struct process *process, struct str log,
+                  const struct log_scan *scan) {
+    // A fork states its parent's reports along with its own.
+    bool must_state_count = process_owns_log(process, log) && scan->report_count > 0 &&
+                            process->record.stage == STAGE_EXITED && has_finished(process) &&
+                            !process->is_alive && !process->record.has_tsan_died;
+    bool is_short = scan->stated_count == 0 || scan->stated_count > scan->report_count;
+    if (scan->bytes == 0 || (must_state_count && is_short))
+        diagnosis_problem(diagnosis,
+                          "Reports of %s may be lost: its log stops short. The test closed the "
+                          "log's descriptor, or the disk is full.",
+                          process->program.name.ptr);
+}
+
+static void diagnose_no_test(struct diagnosis *diagnosis, const struct processes *processes) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    SCOPED(buffer_release) struct buffer listed = {0};
+    str_vec names = {0};
+    VEC_EACH (process, &processes->all)
+        texts_add_once(&scratch, &names, process->program.name);
+    for (size_t i = 0; i < names.count && i < NAMES_SHOWN; i++)
+        buffer_format(&listed, "%s%s", i > 0 ? ", " : "", names.items[i].ptr);
+    if (names.count == 0)
+        diagnosis_problem(diagnosis,
+                          "No instrumented test ran: no program was built with ThreadSanitizer.\n"
+                          "OCaml needs a switch with ocaml-option-tsan and native code, not "
+                          "bytecode; C needs -fsanitize=thread, without -static-libtsan. "
+                          "`racebook doctor` checks the set-up.");
+    else
+        diagnosis_problem(diagnosis,
+                          "No instrumented test ran, only build tools (%s%s).\n"
+                          "Bytecode is not instrumented: build the tests as native code. If dune "
+                          "skipped tests that passed before, use --fresh.",
+                          listed.ptr, names.count > NAMES_SHOWN ? ", ..." : "");
+}
+
+bool diagnose_round(struct diagnosis *diagnosis, const struct processes *processes) {
+    bool has_started = processes->stray_logs.count > 0, has_ended = has_started;
+    VEC_EACH (process, &processes->all) {
+        if (process->role != ROLE_TEST || process->record.stage < STAGE_RUNNING)
+            continue;
+        has_started = true;
+        has_ended |= has_finished(process) || process->record.may_die;
+    }
+    if (diagnosis->problem_count > 0)
+        return has_started;
+    if (!has_started)
+        diagnose_no_test(diagnosis, processes);
+    else if (!has_ended)
+        diagnosis_problem(diagnosis, "No instrumented test ran to its end.\n" IF_INTENDED);
+    return has_started;
+}

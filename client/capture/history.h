@@ -1,0 +1,24 @@
+// What the last run of a command teaches the next: which programs failed the gate, and what tests
+// wrote into dune's build folders. The first is the backstop for a build tool that skips a test.
+#pragma once
+
+#include "client/capture/capture.h"
+
+struct failed_program {
+    struct program_name program;
+    struct str version; // Its build id, or else its size and time.
+};
+
+struct history {
+    VEC(struct failed_program) failed;
+};
+
+// Reads what history_text gave, and tells the capture of dune's files. Other text is no history.
+struct history history_parse(struct capture *capture, struct str text);
+// Adds a problem for each failed program that is unchanged and did not run, and drops the others.
+void history_check(struct history *history, struct capture *capture);
+// Adds the programs that failed this run. Without a verdict, any with a report may have.
+void history_add_outcome(struct history *history, const struct capture *capture,
+                         const struct outcome *outcome);
+// Empty if there is nothing to remember.
+struct str history_text(const struct history *history, const struct capture *capture);

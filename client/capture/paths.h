@@ -1,0 +1,22 @@
+// Paths, and lists of them.
+#pragma once
+
+#include "common/arena.h"
+
+#include <dirent.h>
+
+// All before the last slash; empty if there is none.
+struct str path_parent(struct str path);
+// What follows `folder` and a slash; empty if `path` is not below it, or `folder` is empty.
+struct str path_below(struct str path, struct str folder);
+// Whether `folder` has an entry called `name`.
+bool path_has(struct str folder, const char *name);
+// Absolute and without links. Empty if it does not exist.
+struct str path_resolve(struct arena *arena, const char *path);
+
+// A guard for SCOPED. Accepts a pointer to NULL.
+void listing_release(DIR **listing);
+
+bool texts_contain(const str_vec *texts, struct str text);
+// Adds a copy of `text`, unless it is there.
+void texts_add_once(struct arena *arena, str_vec *texts, struct str text);

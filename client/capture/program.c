@@ -1,0 +1,61 @@
+#include "client/capture/program.h"
+
+#include "client/capture/dune.h"
+#include "client/capture/paths.h"
+
+struct program_name program_name(struct arena *arena, struct str executable, struct str root) {
+    struct dune_file built;
+    if (!dune_locate(arena, executable, &built)) {
+        // Outside the checkout, the folder is often a temporary one.
+        struct str name = path_below(executable, root);
+        return (struct program_name){
+            arena_copy(arena, name.len > 0 ? name : str_after_last(executable, '/')),
+            arena_copy(arena, executable)};
+    }
+    struct str project = path_below(path_parent(built.folder), root);
+    if (project.len > 0 && str_ends(built.folder, STR("/_build")))
+        built.name = arena_format(arena, "%.*s/%s", STR_ARG(project), built.name.ptr);
+    return (struct program_name){built.name, built.path};
+}
+
+// Whole names only: a test may well be called ocaml_something.exe.
+static bool is_toolchain(struct str executable) {
+    static const char *const tools[] = {
+        "dune",       "ocaml",     "ocamlbuild",   "ocamlc",      "ocamlcmt",  "ocamlcp",
+        "ocamldep",   "ocamldoc",  "ocamlfind",    "ocamlformat", "ocamllex",  "ocamlmklib",
+        "ocamlmktop", "ocamlnat",  "ocamlobjinfo", "ocamlopt",    "ocamloptp", "ocamlprof",
+        "ocamlrun",   "ocamlrund", "ocamlruni",    "ocamlyacc",   "odoc",      "opam",
+        "menhir",     "cppo",      "js_of_ocaml",
+    };
+    struct str name = str_after_last(executable, '/');
+    if (!str_eat_end(&name, STR(".opt")))
+        str_eat_end(&name, STR(".byte"));
+    for (size_t i = 0; i < COUNT(tools); i++)
+        if (str_equal(name, str_from(tools[i])))
+            return true;
+    return str_contains(executable, STR("/.ppx/"));
+}
+
+static bool is_source(struct str path) {
+    static const char *const endings[] = {".ml", ".mli", ".mll", ".mly", ".c", ".h", ".inc"};
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (str_ends(path, str_from(endings[i])))
+            return true;
+    return false;
+}
+
+// On a TSan switch, all that opam has installed beside the compiler is instrumented.
+static bool is_installed_in_switch(struct str executable) {
+    struct str prefix = path_parent(executable);
+    return str_eat_end(&prefix, STR("/bin")) && path_has(prefix, ".opam-switch");
+}
+
+enum role program_role(struct str executable, struct str output) {
+    if (is_toolchain(executable))
+        return ROLE_TOOLCHAIN;
+    // The second is what dune-configurator's script is called by convention.
+    if (is_source(output) || str_ends(executable, STR("/discover.exe")) ||
+        is_installed_in_switch(executable))
+        return ROLE_GENERATOR;
+    return ROLE_TEST;
+}

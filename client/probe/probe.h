@@ -1,0 +1,55 @@
+// The probe: a library preloaded into every process of the test command. In a program with TSan it
+// sends the reports to the capture folder and records how the program ends.
+//
+// It starts before libc and TSan do, and TSan starts at the first call that it intercepts. So the
+// probe allocates nothing, has its own few text functions and calls the kernel through syscall().
+#pragma once
+
+#include "client/probe/protocol.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+// One for the process: signal handlers and replaced libc functions have no other way to it.
+struct probe {
+    char folder[PROBE_FOLDER_MAX_BYTES]; // Empty until the probe has started.
+    volatile struct probe_record *record;
+};
+extern struct probe probe;
+
+// chars.c
+
+size_t chars_length(const char *text);
+// What follows `prefix`, or NULL if `text` does not start with it.
+const char *chars_after(const char *text, const char *prefix);
+// The last occurrence, or NULL.
+const char *chars_find(const char *text, const char *needle);
+// Writes the texts one after another, cut to fit `size` with the NUL.
+void chars_join(char *out, size_t size, const char *const *texts);
+#define CHARS_JOIN(out, size, ...) chars_join(out, size, (const char *const[]){__VA_ARGS__, NULL})
+
+// environment.c
+
+// Each accepts a NULL environment. `assignment` is a name and its "=".
+size_t environment_count(char *const *environment);
+const char *environment_get(char *const *environment, const char *assignment);
+// Fills `out`, which has room for two more entries, with `entry` in place of any `assignment`.
+void environment_replace(char **out, char *const *environment, const char *assignment, char *entry);
+
+// exec.c
+
+// Finds the libc functions that the probe replaces, while that is safe to do.
+void exec_prepare(void);
+// Takes the probe out of an LD_PRELOAD that it was put back into.
+void exec_hide_probe(char **environment);
+
+// record.c
+
+// Returns `out`, which is empty on failure.
+const char *read_link(const char *link, char *out, size_t size);
+// Starts TSan and the record.
+void record_start(const char *executable, bool may_die);
+// Does nothing in a fork, or in a program without a record. Returns the stage before.
+enum probe_stage record_stage(enum probe_stage stage);

@@ -1,0 +1,58 @@
+// What the probe and the client agree on. They meet in the capture folder, which holds:
+//
+//   racebook-probe.so   the probe, which finds the folder from its own path
+//   ID.record           one for each program with TSan that starts; ID is PID-NANOSECONDS
+//   ID.start.PID        what TSan printed while it started
+//   ID.log.PID          its reports; a forked child has a log of its own
+//   stray.PID           the reports of a program that the probe did not see
+//   kept/, linked/      hard links to binaries, named by build id. `kept` leads to the file system
+//                       of the data folder, and `linked` takes what cannot be linked there.
+#pragma once
+
+#include <stdint.h>
+
+#define PROBE_NAME "racebook-probe.so"
+#define PROBE_RECORD ".record"
+#define PROBE_START_LOG ".start"
+#define PROBE_LOG ".log"
+#define PROBE_STRAY_LOG "stray"
+#define PROBE_KEPT "kept"
+#define PROBE_LINKED "linked"
+
+// Set in the environment of a test whose crash or killing is intended.
+#define PROBE_MAY_DIE_VARIABLE "RACEBOOK_MAY_DIE"
+
+// TSAN_OPTIONS is: the defaults, the user's, the forced ones, the folder, and their end. Of two
+// values the later one wins. The tab tells a function's name from a path with spaces.
+#define PROBE_DEFAULT_OPTIONS                                                                      \
+    "history_size=7 second_deadlock_stack=1 stack_trace_format='    #%n %f\t%S (%m+%o)' "
+// A race leaves the exit status alone, so a fatal error and a crash must end in a signal.
+#define PROBE_FORCED_OPTIONS                                                                       \
+    " exitcode=0 abort_on_error=1 halt_on_error=0 report_bugs=1 handle_segv=0 handle_sigbus=0"     \
+    " handle_sigfpe=0 handle_sigill=0 handle_abort=0 log_path='"
+#define PROBE_OPTIONS_END "/" PROBE_STRAY_LOG "'"
+
+// Without it, gcc's AddressSanitizer refuses to start under any preloaded library.
+#define PROBE_ASAN_OPTIONS "verify_asan_link_order=0"
+
+enum { PROBE_FOLDER_MAX_BYTES = 512, PROBE_BUILD_ID_MAX_BYTES = 64 };
+
+enum probe_stage {
+    STAGE_STARTING = 1, // TSan has not finished starting.
+    STAGE_RUNNING,
+    STAGE_EXITED, // By exit(), after which TSan writes its count of reports.
+    STAGE_LEFT,   // By _exit() or exec.
+};
+
+// The start of a record. The process keeps it mapped, and the mapping keeps an flock: the lock is
+// free once the process and its forks are gone. Texts follow, each ended by a NUL: the working
+// folder, the executable's path, where standard output goes, and then a path and a build id for
+// each module, the executable's first and with an empty path.
+struct probe_record {
+    int32_t pid, parent_pid;
+    int32_t stage;
+    int32_t signal;      // That ended the process.
+    int32_t fork_signal; // That ended one of its forks.
+    int32_t has_tsan_died;
+    int32_t may_die;
+};
