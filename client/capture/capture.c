@@ -14,10 +14,15 @@
 // On top of the command's own wait for stragglers. TSan sleeps a second when a program exits.
 enum { TEST_WAIT_MS = 3000 };
 
+struct diagnosis capture_diagnosis(const struct capture *capture) {
+    struct submission *submission = capture->submission;
+    return (struct diagnosis){capture->arena, &submission->problems, &submission->warnings, 0};
+}
+
 static void examine(struct capture *capture, const struct capture_folder *folder,
                     const struct command_result *result, struct round *round) {
     struct submission *submission = capture->submission;
-    struct diagnosis diagnosis = {capture->arena, &submission->problems, &submission->warnings, 0};
+    struct diagnosis diagnosis = capture_diagnosis(capture);
     SCOPED(arena_release) struct arena scratch = {0};
     struct str root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : ".");
     struct processes processes = {0};
@@ -55,7 +60,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
         .arguments = submission->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
         .stdout_fd = capture->stdout_fd,
-        .stderr_fd = STDERR_FILENO,
+        .stderr_fd = capture->stderr_fd,
     };
     struct command_result result = {0};
     bool ok = command_execute(&command, signals, &result, err);

@@ -2,7 +2,7 @@
 // submission. docs/capture.md describes the mechanism and its limits.
 #pragma once
 
-#include "client/capture/program.h"
+#include "client/capture/diagnosis.h"
 #include "client/upload/submission.h"
 #include "common/map.h"
 
@@ -22,7 +22,7 @@ struct capture {
     struct submission *submission; // With its folder and command.
     struct str root;               // The checkout's, or empty.
     bool is_fresh;
-    int stdout_fd; // The command's.
+    int stdout_fd, stderr_fd; // The command's.
 
     struct map programs; // Of struct captured_program, by name and build id.
     str_vec dune_folders;
@@ -40,5 +40,7 @@ struct round {
 
 // Runs the command once more. Fails only if it cannot capture, and then the command has not run.
 MUST_USE bool capture_round(struct capture *capture, struct round *round, struct error *err);
+// For adding problems and warnings to the submission.
+struct diagnosis capture_diagnosis(const struct capture *capture);
 // Whether a program of this name ran in round `number` or later.
 bool capture_has_run(const struct capture *capture, struct str name, uint32_t number);

@@ -52,7 +52,7 @@ static struct str find_original(struct arena *arena, const struct process *proce
     return access(path.ptr, R_OK) != 0 && dune_locate(arena, path, &built) ? built.path : path;
 }
 
-// The probe's link if there is one, else the original if it is still the same build.
+// The probe's link, or else the original. Either may have been overwritten since.
 static struct str find_binary(struct collector *collector, const struct process *process,
                               struct loaded_module module) {
     struct arena *scratch = &collector->scratch;
@@ -65,7 +65,8 @@ static struct str find_binary(struct collector *collector, const struct process 
     struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,
                                      STR_ARG(module.build_id));
     struct error not_linked;
-    if (access(kept.ptr, R_OK) == 0 || move_file(linked.ptr, kept.ptr, &not_linked))
+    if ((access(kept.ptr, R_OK) == 0 || move_file(linked.ptr, kept.ptr, &not_linked)) &&
+        str_equal(build_id_of_file(scratch, kept.ptr), module.build_id))
         return kept;
     struct str original = find_original(scratch, process, module.path);
     return str_equal(build_id_of_file(scratch, original.ptr), module.build_id) ? original : STR("");

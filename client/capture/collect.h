@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/capture/capture.h"
-#include "client/capture/diagnosis.h"
 
 // Where a submission's links to binaries are, each named by its build id.
 struct str collect_binaries_folder(struct arena *arena, const struct submission *submission);

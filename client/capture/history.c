@@ -1,7 +1,6 @@
 #include "client/capture/history.h"
 
 #include "client/capture/build_id.h"
-#include "client/capture/diagnosis.h"
 #include "client/capture/paths.h"
 #include "common/buffer.h"
 
@@ -47,7 +46,7 @@ struct history history_parse(struct capture *capture, struct str text) {
 
 void history_check(struct history *history, struct capture *capture) {
     struct submission *submission = capture->submission;
-    struct diagnosis diagnosis = {capture->arena, &submission->problems, &submission->warnings, 0};
+    struct diagnosis diagnosis = capture_diagnosis(capture);
     size_t kept = 0;
     VEC_EACH (failed, &history->failed) {
         const struct program_name *program = &failed->program;

@@ -1,0 +1,73 @@
+#include "client/commands/rounds.h"
+
+#include "client/capture/paths.h"
+#include "common/limits.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { ROUNDS_MAX = 10000 };
+
+bool rounds_parse_count(struct str text, uint32_t *count, struct error *err) {
+    uint64_t number;
+    if (!text.ptr)
+        return true;
+    if (!str_to_u64(text, 10, &number) || number < 1 || number > ROUNDS_MAX)
+        return error_set(err, ERR_INVALID,
+                         "--repeat takes `auto` or a number from 1 to %d, not \"%s\"", ROUNDS_MAX,
+                         text.ptr);
+    *count = (uint32_t)number;
+    return true;
+}
+
+// The same words in another folder are another command.
+static struct str history_name(struct session *session) {
+    SCOPED(buffer_release) struct buffer name = {0};
+    buffer_format(&name, "history in %s", path_resolve(&session->arena, ".").ptr);
+    for (char **argument = session->options.command; *argument; argument++)
+        buffer_format(&name, "\n%s", *argument);
+    return arena_copy(&session->arena, buffer_str(&name));
+}
+
+bool rounds_open(struct session *session, struct rounds *rounds, struct error *err) {
+    *rounds = (struct rounds){.session = session};
+    if (!submission_open(session, &rounds->submission, err))
+        return false;
+    rounds->submission.command = session->options.command;
+    rounds->submission.rounds = 0;
+    rounds->capture = (struct capture){
+        .arena = &session->arena,
+        .submission = &rounds->submission,
+        .root = session->context.root,
+        .is_fresh = session->options.fresh,
+        .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
+        .stderr_fd = STDERR_FILENO,
+    };
+    rounds->history_name = history_name(session);
+    rounds->history_before = state_read(session, rounds->history_name);
+    rounds->history = history_parse(&rounds->capture, rounds->history_before);
+    return true;
+}
+
+void rounds_save_history(struct rounds *rounds, const struct outcome *outcome) {
+    if (outcome)
+        history_add_outcome(&rounds->history, &rounds->capture, outcome);
+    struct str text = history_text(&rounds->history, &rounds->capture);
+    if (!str_equal(text, rounds->history_before))
+        state_write(rounds->session, rounds->history_name, text);
+}
+
+void rounds_print_progress(struct rounds *rounds, const struct round *round, struct str planned,
+                           struct str detail) {
+    struct terminal *log = &rounds->session->log;
+    terminal_print(log, STYLE_FAINT, "racebook: round %" PRIu32 " of %s: %" PRIu64 " report%s%.*s",
+                   rounds->submission.rounds, planned.ptr, round->report_count,
+                   round->report_count == 1 ? "" : "s", STR_ARG(detail));
+    if (round->status != 0)
+        terminal_print(log, STYLE_BAD, "; the command failed with status %d", round->status);
+    terminal_print(log, STYLE_PLAIN, "\n");
+}
+
+bool rounds_have_room(const struct rounds *rounds, const struct round *last) {
+    return rounds->capture.log_bytes + 2 * last->log_bytes <= LOG_MAX_BYTES;
+}

@@ -1,0 +1,199 @@
+// racebook verify: repeats the tests until one race shows, or its absence is convincing.
+#include "client/api.h"
+#include "client/commands/commands.h"
+#include "client/commands/rounds.h"
+
+#include <inttypes.h>
+
+// Absence is convincing once a race that is still there would have hidden less often than this.
+static const double DOUBT_ALLOWED = 0.05;
+
+enum finding { FINDING_NONE_YET, FINDING_PRESENT, FINDING_ABSENT, FINDING_INCONCLUSIVE };
+
+struct check {
+    const json_t *race;
+    struct str id;
+    double rate;
+    uint32_t needed_rounds, max_rounds;
+    uint32_t clean_rounds;
+    double doubt; // The chance that the race would have hidden in all of them.
+    enum finding finding;
+};
+
+// Of the session's suite if that has shown the race, else of all suites that have.
+static double rate_of(const json_t *race, struct str suite) {
+    int64_t hits[2] = {0}, runs[2] = {0};
+    size_t i;
+    const json_t *rate;
+    json_array_foreach (json_object_get(race, "rates"), i, rate) {
+        if (json_get_int(rate, "hits") == 0)
+            continue;
+        bool is_own = str_equal(json_get_str(rate, "suite"), suite);
+        hits[is_own] += json_get_int(rate, "hits");
+        runs[is_own] += json_get_int(rate, "runs");
+    }
+    bool has_own = hits[true] > 0;
+    int64_t run_count = runs[has_own] > hits[has_own] ? runs[has_own] : hits[has_own];
+    return (double)(hits[has_own] + 1) / (double)(run_count + 2);
+}
+
+static uint32_t rounds_needed(double rate) {
+    uint32_t count = 0;
+    double doubt = 1;
+    for (; doubt > DOUBT_ALLOWED && count < UINT32_MAX; count++)
+        doubt *= 1 - rate;
+    return count;
+}
+
+// A race from uploaded logs has no programs, and then any test will do.
+static bool has_run_its_programs(const struct rounds *rounds, const json_t *race,
+                                 struct diagnosis *diagnosis) {
+    const json_t *programs = json_object_get(race, "programs"), *program;
+    SCOPED(buffer_release) struct buffer names = {0};
+    size_t i;
+    json_array_foreach (programs, i, program) {
+        if (capture_has_run(&rounds->capture, json_str(program), rounds->submission.rounds))
+            return true;
+        buffer_format(&names, "%s%.*s", i > 0 ? ", " : "", STR_ARG(json_str(program)));
+    }
+    if (names.len > 0)
+        diagnosis_problem(diagnosis,
+                          "Round %" PRIu32 " ran no program that has shown the race: %s.",
+                          rounds->submission.rounds, names.ptr);
+    return names.len == 0;
+}
+
+static bool has_shown(struct rounds *rounds, const struct round *round, struct str id, bool *shown,
+                      struct error *err) {
+    struct preview preview = {0};
+    struct submission latest = rounds->submission;
+    if (round->first_log < latest.logs.count) {
+        latest.logs.items += round->first_log;
+        latest.logs.count -= round->first_log;
+        if (!submission_preview(rounds->session, &latest, &preview, err))
+            return false;
+    }
+    *shown = false;
+    VEC_EACH (race, &preview.races)
+        *shown |= str_equal(*race, id);
+    return true;
+}
+
+static enum finding judge_absence(struct rounds *rounds, const struct round *round,
+                                  struct check *check) {
+    struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
+    if (round->status != 0)
+        diagnosis_problem(&diagnosis, "The command failed with status %d.", round->status);
+    else if (round->is_interrupted)
+        diagnosis_problem(&diagnosis, "Interrupted.");
+    if (diagnosis.problem_count > 0 || round->has_problems ||
+        !has_run_its_programs(rounds, check->race, &diagnosis))
+        return FINDING_INCONCLUSIVE;
+    check->clean_rounds++;
+    check->doubt *= 1 - check->rate;
+    if (check->clean_rounds >= check->needed_rounds)
+        return FINDING_ABSENT;
+    if (check->clean_rounds < check->max_rounds)
+        return FINDING_NONE_YET;
+    diagnosis_problem(&diagnosis, "It takes %" PRIu32 " rounds, and --repeat allows %" PRIu32 ".",
+                      check->needed_rounds, check->max_rounds);
+    return FINDING_INCONCLUSIVE;
+}
+
+// Returns STATUS_OK, or the status of a failure to capture or to ask the server.
+static int run_rounds(struct rounds *rounds, struct check *check, struct error *err) {
+    struct str planned = arena_format(&rounds->session->arena, "%" PRIu32, check->needed_rounds);
+    while (check->finding == FINDING_NONE_YET) {
+        struct round round;
+        bool shown;
+        if (!capture_round(&rounds->capture, &round, err))
+            return STATUS_INCONCLUSIVE;
+        if (!has_shown(rounds, &round, check->id, &shown, err))
+            return STATUS_NO_VERDICT;
+        rounds_print_progress(rounds, &round, planned,
+                              shown || round.report_count == 0 ? STR("") : STR(" of other races"));
+        check->finding = shown ? FINDING_PRESENT : judge_absence(rounds, &round, check);
+    }
+    return STATUS_OK;
+}
+
+static json_t *texts_document(const str_vec *texts) {
+    json_t *array = json_array();
+    VEC_EACH (text, texts)
+        json_array_append_new(array, json_text(*text));
+    return array;
+}
+
+static void print_document(const struct rounds *rounds, const struct check *check) {
+    static const char *const results[] = {[FINDING_PRESENT] = "present",
+                                          [FINDING_ABSENT] = "absent",
+                                          [FINDING_INCONCLUSIVE] = "inconclusive"};
+    const struct submission *submission = &rounds->submission;
+    SCOPED(json_release)
+    json_t *document = json_pack(
+        "{s:o, s:s, s:I, s:I, s:f, s:o, s:o, s:o}", "race", json_text(check->id), "result",
+        results[check->finding], "rounds", (json_int_t)submission->rounds, "rounds_needed",
+        (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
+        check->finding == FINDING_PRESENT ? json_null() : json_real(1 - check->doubt), "problems",
+        texts_document(&submission->problems), "warnings", texts_document(&submission->warnings));
+    session_print_json(rounds->session, document);
+}
+
+static void print_finding(const struct rounds *rounds, const struct check *check) {
+    const struct submission *submission = &rounds->submission;
+    struct terminal *out = &rounds->session->out;
+    struct str title = json_get_str(check->race, "title");
+    VEC_EACH (warning, &submission->warnings)
+        terminal_note(out, STYLE_WARNING, "warning", *warning);
+    VEC_EACH (problem, &submission->problems)
+        terminal_note(out, STYLE_BAD, "problem", *problem);
+    terminal_print(out, STYLE_STRONG, "Race %.*s: %.*s\n", STR_ARG(check->id), STR_ARG(title));
+    if (check->finding == FINDING_PRESENT)
+        terminal_print(out, STYLE_BAD, "Still there: it showed in round %" PRIu32 ".\n",
+                       submission->rounds);
+    else if (check->finding == FINDING_INCONCLUSIVE)
+        terminal_print(out, STYLE_WARNING,
+                       "Inconclusive: it did not show, but these rounds do not prove it absent.\n");
+    else
+        terminal_print(out, STYLE_GOOD,
+                       "Absent: it showed in none of %" PRIu32
+                       " rounds. At its rate of %.0f%% a "
+                       "round, that happens by chance %.1f%% of the time.\n",
+                       check->clean_rounds, 100 * check->rate, 100 * check->doubt);
+    if (check->finding == FINDING_ABSENT && submission->logs.count > 0)
+        terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
+}
+
+int command_verify(struct session *session) {
+    struct check check = {.max_rounds = UINT32_MAX, .doubt = 1};
+    struct str repeat = session->options.repeat;
+    struct error err;
+    if (!str_equal(repeat, STR("auto")) && !rounds_parse_count(repeat, &check.max_rounds, &err))
+        return session_fail(session, STATUS_USAGE, &err);
+    SCOPED(json_release)
+    json_t *race = api_race(session->api, session->options.operands.items[0], &err);
+    if (!race) {
+        bool is_wrong_id = err.kind == ERR_NOT_FOUND || err.kind == ERR_INVALID;
+        return session_fail(session, is_wrong_id ? STATUS_USAGE : STATUS_NO_VERDICT, &err);
+    }
+    check.race = race;
+    check.id = json_get_str(race, "id");
+    check.rate = rate_of(race, session->context.suite);
+    check.needed_rounds = rounds_needed(check.rate);
+
+    struct rounds rounds;
+    if (!rounds_open(session, &rounds, &err))
+        return session_fail(session, STATUS_USAGE, &err);
+    int status = run_rounds(&rounds, &check, &err);
+    // The rounds are not stored: a series that ends at its first hit would skew the race's rate.
+    submission_discard(&rounds.submission);
+    rounds_save_history(&rounds, NULL);
+    if (status != STATUS_OK)
+        return session_fail(session, status, &err);
+    print_finding(&rounds, &check);
+    if (session->options.json)
+        print_document(&rounds, &check);
+    if (check.finding == FINDING_INCONCLUSIVE)
+        return STATUS_INCONCLUSIVE;
+    return check.finding == FINDING_PRESENT ? STATUS_RACES : STATUS_OK;
+}
