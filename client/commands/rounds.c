@@ -1,6 +1,7 @@
 #include "client/commands/rounds.h"
 
 #include "client/capture/paths.h"
+#include "client/state.h"
 #include "common/limits.h"
 
 #include <inttypes.h>
