@@ -1,0 +1,183 @@
+#include "server/tsan/decoder.h"
+
+#include "common/arena.h"
+#include "common/limits.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    MAGIC_BYTES = 4,
+    STEP_BYTES = 64 << 10,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+    ZSTD_MAX_WINDOW_BITS = 25, // The file chooses its window, and the decoder must hold it.
+};
+
+enum packing { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD };
+
+struct decoder {
+    struct text_sink sink;
+    uint64_t unpacked_bytes, text_bytes; // Of all files so far.
+    // The rest is about the current file.
+    enum packing packing;
+    char magic[MAGIC_BYTES];
+    size_t magic_len;
+    bool is_inside_member; // A file may be several archives, one after another.
+    z_stream gzip;
+    ZSTD_DCtx *zstd;
+    struct encoding encoding;
+    char unpacked[STEP_BYTES];
+};
+
+bool log_size_check(uint64_t bytes, struct error *err) {
+    return bytes <= LOG_MAX_BYTES ||
+           error_set(err, ERR_TOO_LARGE, "the limit for a run's logs is %d MiB after decompression",
+                     (int)(LOG_MAX_BYTES >> 20));
+}
+
+// UTF-8 can be longer than the UTF-16 that it came from.
+static bool write_text(void *state, struct str text, struct error *err) {
+    struct decoder *decoder = state;
+    decoder->text_bytes += text.len;
+    return log_size_check(decoder->text_bytes, err) &&
+           decoder->sink.write(decoder->sink.state, text, err);
+}
+
+static void reset(struct decoder *decoder) {
+    if (decoder->packing == PACKING_GZIP)
+        inflateEnd(&decoder->gzip);
+    ZSTD_freeDCtx(decoder->zstd);
+    decoder->zstd = NULL;
+    decoder->packing = PACKING_UNKNOWN;
+    decoder->magic_len = 0;
+    decoder->is_inside_member = false;
+    decoder->encoding = (struct encoding){.sink = {decoder, write_text}};
+}
+
+struct decoder *decoder_create(struct text_sink sink) {
+    struct decoder *decoder = allocated(calloc(1, sizeof(*decoder)));
+    decoder->sink = sink;
+    reset(decoder);
+    return decoder;
+}
+
+void decoder_release(struct decoder **decoder) {
+    if (*decoder)
+        reset(*decoder);
+    free(*decoder);
+    *decoder = NULL;
+}
+
+size_t decoder_memory_bytes(const struct decoder *decoder) {
+    return sizeof(*decoder) + ZSTD_sizeof_DCtx(decoder->zstd);
+}
+
+static bool write_unpacked(struct decoder *decoder, struct str bytes, struct error *err) {
+    decoder->unpacked_bytes += bytes.len;
+    return log_size_check(decoder->unpacked_bytes, err) &&
+           encoding_feed(&decoder->encoding, bytes, err);
+}
+
+static bool unpack_gzip(struct decoder *decoder, struct str bytes, struct error *err) {
+    z_stream *gzip = &decoder->gzip;
+    for (bool is_full = false; bytes.len > 0 || is_full;) {
+        if (!decoder->is_inside_member && str_eat(&bytes, STR("\0")))
+            continue; // Padding after a member.
+        uInt offered = (uInt)str_slice(bytes, 0, STEP_BYTES).len;
+        gzip->next_in = (const Bytef *)bytes.ptr;
+        gzip->avail_in = offered;
+        gzip->next_out = (Bytef *)decoder->unpacked;
+        gzip->avail_out = STEP_BYTES;
+        int status = inflate(gzip, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+            return error_set(err, ERR_INVALID, "its gzip data is damaged (%s)",
+                             gzip->msg ? gzip->msg : zError(status));
+        bytes = str_slice(bytes, offered - gzip->avail_in, bytes.len);
+        struct str unpacked = {decoder->unpacked, STEP_BYTES - gzip->avail_out};
+        decoder->is_inside_member = status != Z_STREAM_END;
+        is_full = decoder->is_inside_member && unpacked.len == STEP_BYTES;
+        if (status == Z_STREAM_END)
+            inflateReset(gzip);
+        if (!write_unpacked(decoder, unpacked, err))
+            return false;
+    }
+    return true;
+}
+
+static bool unpack_zstd(struct decoder *decoder, struct str bytes, struct error *err) {
+    ZSTD_inBuffer in = {bytes.ptr, bytes.len, 0};
+    for (bool is_full = false; in.pos < in.size || is_full;) {
+        ZSTD_outBuffer out = {decoder->unpacked, STEP_BYTES, 0};
+        size_t wanted = ZSTD_decompressStream(decoder->zstd, &out, &in);
+        if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
+            return error_set(err, ERR_TOO_LARGE,
+                             "the limit for a zstd window is %d MiB; compress it without --long "
+                             "or --ultra",
+                             1 << (ZSTD_MAX_WINDOW_BITS - 20));
+        if (ZSTD_isError(wanted))
+            return error_set(err, ERR_INVALID, "its zstd data is damaged (%s)",
+                             ZSTD_getErrorName(wanted));
+        decoder->is_inside_member = wanted > 0;
+        is_full = decoder->is_inside_member && out.pos == STEP_BYTES;
+        if (!write_unpacked(decoder, (struct str){decoder->unpacked, out.pos}, err))
+            return false;
+    }
+    return true;
+}
+
+static bool unpack(struct decoder *decoder, struct str bytes, struct error *err) {
+    if (decoder->packing == PACKING_GZIP)
+        return unpack_gzip(decoder, bytes, err);
+    if (decoder->packing == PACKING_ZSTD)
+        return unpack_zstd(decoder, bytes, err);
+    return write_unpacked(decoder, bytes, err);
+}
+
+static bool is_zstd(struct str magic) {
+    // pzstd starts its files with a frame that is to be skipped.
+    return str_equal(magic, STR("(\265/\375")) || str_equal(magic, STR("P*M\030"));
+}
+
+static bool recognize(struct decoder *decoder, struct error *err) {
+    struct str magic = {decoder->magic, decoder->magic_len};
+    decoder->packing = PACKING_NONE;
+    if (str_starts(magic, STR("\037\213"))) {
+        decoder->gzip = (z_stream){0};
+        if (inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) != Z_OK)
+            return error_set(err, ERR_SYSTEM, "zlib cannot start");
+        decoder->packing = PACKING_GZIP;
+    } else if (is_zstd(magic)) {
+        decoder->zstd = allocated(ZSTD_createDCtx());
+        ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, ZSTD_MAX_WINDOW_BITS);
+        decoder->packing = PACKING_ZSTD;
+    }
+    return unpack(decoder, magic, err);
+}
+
+bool decoder_feed(struct decoder *decoder, struct str bytes, struct error *err) {
+    if (decoder->packing == PACKING_UNKNOWN && bytes.len > 0) {
+        struct str start = str_slice(bytes, 0, MAGIC_BYTES - decoder->magic_len);
+        memcpy(decoder->magic + decoder->magic_len, start.ptr, start.len);
+        decoder->magic_len += start.len;
+        bytes = str_slice(bytes, start.len, bytes.len);
+        if (decoder->magic_len == MAGIC_BYTES && !recognize(decoder, err))
+            return false;
+    }
+    return bytes.len == 0 || unpack(decoder, bytes, err);
+}
+
+bool decoder_end(struct decoder *decoder, struct error *err) {
+    if (decoder->packing == PACKING_UNKNOWN && !recognize(decoder, err))
+        return false;
+    if (decoder->is_inside_member)
+        return error_set(err, ERR_INVALID, "its %s data is truncated, so reports may be missing",
+                         decoder->packing == PACKING_GZIP ? "gzip" : "zstd");
+    if (!encoding_end(&decoder->encoding, err))
+        return false;
+    reset(decoder);
+    return true;
+}

@@ -1,0 +1,30 @@
+// One file's text, in UTF-8 or UTF-16, to UTF-8 without a byte order mark.
+#pragma once
+
+#include "common/error.h"
+#include "common/str.h"
+
+struct text_sink {
+    void *state;
+    bool (*write)(void *state, struct str text, struct error *err);
+};
+
+// Counts the word "ThreadSanitizer" in a stream of bytes, passing over NULs.
+struct mentions {
+    size_t matched_bytes, count;
+};
+
+// Ready once `sink` is set and the rest is zeroed.
+struct encoding {
+    struct text_sink sink;
+    enum { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE } kind;
+    char head[256]; // Held back until the kind is known.
+    size_t head_len;
+    bool has_half_unit;
+    unsigned char half_unit;
+    uint32_t high_surrogate;
+    struct mentions before, after; // The conversion, which would hide a part in another encoding.
+};
+
+MUST_USE bool encoding_feed(struct encoding *encoding, struct str bytes, struct error *err);
+MUST_USE bool encoding_end(struct encoding *encoding, struct error *err);
