@@ -1,0 +1,48 @@
+// What the server asks about a binary, and what the worker answers.
+#pragma once
+
+#include "common/arena.h"
+
+// How much a file can tell. Each level is better than those before it.
+enum detail {
+    DETAIL_NONE,
+    DETAIL_SYMBOLS,
+    DETAIL_LINES, // Line tables alone, as clang's assembler leaves OCaml.
+    DETAIL_FULL,
+};
+
+// Where a section's bytes are in its file.
+struct file_section {
+    struct str name;
+    uint64_t offset, size;
+};
+
+struct binary_facts {
+    struct str build_id; // Lower-case hex; empty if it has none.
+    bool has_code;       // A separate debug file has not.
+    enum detail detail;
+    struct str problem; // Why a part of it cannot be read; empty if all can.
+    VEC(struct file_section) sections;
+};
+
+struct question {
+    uint64_t address; // As the ELF file counts, unless `symbol` is set.
+    // For an address in a running process: the function that a profiler says it is in.
+    struct str symbol;
+    bool has_symbol_offset;
+    uint64_t symbol_offset;
+};
+
+// Texts are empty, and numbers 0, where the binary does not say.
+struct place {
+    struct str symbol;    // As TSan prints it: C++ demangled, OCaml mangled.
+    struct str file;      // As TSan prints it with that compiler.
+    struct str directory; // What a relative `file` is below.
+    uint32_t line, column;
+};
+
+struct answer {
+    VEC(struct place) places; // Innermost first: all but the last are inlined. Empty if unknown.
+    uint32_t first_line;      // Where the last place's function begins, if that is OCaml's.
+    bool follows_call;        // The address is the one that TSan prints for a call there.
+};

@@ -1,0 +1,181 @@
+#include "server/symbols/debug_info.h"
+
+#include "server/symbols/scopes.h"
+
+#include <dwarf.h>
+
+struct unit {
+    Dwarf_Die die;
+    bool is_read; // The rest is filled.
+    struct str directory;
+    bool is_clang;
+    range_vec functions;
+};
+
+struct debug_info {
+    struct arena *arena;
+    const range_vec *code;
+    Dwarf *dwarf;
+    bool has_foreign_names; // dwz moved them to a file that the worker does not get.
+    range_vec units;        // Built from the units themselves: clang writes no .debug_aranges.
+    bool has_read_loose_lines;
+    range_vec loose_lines; // To Dwarf_Line.
+};
+
+static struct str die_text(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return str_from(dwarf_formstring(dwarf_attr(die, name, &attribute)));
+}
+
+// 0 if it is absent.
+static uint32_t die_number(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? (uint32_t)number : 0;
+}
+
+static bool read_units(struct debug_info *info) {
+    Dwarf_Die die;
+    uint8_t type = 0;
+    int status = 0;
+    for (Dwarf_CU *cu = NULL;
+         (status = dwarf_get_units(info->dwarf, cu, &cu, NULL, &type, &die, NULL)) == 0;) {
+        if (type == DW_UT_type || type == DW_UT_split_type)
+            continue;
+        if (!die.addr || dwarf_tag(&die) == DW_TAG_invalid)
+            return false;
+        struct unit *unit = ARENA_NEW(info->arena, struct unit, 1);
+        unit->die = die;
+        die_ranges(info->arena, &die, info->code, unit, &info->units);
+    }
+    return status > 0;
+}
+
+static bool has_section(const struct binary_facts *facts, struct str ending) {
+    VEC_EACH (section, &facts->sections)
+        if (str_ends(section->name, ending))
+            return true;
+    return false;
+}
+
+struct debug_info *debug_info_open(struct arena *arena, struct elf_file *file) {
+    struct debug_info *info = ARENA_NEW(arena, struct debug_info, 1);
+    struct binary_facts *facts = &file->facts;
+    *info = (struct debug_info){.arena = arena, .code = &file->code};
+    if (!has_section(facts, STR("debug_line")))
+        return info;
+    elf_file_unpack(arena, file);
+    info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    info->has_foreign_names = has_section(facts, STR(".gnu_debugaltlink"));
+    bool is_whole = info->dwarf && (!has_section(facts, STR("debug_info")) || read_units(info));
+    ranges_sort(&info->units);
+    if (!is_whole && facts->problem.len == 0)
+        facts->problem = STR("its debug information is damaged");
+    if (facts->problem.len == 0)
+        facts->detail = info->units.count > 0 ? DETAIL_FULL : DETAIL_LINES;
+    return info;
+}
+
+static void read_unit(struct debug_info *info, struct unit *unit) {
+    unit->is_read = true;
+    unit->directory = die_text(&unit->die, DW_AT_comp_dir);
+    unit->is_clang = str_contains(die_text(&unit->die, DW_AT_producer), STR("clang"));
+    // An assembler only repeats the symbol table.
+    if (!info->has_foreign_names && dwarf_srclang(&unit->die) != DW_LANG_Mips_Assembler)
+        scopes_read(info->arena, &unit->die, info->code, &unit->functions);
+}
+
+// clang's symbolizer makes a path absolute, and gcc's leaves it as the line table has it.
+static struct place place_at(struct debug_info *info, const struct unit *unit, const char *path,
+                             uint32_t line, uint32_t column) {
+    struct place place = {.file = str_from(path), .line = line, .column = column};
+    if (!path)
+        return (struct place){0};
+    if (unit && path[0] != '/' && unit->directory.len > 0) {
+        // libdw has joined the two already where the table names the unit's own folder.
+        bool is_joined =
+            str_starts(place.file, unit->directory) && path[unit->directory.len] == '/';
+        if (!is_joined && unit->is_clang)
+            place.file = arena_format(info->arena, "%.*s/%s", STR_ARG(unit->directory), path);
+        else if (!is_joined)
+            place.directory = unit->directory;
+    }
+    str_eat(&place.file, STR("./"));
+    return place;
+}
+
+static struct place line_place(struct debug_info *info, const struct unit *unit, Dwarf_Line *row) {
+    int line = 0;
+    int column = 0;
+    if (dwarf_lineno(row, &line) != 0 || dwarf_linecol(row, &column) != 0)
+        return (struct place){0};
+    return place_at(info, unit, dwarf_linesrc(row, NULL, NULL), (uint32_t)line, (uint32_t)column);
+}
+
+static struct place call_place(struct debug_info *info, struct unit *unit, Dwarf_Die *call) {
+    Dwarf_Files *files = NULL;
+    if (dwarf_getsrcfiles(&unit->die, &files, NULL) != 0 || !dwarf_hasattr(call, DW_AT_call_file))
+        return (struct place){0};
+    const char *path = dwarf_filesrc(files, die_number(call, DW_AT_call_file), NULL, NULL);
+    return place_at(info, unit, path, die_number(call, DW_AT_call_line),
+                    die_number(call, DW_AT_call_column));
+}
+
+static void add_loose_lines(struct debug_info *info, Dwarf_Lines *rows, size_t count) {
+    for (size_t i = 0; i + 1 < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        struct range range = {.value = row};
+        bool ends_sequence = true;
+        if (dwarf_lineendsequence(row, &ends_sequence) == 0 && !ends_sequence &&
+            dwarf_lineaddr(row, &range.start) == 0 &&
+            dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &range.end) == 0 &&
+            range.start < range.end && ranges_find(info->code, range.start) &&
+            !ranges_find(&info->units, range.start))
+            VEC_PUSH(info->arena, &info->loose_lines, range);
+    }
+}
+
+// clang's assembler gives OCaml's code a line table and no unit that points to it. Symbolizers
+// start from the units, so they never see it.
+static void read_loose_lines(struct debug_info *info) {
+    info->has_read_loose_lines = true;
+    Dwarf_CU *cu = NULL;
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+    for (Dwarf_Off at = 0;
+         dwarf_next_lines(info->dwarf, at, &at, &cu, NULL, NULL, &rows, &count) == 0;)
+        add_loose_lines(info, rows, count);
+    ranges_sort(&info->loose_lines);
+}
+
+static void resolve_in_unit(struct debug_info *info, struct unit *unit, uint64_t address,
+                            struct answer *answer) {
+    if (!unit->is_read)
+        read_unit(info, unit);
+    struct place place = line_place(info, unit, dwarf_getsrc_die(&unit->die, address));
+    struct scope *scope = scopes_find(info->arena, &unit->functions, info->code, address);
+    for (; scope && scope->caller; scope = scope->caller) {
+        place.symbol = scope_name(info->arena, scope);
+        if (place.symbol.len > 0)
+            VEC_PUSH(info->arena, &answer->places, place);
+        place = call_place(info, unit, &scope->die);
+    }
+    if (scope)
+        place.symbol = scope_name(info->arena, scope);
+    VEC_PUSH(info->arena, &answer->places, place);
+}
+
+void debug_info_resolve(struct debug_info *info, uint64_t address, struct answer *answer) {
+    const struct range *found = ranges_find(&info->units, address);
+    if (found) {
+        resolve_in_unit(info, found->value, address, answer);
+        return;
+    }
+    if (!info->dwarf || !ranges_find(info->code, address))
+        return;
+    if (!info->has_read_loose_lines)
+        read_loose_lines(info);
+    found = ranges_find(&info->loose_lines, address);
+    if (found)
+        VEC_PUSH(info->arena, &answer->places, line_place(info, NULL, found->value));
+}

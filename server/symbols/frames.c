@@ -1,0 +1,91 @@
+#include "server/symbols/frames.h"
+
+#include "server/symbols/name.h"
+
+#include <ctype.h>
+
+// OCaml's generated helpers and the assembly of its runtime.
+static bool is_generated(struct str symbol) {
+    static const char *const starts[] = {
+        "caml_program", "caml_start_program", "caml_c_call", "caml_call_gc", "caml_runstack",
+        "caml_resume",  "caml_perform",       "caml_apply",  "caml_curry",   "caml_tuplify",
+    };
+    for (size_t i = 0; i < COUNT(starts); i++) {
+        struct str rest = symbol;
+        if (str_eat(&rest, str_from(starts[i])) &&
+            (rest.len == 0 || isdigit((unsigned char)*rest.ptr)))
+            return true;
+    }
+    return false;
+}
+
+bool frame_needs_binary(const struct frame *frame) {
+    return frame->symbol.len == 0 || (frame->file.len == 0 && !is_generated(frame->symbol));
+}
+
+bool frame_gains(const struct frame *frame, const struct answer *answer) {
+    if (!frame_needs_binary(frame) || answer->places.count == 0)
+        return false;
+    const struct place *place = &answer->places.items[0];
+    return (frame->symbol.len == 0 && place->symbol.len > 0) ||
+           (frame->file.len == 0 && place->file.len > 0);
+}
+
+struct frame frame_at(const struct frame *frame, const struct place *place) {
+    struct frame result = *frame;
+    if (place->symbol.len > 0)
+        result.symbol = place->symbol;
+    if (place->file.len > 0) {
+        result.file = place->file;
+        result.line = place->line;
+        result.column = place->column;
+    }
+    return result;
+}
+
+bool frames_ask(struct resolver *resolver, struct arena *arena, struct binary_files files,
+                const frame_vec *frames, struct answer **answers, struct error *err) {
+    struct question *questions = ARENA_NEW(arena, struct question, frames->count);
+    for (size_t i = 0; i < frames->count; i++)
+        questions[i].address = frames->items[i]->offset;
+    return resolver_ask(resolver, arena, files, questions, frames->count, answers, err);
+}
+
+static bool names_agree(struct arena *arena, struct str a, struct str b) {
+    if (a.len == 0 || b.len == 0 || str_equal(a, b))
+        return true;
+    // One build has one stamp for an OCaml function, but demanglers spell C++ differently.
+    struct name name = name_parse(arena, a);
+    return !name.is_ocaml && str_equal(name.bare, name_parse(arena, b).bare);
+}
+
+static bool frame_fits(const struct frame *frame, const struct answer *answer) {
+    SCOPED(arena_release) struct arena arena = {0};
+    if (!answer->follows_call)
+        return false;
+    bool has_lines = false;
+    bool has_name = false;
+    bool has_line = frame->line == 0;
+    VEC_EACH (place, &answer->places) {
+        has_lines |= place->line > 0;
+        has_name |= names_agree(&arena, frame->symbol, place->symbol);
+        has_line |= frame->line == place->line;
+    }
+    // A symbol table alone cannot confirm a frame that may be an inlined one.
+    if (!has_lines)
+        return has_name || answer->places.count == 0 || frame->line > 0;
+    return has_name && has_line;
+}
+
+bool frames_fit(const frame_vec *frames, const struct answer *answers) {
+    for (size_t i = 0; i < frames->count; i++)
+        if (!frame_fits(frames->items[i], &answers[i]))
+            return false;
+    return true;
+}
+
+struct str module_stem(struct str module) {
+    struct str name = str_after_last(module, '/');
+    size_t dot = str_find(name, STR("."));
+    return dot == 0 ? name : str_slice(name, 0, dot);
+}

@@ -1,0 +1,24 @@
+// What a binary's answers mean for the frames of a TSan log.
+#pragma once
+
+#include "server/symbols/resolver.h"
+#include "server/tsan/report.h"
+
+typedef VEC(struct frame *) frame_vec;
+
+// TSan found no debug information for it, and it is not code that never has any.
+bool frame_needs_binary(const struct frame *frame);
+// The answer says something that the frame does not.
+bool frame_gains(const struct frame *frame, const struct answer *answer);
+// The frame as TSan would have printed it at that place.
+struct frame frame_at(const struct frame *frame, const struct place *place);
+
+// resolver_ask for the frames' offsets.
+MUST_USE bool frames_ask(struct resolver *resolver, struct arena *arena, struct binary_files files,
+                         const frame_vec *frames, struct answer **answers, struct error *err);
+// For a binary that no build id ties to the log: each frame is at a call, and names and lines
+// agree wherever both sides have them.
+bool frames_fit(const frame_vec *frames, const struct answer *answers);
+
+// A module's base name up to its first dot, which "shop", "shop.debug" and "shop.exe" share.
+struct str module_stem(struct str module);

@@ -1,0 +1,117 @@
+#include "server/symbols/worker.h"
+
+#include "common/file.h"
+#include "server/symbols/call_site.h"
+#include "server/symbols/debug_info.h"
+#include "server/symbols/demangle.h"
+#include "server/symbols/load_bias.h"
+#include "server/symbols/name.h"
+#include "server/symbols/sandbox.h"
+#include "server/symbols/wire.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Beyond its files. libdw's line tables take several times their size on disk.
+#define BASE_MEMORY_BYTES ((uint64_t)1 << 30)
+enum { MEMORY_PER_FILE_BYTE = 4 };
+
+struct mapping {
+    char *bytes;
+    size_t size;
+};
+
+struct worker {
+    struct arena arena;
+    struct elf_file debug, code;
+    struct debug_info *info;
+    range_vec symbols;
+    uint64_t bias;
+};
+
+// Private and writable, as libelf changes section headers in place.
+static bool map_file(int fd, struct mapping *mapping, struct error *err) {
+    struct stat about;
+    if (fstat(fd, &about) != 0)
+        return error_errno(err, "descriptor %d", fd);
+    mapping->size = (size_t)about.st_size;
+    if (mapping->size > 0)
+        mapping->bytes =
+            mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+    if (mapping->bytes == MAP_FAILED)
+        return error_errno(err, "mapping descriptor %d", fd);
+    close(fd);
+    return true;
+}
+
+static uint32_t line_at(struct worker *worker, uint64_t address) {
+    struct answer answer = {0};
+    debug_info_resolve(worker->info, address, &answer);
+    return answer.places.count > 0 ? answer.places.items[0].line : 0;
+}
+
+static struct answer resolve(struct worker *worker, const struct question *question) {
+    struct answer answer = {0};
+    uint64_t address = question->address;
+    if (question->symbol.len > 0) {
+        if (!load_bias_find(&worker->symbols, question, &worker->bias))
+            return answer;
+        address -= worker->bias;
+    }
+    answer.follows_call = is_call_site(&worker->code, address);
+    debug_info_resolve(worker->info, address, &answer);
+    const struct range *symbol = ranges_find(&worker->symbols, address);
+    if (!symbol)
+        return answer;
+    if (answer.places.count == 0)
+        VEC_PUSH(&worker->arena, &answer.places, (struct place){0});
+    struct place *function = &answer.places.items[answer.places.count - 1];
+    struct str name = str_from(symbol->value);
+    bool is_ocaml = !str_starts(name, STR("_Z")) && name_parse(&worker->arena, name).is_ocaml;
+    if (is_ocaml || function->symbol.len == 0)
+        function->symbol = demangle(&worker->arena, symbol->value);
+    if (is_ocaml)
+        answer.first_line = line_at(worker, symbol->start);
+    return answer;
+}
+
+static void answer_all(struct mapping debug, struct mapping code, struct str questions,
+                       struct buffer *reply) {
+    struct worker worker = {0};
+    struct error err;
+    if (!elf_file_open(&worker.arena, debug.bytes, debug.size, &worker.debug, &err) ||
+        !elf_file_open(&worker.arena, code.bytes, code.size, &worker.code, &err)) {
+        wire_put_refusal(reply, str_from(err.text));
+        return;
+    }
+    bool has_table = worker.debug.facts.detail >= DETAIL_SYMBOLS;
+    if (questions.len > 0)
+        elf_file_symbols(&worker.arena, has_table ? &worker.debug : &worker.code, &worker.symbols);
+    worker.info = debug_info_open(&worker.arena, &worker.debug);
+    wire_put_facts(reply, &worker.debug.facts);
+    for (struct question question; wire_get_question(&worker.arena, &questions, &question);) {
+        struct answer answer = resolve(&worker, &question);
+        wire_put_answer(reply, &answer);
+    }
+}
+
+int symbol_worker_main(void) {
+    struct mapping questions = {0};
+    struct mapping debug = {0};
+    struct mapping code = {0};
+    struct buffer reply = {0};
+    struct error err;
+    bool is_confined = map_file(WIRE_DEBUG_FD, &debug, &err) &&
+                       map_file(WIRE_CODE_FD, &code, &err) &&
+                       map_file(STDIN_FILENO, &questions, &err) &&
+                       sandbox_enter(BASE_MEMORY_BYTES + MEMORY_PER_FILE_BYTE * debug.size,
+                                     WORKER_CPU_SECONDS, &err);
+    if (is_confined)
+        answer_all(debug, code, (struct str){questions.bytes, questions.size}, &reply);
+    else
+        buffer_format(&reply, "%s\n", err.text);
+    bool is_sent = fd_write(STDOUT_FILENO, buffer_str(&reply), "the reply", &err);
+    // Exit handlers, such as the leak checker's, would need calls that the sandbox denies.
+    _exit(!is_confined ? WORKER_UNCONFINED : is_sent ? 0 : 1);
+}
