@@ -1,0 +1,107 @@
+#include "server/symbols/filter.h"
+
+#include "common/file.h"
+#include "server/symbols/filter_batch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    STATUS_USAGE = 2,
+    BATCH_BYTES = 4 << 20,
+    READ_BYTES = 64 << 10,
+    IDLE_MS = 200, // A writer that pauses this long has its lines shown.
+};
+
+static const char usage[] =
+    "Usage: racebook symbolize [--binary FILE]... [FILE]\n"
+    "\n"
+    "Copies FILE or standard input, giving functions readable names, files and lines.\n"
+    "It understands ThreadSanitizer logs, `perf script` output and one address a line.\n"
+    "\n"
+    "  --binary FILE  an executable, library or debug file to look addresses up in;\n"
+    "                 files that the input names by a full path are found without it\n";
+
+static bool is_compressed(struct str start) {
+    return str_starts(start, STR("\x1f\x8b")) || str_starts(start, STR("\x28\xb5\x2f\xfd"));
+}
+
+// Writes the first `len` pending bytes and drops them.
+static bool flush(struct catalog *catalog, struct buffer *pending, size_t len, struct error *err) {
+    if (len == 0)
+        return true;
+    SCOPED(buffer_release) struct buffer out = {0};
+    filter_batch(catalog, (struct str){pending->ptr, len}, &out);
+    memmove(pending->ptr, pending->ptr + len, pending->len - len);
+    buffer_resize(pending, pending->len - len);
+    return fd_write(STDOUT_FILENO, buffer_str(&out), "standard output", err);
+}
+
+// A batch ends after a line, and after a stack if it can.
+static size_t batch_len(struct str pending) {
+    size_t blank = str_find_last(pending, STR("\n\n"));
+    if (pending.len >= BATCH_BYTES && blank != STR_NOWHERE)
+        return blank + 2;
+    size_t end = str_find_last(pending, STR("\n"));
+    if (end != STR_NOWHERE)
+        return end + 1;
+    return pending.len >= BATCH_BYTES ? pending.len : 0;
+}
+
+static bool copy(struct catalog *catalog, int fd, const char *name, struct error *err) {
+    SCOPED(buffer_release) struct buffer pending = {0};
+    for (bool is_first = true;; is_first = false) {
+        ssize_t got = read(fd, buffer_reserve(&pending, READ_BYTES), READ_BYTES);
+        if (got < 0 && errno != EINTR)
+            return error_errno(err, "reading %s", name);
+        if (got == 0)
+            return flush(catalog, &pending, pending.len, err);
+        buffer_resize(&pending, pending.len + (got > 0 ? (size_t)got : 0));
+        if (is_first && is_compressed(buffer_str(&pending)))
+            return error_set(err, ERR_INVALID, "%s is compressed; pipe it through zcat or zstdcat",
+                             name);
+        bool is_due = pending.len >= BATCH_BYTES ||
+                      poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, IDLE_MS) == 0;
+        if (is_due && !flush(catalog, &pending, batch_len(buffer_str(&pending)), err))
+            return false;
+    }
+}
+
+static bool run(int argc, char **argv, struct catalog *catalog, struct error *err) {
+    static const struct option options[] = {
+        {"binary", required_argument, NULL, 'b'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    opterr = 0;
+    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return fd_write(STDOUT_FILENO, str_from(usage), "standard output", err);
+        if (option != 'b')
+            return error_set(err, ERR_INVALID, "%s %s; see --help", argv[optind - 1],
+                             option == ':' ? "needs a file" : "is not an option");
+        if (!catalog_add(catalog, optarg, err))
+            return false;
+    }
+    if (argc - optind > 1)
+        return error_set(err, ERR_INVALID, "give one input, and each binary after --binary");
+    if (optind == argc || strcmp(argv[optind], "-") == 0)
+        return copy(catalog, STDIN_FILENO, "standard input", err);
+    SCOPED(fd_release) int fd = open(argv[optind], O_RDONLY | O_CLOEXEC);
+    return fd < 0 ? error_errno(err, "opening %s", argv[optind])
+                  : copy(catalog, fd, argv[optind], err);
+}
+
+int filter_main(int argc, char **argv) {
+    SCOPED(catalog_release) struct catalog catalog = {.resolver = resolver_create()};
+    struct error err;
+    if (run(argc, argv, &catalog, &err))
+        return 0;
+    fprintf(stderr, "racebook symbolize: %s\n", err.text);
+    return STATUS_USAGE;
+}

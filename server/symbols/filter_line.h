@@ -1,0 +1,32 @@
+// The lines that the filter understands, read and written again. No I/O.
+#pragma once
+
+#include "common/buffer.h"
+#include "server/symbols/answer.h"
+#include "server/tsan/report.h"
+
+enum line_kind {
+    LINE_TEXT,
+    LINE_FRAME,   // TSan's "#3 f file:line (module+0x12)".
+    LINE_SAMPLE,  // perf's "55d0c1a2b3c4 f+0x34 (/path/module)".
+    LINE_ADDRESS, // "0x12ab" or "12ab" alone.
+};
+
+// It borrows from the input. A line is `before`, its subject and `after`.
+struct filter_line {
+    enum line_kind kind;
+    struct str text; // All of it, with its line end.
+    struct str before, after;
+    uint64_t number;             // A frame's.
+    struct frame frame;          // For a sample, only `module` and `symbol`.
+    struct question question;    // For all but text.
+    struct str symbol_offset;    // A sample's "+0x34", if it has one.
+    const struct answer *answer; // For the caller to fill. NULL if no binary fits.
+};
+
+// `previous` may be NULL.
+struct filter_line filter_line_read(struct arena *arena, struct str text,
+                                    const struct filter_line *previous);
+// `*added_frames` counts the inlined frames that the current stack has gained so far.
+void filter_line_write(struct arena *arena, const struct filter_line *line, uint64_t *added_frames,
+                       struct buffer *out);
