@@ -23,14 +23,14 @@ function(add_unit_tests)
 endfunction()
 
 # tests/e2e/test_NAME.py drives the real programs. A line "# ctest labels: A B" in it adds labels:
-# "server" as above, or "install" for a test of the packaging, which sanitizer builds leave out.
+# "server" as above, or "install" or "bench" for what sanitizer builds leave out.
 function(add_e2e_tests)
   file(GLOB paths CONFIGURE_DEPENDS e2e/test_*.py)
   foreach(path ${paths})
     file(STRINGS ${path} labels REGEX "^# ctest labels: ")
     string(REPLACE "# ctest labels: " "" labels "${labels}")
     separate_arguments(labels)
-    if(RACEBOOK_SANITIZE AND "install" IN_LIST labels)
+    if(RACEBOOK_SANITIZE AND labels MATCHES "install|bench")
       continue()
     endif()
     cmake_path(GET path STEM module)
