@@ -1,0 +1,30 @@
+# Copy to .github/workflows/races.yml, and replace OWNER/racebook@COMMIT.
+name: Races
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  merge_group:
+
+permissions:
+  contents: read
+
+jobs:
+  races:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      # This comes first, as the compiler itself runs under ThreadSanitizer.
+      - name: Prepare for ThreadSanitizer
+        run: |
+          sudo sysctl -w vm.mmap_rnd_bits=28
+          sudo apt-get update
+          sudo apt-get install -y libunwind-dev
+      - uses: ocaml/setup-ocaml@v3
+        with:
+          ocaml-compiler: ocaml-variants.5.3.0+options,ocaml-option-tsan
+      - run: opam install . --deps-only --with-test
+      - uses: OWNER/racebook@COMMIT
+        with:
+          command: opam exec -- dune runtest

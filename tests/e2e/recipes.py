@@ -1,0 +1,69 @@
+"""Runs the shell steps of action.yml with what GitHub's runner would give them."""
+
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import ROOT
+
+
+def read_yaml(path):
+    return json.loads(subprocess.run(["yq", ".", path], check=True, capture_output=True).stdout)
+
+
+ACTION = read_yaml(ROOT / "action.yml")
+
+
+def example_checkout(case):
+    checkout = case.checkout("bank")
+    checkout.commit_folder(ROOT / "examples/c")
+    return checkout
+
+
+class Action:
+    """One use of the action, for a push to main or for a pull request."""
+
+    def __init__(self, case, checkout, pull_request, inputs, source=ROOT):
+        self.checkout, self.temp = checkout, Path(tempfile.mkdtemp(dir=case.scratch))
+        self.context = {f"inputs.{name}": inputs.get(name, spec["default"]) for name, spec in ACTION["inputs"].items()}
+        self.context["github.event.repository.default_branch"] = "main"
+        (self.temp / "event.json").write_text(json.dumps({"repository": {"default_branch": "main"}}))
+        self.env = case.env | {
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_ACTION_PATH": str(source),
+            "GITHUB_REPOSITORY": "owner/bank",
+            "GITHUB_SHA": checkout.git("rev-parse", "HEAD"),
+            "GITHUB_EVENT_NAME": "pull_request" if pull_request else "push",
+            "GITHUB_REF": "refs/pull/1/merge" if pull_request else "refs/heads/main",
+            "GITHUB_REF_NAME": "1/merge" if pull_request else "main",
+            "GITHUB_HEAD_REF": "topic" if pull_request else "",
+            "GITHUB_BASE_REF": "main" if pull_request else "",
+            "GITHUB_EVENT_PATH": str(self.temp / "event.json"),
+            "GITHUB_OUTPUT": str(self.temp / "output"),
+            "GITHUB_PATH": str(self.temp / "path"),
+            "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
+            "RUNNER_TEMP": str(self.temp),
+        }
+
+    def expand(self, text):
+        return re.sub(r"\$\{\{ (.*?) \}\}", lambda match: self.context[match[1]], text)
+
+    def run_step(self, name):
+        step = next(step for step in ACTION["runs"]["steps"] if step["name"] == name)
+        done = subprocess.run(
+            [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", self.expand(step["run"])],
+            cwd=self.checkout.root / self.expand(step.get("working-directory", ".")),
+            env=self.env | {key: self.expand(value) for key, value in step.get("env", {}).items()},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        if (self.temp / "path").exists():
+            self.env["PATH"] = ":".join([*(self.temp / "path").read_text().splitlines(), self.env["PATH"]])
+        return done
+
+    def results(self):
+        outputs = dict(line.split("=", 1) for line in (self.temp / "output").read_text().splitlines())
+        return Path(outputs["results"])
