@@ -17,6 +17,8 @@ add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(client)
 
+include(cmake/packaging.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
