@@ -1,0 +1,54 @@
+// The API's documents, as far as the view reads them. schema/openapi.yaml describes them in full.
+
+/**
+ * @typedef {"pass" | "fail" | "inconclusive"} Verdict
+ * @typedef {"new" | "regressed" | "ignored" | "known"} Status
+ *
+ * @typedef {{required: boolean, signed_in: boolean, name: string | null, project: string | null,
+ *   scopes: string[], version: string}} Session
+ *
+ * @typedef {{name: string, base: string | null, repository_url: string | null, open_count: number,
+ *   new_count: number, fixed_count: number, ignored_count: number, last_run: BriefRun | null}} BriefProject
+ * @typedef {BriefProject & {suites: string[], branches: string[], kinds: string[]}} Project
+ *
+ * @typedef {{id: string, url: string, verdict: Verdict, suite: string | null, branch: string | null,
+ *   commit: string | null, base: string | null, is_baseline: boolean, modified: boolean, complete: boolean,
+ *   created_at: string, rounds: number, report_count: number, counts: Record<Status, number>,
+ *   job_url: string | null, commit_url: string | null, command: string | null,
+ *   exit_status: number | null}} BriefRun
+ * @typedef {BriefRun & {races: RunRace[], warnings: string[], problems: string[], programs: string[],
+ *   has_log: boolean, used_baseline_file: boolean, is_first: boolean}} Run
+ *
+ * @typedef {{id: string, function: string | null, file: string | null, line: number | null,
+ *   library: string | null, accepted: boolean, url: string | null}} Site
+ * @typedef {{run: string, commit: string | null, commit_url: string | null, branch: string | null,
+ *   at: string}} Sighting
+ * @typedef {{suite: string | null, branch: string | null, hits: number, runs: number}} Rate
+ * @typedef {{id: string, url: string, kind: string, title: string, state: "open" | "fixed" | "ignored",
+ *   accepted: boolean, quiet: boolean, regressed: boolean, report_count: number, sites: Site[],
+ *   first_seen: Sighting | null, last_seen: Sighting | null, rates: Rate[], recent: number[],
+ *   ignored: {reason: string, until: string | null} | null, fixed_commit: string | null}} Race
+ * @typedef {Race & {status: Status, why: string, run_report_count: number, rounds_hit: number}} RunRace
+ *
+ * @typedef {{id: string, sites: string[], report_count: number, accepted: boolean}} Pair
+ * @typedef {{run: string, at: string, commit: string | null, branch: string | null, suite: string | null,
+ *   report_count: number, status: Status, why: string}} Hit
+ * @typedef {{action: string, actor: string | null, at: string, note: string | null, until: string | null,
+ *   commit: string | null}} Decision
+ * @typedef {Race & {report: Report | null, pair: string | null, pairs: Pair[], programs: string[], hits: Hit[],
+ *   history: Decision[], merged: string[], grouping: string, command: string | null, cure: string | null,
+ *   run?: BriefRun | null, status?: Status | null, why?: string | null}} RaceDetails
+ *
+ * @typedef {{kind: string, run: string | null, commit: string | null, program: string | null, cut_off: boolean,
+ *   raw: string | null, accesses: Section[], sections: Section[], cycle: string[] | null}} Report
+ * @typedef {{type: string, header: string | null, operation: "read" | "write" | null, atomic: boolean,
+ *   size: number | null, thread: string | null, mutex: string | null, locks: {id: string, write: boolean}[],
+ *   stack_lost: boolean, frames: Frame[], site: number | null, source: Source | null}} Section
+ * @typedef {{file: string, line: number, approximate: boolean, first_line: number, lines: string[],
+ *   language: string | null, url: string | null}} Source
+ * @typedef {{function: string | null, symbol: string | null, file: string | null, line: number | null,
+ *   module: string | null, offset: string | null, owner: "project" | "dependency" | "stdlib" | "runtime",
+ *   library: string | null, inlined: boolean, url: string | null, unresolved: string | null}} Frame
+ */
+
+export {};

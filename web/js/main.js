@@ -1,0 +1,92 @@
+// Draws the view that the address names, and again whenever the address or the data changes.
+import { ApiError, snapshot } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { currentRoute } from "./lib/route.js";
+import { loadSession, session } from "./lib/session.js";
+import { projectsPage } from "./pages/projects.js";
+import { racePage } from "./pages/race.js";
+import { racesPage } from "./pages/races.js";
+import { runPage } from "./pages/run.js";
+import { runsPage } from "./pages/runs.js";
+import { signInPage } from "./pages/sign_in.js";
+import { failureView } from "./parts/failure.js";
+import { onKey } from "./parts/keys.js";
+import { restoreTheme } from "./parts/theme.js";
+import { toasts } from "./parts/toast.js";
+import { topBar } from "./parts/top_bar.js";
+/** @import { Route, View } from "./lib/route.js" */
+
+/** @type {Record<string, (route: Route) => View | Promise<View>>} */
+const PAGES = {
+  projects: projectsPage,
+  races: racesPage,
+  "races/id": racePage,
+  runs: runsPage,
+  "runs/id": runPage,
+  "sign-in": signInPage,
+};
+const PATIENCE_MS = 300;
+
+const header = h("header", { class: "top-bar" });
+const main = h("main", { tabindex: -1 });
+let latestDraw = 0;
+
+/** @param {ReturnType<typeof currentRoute>} route */
+async function loadView(route) {
+  try {
+    const page = PAGES[route.page];
+    if (!session) await loadSession();
+    if (!page) throw new ApiError(404, "There is no page at this address.");
+    return await page(route);
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 401) return failureView(error, "h1");
+    // The token may have been revoked, or the server may have got its first one, since the session was read.
+    return loadSession().then(
+      () => signInPage(route),
+      (failure) => failureView(failure, "h1"),
+    );
+  }
+}
+
+/** @param {number} scroll Where the view should stand once it is drawn. */
+async function draw(scroll) {
+  const thisDraw = ++latestDraw;
+  const route = currentRoute();
+  main.ariaBusy = "true";
+  const timer = setTimeout(() => {
+    if (thisDraw === latestDraw) fill(main, h("p", { class: "loading", role: "status" }, "Loading…"));
+  }, PATIENCE_MS);
+  const view = await loadView(route);
+  clearTimeout(timer);
+  if (thisDraw !== latestDraw) return;
+  document.title = [view.title, route.project, "racebook"].filter(Boolean).join(" · ");
+  fill(header, topBar(route));
+  fill(main, view.content);
+  main.ariaBusy = null;
+  const wantsFocus = main.querySelector("[autofocus]");
+  (wantsFocus instanceof HTMLElement ? wantsFocus : main).focus({ preventScroll: true });
+  scrollTo(0, scroll);
+  dispatchEvent(new Event("drawn"));
+}
+
+function navigate() {
+  document.querySelector("dialog")?.close();
+  draw(history.state?.scroll ?? 0);
+}
+
+// Views arrive later than the browser would restore their position, so each entry of the history keeps its own.
+function rememberScroll() {
+  history.replaceState({ scroll: scrollY }, "");
+}
+
+restoreTheme();
+if (snapshot && !location.hash) history.replaceState(null, "", `#${snapshot.start}`);
+history.scrollRestoration = "manual";
+fill(header, topBar(currentRoute()));
+fill(document.body, header, main, toasts);
+addEventListener("hashchange", navigate);
+addEventListener("refresh", () => draw(scrollY));
+addEventListener("click", (event) => event.target instanceof Element && event.target.closest("a") && rememberScroll());
+addEventListener("beforeunload", rememberScroll);
+addEventListener("keydown", onKey);
+navigate();

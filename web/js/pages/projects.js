@@ -1,0 +1,66 @@
+import { request } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { listAddress } from "../lib/route.js";
+import { pageHead, table } from "../parts/blocks.js";
+import { firstUpload } from "../parts/first_upload.js";
+import { branchLabel, timeLabel, verdictLabel } from "../parts/labels.js";
+import { itemLink, outLink } from "../parts/links.js";
+/** @import { BriefProject } from "../lib/documents.js" */
+
+/**
+ * @param {"new" | "open" | "fixed" | "ignored"} state
+ * @param {string} head
+ * @returns {import("../parts/blocks.js").Column<BriefProject>}
+ */
+function countColumn(state, head) {
+  return {
+    name: "figure",
+    head,
+    cell(project) {
+      const number = project[`${state}_count`];
+      const tone = number === 0 ? "muted" : state === "new" ? "alarm" : "";
+      return h(
+        "a",
+        { class: `tally ${tone}`, href: listAddress(project.name, "races", { state }) },
+        count(number),
+        h("span", { class: "unit" }, ` ${state}`),
+      );
+    },
+  };
+}
+
+/** @param {BriefProject} project */
+function nameCell({ name, repository_url: url }) {
+  return [
+    h("a", { class: "title", href: listAddress(name, "races"), "data-row": true }, name),
+    url && h("div", { class: "sub" }, outLink(url, { class: "muted" }, url.replace(/^https?:\/\//, ""))),
+  ];
+}
+
+/** @param {BriefProject} project */
+function lastRunCell({ name, last_run: run }) {
+  if (!run) return h("span", { class: "muted" }, "No runs yet");
+  return h(
+    "div",
+    { class: "cluster muted" },
+    itemLink({ project: name, list: "runs", id: run.id }, {}, verdictLabel(run.verdict)),
+    branchLabel(run.branch),
+    timeLabel(run.created_at),
+  );
+}
+
+export async function projectsPage() {
+  /** @type {{projects: BriefProject[]}} */
+  const { projects } = await request("GET", "projects");
+  const columns = [
+    { name: "lead", head: "Project", cell: nameCell },
+    countColumn("new", "New"),
+    countColumn("open", "Open"),
+    countColumn("fixed", "Fixed"),
+    countColumn("ignored", "Ignored"),
+    { name: "last-run", head: "Last run", cell: lastRunCell },
+  ];
+  const list = projects.length ? table("projects", columns, projects) : firstUpload();
+  return { title: "Projects", content: [pageHead("Projects", null), list] };
+}

@@ -1,0 +1,141 @@
+import { getDocument, projectPath, snapshot } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { capitalized, count, plural } from "../lib/format.js";
+import { canTriage } from "../lib/session.js";
+import { facts, notice, pageHead, prose, table } from "../parts/blocks.js";
+import { icon } from "../parts/icons.js";
+import { fails, revisionLabels, STATUSES, timeLabel, VERDICT_TONES } from "../parts/labels.js";
+import { isWebAddress, outLink } from "../parts/links.js";
+import { raceSummary, rateColumn, RECENT_COLUMN, STATE_COLUMN } from "../parts/race_columns.js";
+import { createSelection } from "../parts/selection.js";
+import { acceptRunButton } from "../parts/triage.js";
+/** @import { Run, RunRace, Status } from "../lib/documents.js" */
+
+/** @param {string[]} sentences */
+const bullets = (sentences) =>
+  h(
+    "ul",
+    {},
+    sentences.map((text) => h("li", {}, prose(text))),
+  );
+
+/** @param {Run} run */
+function failingCounts(run) {
+  const failing = STATUSES.filter((status) => fails(status) && run.counts[status] > 0);
+  return failing.map((status) => plural(run.counts[status], `${status} race`)).join(" and ");
+}
+
+/** @param {Run} run */
+function title(run) {
+  const words = { pass: "Passed: no new races", fail: `Failed: ${failingCounts(run)}`, inconclusive: "Inconclusive" };
+  return words[run.verdict];
+}
+
+/** @param {Run} run */
+function notices(run) {
+  const causes = [...(run.exit_status ? [`The command failed with status ${run.exit_status}.`] : []), ...run.problems];
+  const adoption =
+    "To adopt racebook, run the tests with `racebook run --repeat auto`, which finds the rare races " +
+    "too, and accept that run. From then on only a new race fails a build.";
+  return [
+    run.verdict === "inconclusive" &&
+      notice(
+        "warn",
+        "This run does not show that the code is free of new races",
+        bullets(causes),
+        failingCounts(run) && h("p", {}, `Even so, it found ${failingCounts(run)}.`),
+      ),
+    run.is_first && run.verdict === "fail" && notice("info", "Nothing is accepted yet", h("p", {}, prose(adoption))),
+    run.warnings.length > 0 && notice("plain", plural(run.warnings.length, "warning"), bullets(run.warnings)),
+  ];
+}
+
+/**
+ * @param {string} project
+ * @param {Run} run
+ */
+function actions(project, run) {
+  const path = `api/v1/${projectPath(project, "runs", run.id)}`;
+  const download = (/** @type {string} */ href, /** @type {string} */ extension, /** @type {string} */ text) =>
+    h("a", { class: "button", href, download: `racebook-${run.id}.${extension}` }, icon("download"), text);
+  const undecided = run.races.some((race) => fails(race.status) && (race.regressed || !race.accepted));
+  return [
+    canTriage(project) && undecided && acceptRunButton(project, run.id),
+    isWebAddress(run.job_url) && outLink(run.job_url, { class: "button" }, icon("out"), "CI job"),
+    !snapshot && run.has_log && download(`${path}/log`, "log", "Log"),
+    !snapshot && download(`${path}?format=html`, "html", "HTML file"),
+  ];
+}
+
+/**
+ * @param {string} project
+ * @param {Run} run
+ * @param {Status} status
+ * @param {ReturnType<typeof createSelection<RunRace>>} selection
+ */
+function statusGroup(project, run, status, selection) {
+  const races = run.races.filter((race) => race.status === status);
+  const total = run.counts[status];
+  if (!total) return null;
+  /** @param {RunRace} race */
+  const lead = (race) => [
+    ...raceSummary(project, race, run.id),
+    fails(status) && h("p", { class: "why" }, prose(race.why)),
+  ];
+  const name = `${capitalized(status)} races`;
+  return h(
+    "section",
+    { class: "group", "aria-label": name },
+    h("h2", {}, name, " ", h("span", { class: fails(status) ? "alarm" : "muted" }, count(total))),
+    races.length > 0 &&
+      table(
+        "races",
+        [
+          selection.column(races),
+          { name: "lead", head: "Race", cell: lead },
+          { ...STATE_COLUMN, head: "State now" },
+          RECENT_COLUMN,
+          rateColumn(run.base),
+          run.rounds > 1 && {
+            name: "figure rounds",
+            head: "Rounds",
+            cell: (race) => `${race.rounds_hit} of ${run.rounds}`,
+          },
+          { name: "figure reports", head: "Reports", cell: (race) => count(race.run_report_count) },
+        ],
+        races,
+      ),
+    races.length < total &&
+      h(
+        "p",
+        { class: "muted" },
+        prose(`${count(total - races.length)} more are not listed here; the run's \`--json\` output has them all.`),
+      ),
+  );
+}
+
+/** @param {import("../lib/route.js").Route} route */
+export async function runPage({ project, id }) {
+  /** @type {Run} */
+  const run = await getDocument(project, ["runs", id], { format: "summary" });
+  /** @type {ReturnType<typeof createSelection<RunRace>>} */
+  const selection = createSelection(project);
+  const heading = h("span", { class: `verdict ${VERDICT_TONES[run.verdict]}` }, icon(run.verdict), title(run));
+  const content = [
+    pageHead(heading, [...revisionLabels(run), timeLabel(run.created_at)], actions(project, run)),
+    ...notices(run),
+    facts([
+      ["Run", h("span", { class: "mono" }, run.id)],
+      ["Suite", run.suite],
+      ["Judged against", run.used_baseline_file ? "the baseline file" : run.base],
+      ["Reports", count(run.report_count)],
+      ["Rounds", run.rounds > 1 && count(run.rounds)],
+      ["Programs", run.programs.join(", ")],
+      ["Command", run.command && h("span", { class: "mono" }, run.command)],
+    ]),
+    ...STATUSES.map((status) => statusGroup(project, run, status, selection)),
+    run.verdict === "pass" && run.report_count === 0 && h("p", { class: "muted" }, "ThreadSanitizer reported nothing."),
+    selection.bar,
+  ];
+  return { title: title(run), content };
+}

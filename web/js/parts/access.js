@@ -1,0 +1,72 @@
+// One side of a report: what was done and by whom, the source, and the stack.
+import { h, joined } from "../lib/dom.js";
+import { capitalized, deed, frameName, framePlace, plural, siteFrame } from "../lib/format.js";
+import { prose } from "./blocks.js";
+import { outLink } from "./links.js";
+import { sourceListing } from "./source.js";
+import { stackList } from "./stack.js";
+/** @import { Section } from "../lib/documents.js" */
+
+/** @param {Section} section */
+function locksHeld({ operation, locks }) {
+  if (!operation) return null;
+  if (!locks.length) return "no lock held";
+  return `holding ${locks.map((lock) => (lock.write ? lock.id : `${lock.id} (to read)`)).join(", ")}`;
+}
+
+/** @param {Section} section */
+function whyNoSource(section) {
+  if (section.stack_lost) {
+    return "ThreadSanitizer lost this stack. `racebook run` raises `history_size` in `TSAN_OPTIONS`, which keeps more.";
+  }
+  const site = siteFrame(section);
+  if (!site) return "This stack names no place in the source.";
+  if (site.unresolved) return site.unresolved;
+  if (site.owner !== "project") return `This code is in ${site.library ?? `the ${site.owner}`}, outside the project.`;
+  return "The server has no source for this line. Upload from a checkout, without `--no-source`, to see it here.";
+}
+
+/** @param {Section} section */
+function sourcePart(section) {
+  const { source } = section;
+  if (!source) return h("p", { class: "no-source" }, prose(whyNoSource(section)));
+  return h(
+    "div",
+    { class: "listing" },
+    sourceListing(source),
+    source.approximate &&
+      h("p", { class: "aside" }, `The access is at or after line ${source.line}: OCaml records no line for it.`),
+  );
+}
+
+/** @param {Section} section */
+export function accessCard(section) {
+  const site = siteFrame(section);
+  const size = section.size ? plural(section.size, "byte") : null;
+  return h(
+    "article",
+    { class: `access card ${section.operation ?? "other"}` },
+    h(
+      "header",
+      {},
+      h(
+        "h2",
+        {},
+        h("span", { class: "deed" }, capitalized(deed(section))),
+        " ",
+        section.thread && h("span", {}, section.type === "thread" ? "" : "by ", section.thread),
+      ),
+      h("span", { class: "muted" }, joined([size, locksHeld(section)], " · ")),
+      site &&
+        h(
+          "p",
+          { class: "mono" },
+          h("strong", {}, frameName(site)),
+          " ",
+          outLink(section.source?.url ?? site.url, {}, framePlace(site)),
+        ),
+    ),
+    sourcePart(section),
+    section.frames.length > 0 && stackList(section),
+  );
+}

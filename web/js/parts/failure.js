@@ -1,0 +1,57 @@
+// What stands in place of a view that could not be loaded.
+import { ApiError, snapshot } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { queryText, refresh } from "../lib/route.js";
+import { placeholder, prose } from "./blocks.js";
+
+/** Leads to the form, and from there back to the current view. */
+export function signInAddress() {
+  return `#/sign-in${queryText({ next: location.hash.slice(1) })}`;
+}
+
+/** @param {number | undefined} status */
+function advice(status) {
+  const link = (/** @type {string} */ href, /** @type {string} */ text) => h("a", { class: "button", href }, text);
+  const retry = h("button", { type: "button", onclick: refresh }, "Try again");
+  const home = snapshot ? link(`#${snapshot.start}`, "Back to the run") : link("#/", "See all projects");
+  switch (status) {
+    case 0:
+      return {
+        title: "No connection",
+        hint: "Check that the server runs. For local data, `racebook web` starts it.",
+        action: retry,
+      };
+    case 400:
+      return { title: "This address is not valid", hint: "Check its filters.", action: home };
+    case 401:
+    case 403:
+      return {
+        title: "No access",
+        hint: "You need a token that may read this project.",
+        action: link(signInAddress(), "Sign in"),
+      };
+    case 404:
+      return {
+        title: "Not found",
+        hint: snapshot ? "" : "Check the address. Old runs may have been removed.",
+        action: home,
+      };
+    default:
+      return {
+        title: "This page could not be shown",
+        hint: "If it happens again, see the server's log.",
+        action: retry,
+      };
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {"h1" | "h2"} level
+ * @returns {import("../lib/route.js").View}
+ */
+export function failureView(error, level) {
+  const { title, hint, action } = advice(error instanceof ApiError ? error.status : undefined);
+  const message = h("p", { role: "alert" }, error instanceof Error ? error.message : String(error));
+  return { title, content: placeholder(level, title, message, h("p", { class: "muted" }, prose(hint)), action) };
+}

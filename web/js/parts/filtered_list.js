@@ -1,0 +1,95 @@
+// A list whose filters live in the address. A change redraws only the results, so typing goes on undisturbed.
+import { fill, h } from "../lib/dom.js";
+import { listAddress } from "../lib/route.js";
+import { failureView } from "./failure.js";
+/**
+ * @import { Child } from "../lib/dom.js"
+ * @typedef {Record<string, string>} Filters
+ */
+
+const TYPING_PAUSE_MS = 150;
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {[value: string, text: string][]} options
+ * @param {Filters} filters
+ */
+export function filterMenu(name, label, options, filters) {
+  const current = filters[name] ?? "";
+  const all = options.some(([value]) => value === current) ? options : [...options, [current, current]];
+  return h(
+    "select",
+    { name, "aria-label": label },
+    all.map(([value, text]) => h("option", { value, selected: value === current }, text)),
+  );
+}
+
+/**
+ * A menu of the values that a project has, if there is a choice to make.
+ * @param {string} name
+ * @param {string[]} values
+ * @param {Filters} filters
+ */
+export function valueMenu(name, values, filters) {
+  const choices = values.filter(Boolean).map((value) => /** @type {[string, string]} */ ([value, value]));
+  return filterMenu(name, `Filter by ${name}`, [["", `Any ${name}`], ...choices], filters);
+}
+
+/**
+ * @param {object} list
+ * @param {string} list.project
+ * @param {"races" | "runs"} list.name
+ * @param {Filters} list.filters As the address has them.
+ * @param {Child} list.controls Named inputs and menus, one for each filter.
+ * @param {(filters: Filters) => Promise<{content: Child, next: string | null}>} list.load
+ */
+export async function filteredList({ project, name, filters, controls, load }) {
+  const results = h("div", { class: "results" });
+  const form = h("form", { class: "filters", role: "search" }, controls);
+  let shown = filters;
+  let timer = 0;
+
+  /** @param {Filters} wanted */
+  async function page(wanted) {
+    const { content, next } = await load(wanted);
+    const link = (/** @type {string} */ text, /** @type {string | null} */ cursor) =>
+      h("a", { class: "button", href: listAddress(project, name, { ...wanted, cursor }) }, text);
+    const links = [wanted.cursor ? link("First page", null) : null, next ? link("Next page", next) : null];
+    return [content, links.some(Boolean) && h("nav", { class: "actions pages", "aria-label": "Pages" }, links)];
+  }
+
+  async function apply() {
+    clearTimeout(timer);
+    if (!form.isConnected) return;
+    const entries = [...new FormData(form)].map(([key, value]) => [key, `${value}`.trim()]);
+    /** @type {Filters} */
+    const wanted = { ...Object.fromEntries(entries), limit: filters.limit ?? "" };
+    const address = listAddress(project, name, wanted);
+    if (address === location.hash) return;
+    // One search is one step back, however many keys it took.
+    if (shown.q && wanted.q && shown.q !== wanted.q) history.replaceState(null, "", address);
+    else history.pushState(null, "", address);
+    shown = wanted;
+    results.ariaBusy = "true";
+    const content = await page(wanted).catch((error) => [failureView(error, "h2").content]);
+    if (shown !== wanted) return;
+    results.ariaBusy = null;
+    fill(results, ...content);
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    apply();
+  });
+  form.addEventListener("input", (event) => {
+    clearTimeout(timer);
+    if (event.target instanceof HTMLInputElement && event.target.type === "search") {
+      timer = setTimeout(apply, TYPING_PAUSE_MS);
+    } else {
+      apply();
+    }
+  });
+  fill(results, ...(await page(filters)));
+  return [form, results];
+}

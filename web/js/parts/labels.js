@@ -1,0 +1,81 @@
+// Small marks for verdicts, states, branches and times. Each says its meaning in words as well as in colour.
+import { h } from "../lib/dom.js";
+import { ago, capitalized, count } from "../lib/format.js";
+import { icon } from "./icons.js";
+import { commitLink } from "./links.js";
+/** @import { BriefRun, Race, Status, Verdict } from "../lib/documents.js" */
+
+/** @type {Record<Verdict, string>} */
+export const VERDICT_TONES = { pass: "good", fail: "bad", inconclusive: "warn" };
+/** @type {Record<Status, string>} */
+export const STATUS_TONES = { new: "bad", regressed: "bad", ignored: "plain", known: "plain" };
+export const STATUSES = /** @type {Status[]} */ (Object.keys(STATUS_TONES));
+
+/** @param {Status} status */
+export function fails(status) {
+  return status === "new" || status === "regressed";
+}
+
+/**
+ * @param {string} tone
+ * @param {string} text
+ * @param {string} [title]
+ */
+export function badge(tone, text, title) {
+  return h("span", { class: `badge ${tone}`, title }, text);
+}
+
+/** @param {Verdict} verdict */
+export function verdictLabel(verdict) {
+  return h("span", { class: `verdict ${VERDICT_TONES[verdict]}` }, icon(verdict), capitalized(verdict));
+}
+
+/** @param {Race} race */
+export function stateBadge(race) {
+  if (race.state === "fixed") return badge("good", "Fixed");
+  if (race.state === "ignored") return badge("plain", "Ignored", race.ignored?.reason);
+  if (race.regressed) return badge("bad", "Regressed", "It was fixed, and has shown again");
+  if (race.quiet) return badge("plain", "Quiet", "Open, and missing from recent runs: too few to call it fixed");
+  if (race.accepted) return badge("info", "Accepted", "Open, and fails no build");
+  return badge("bad", "New", "Open, and nobody has accepted it");
+}
+
+/** @param {string | null} branch */
+export function branchLabel(branch) {
+  return branch ? h("span", { class: "branch" }, icon("branch"), branch) : null;
+}
+
+/**
+ * What a run tested.
+ * @param {BriefRun} run
+ */
+export function revisionLabels(run) {
+  return [
+    branchLabel(run.branch),
+    commitLink(run),
+    !run.branch && !run.commit && h("span", { class: "muted" }, "no branch or commit"),
+    run.is_baseline && badge("plain", "baseline", "Other branches are judged against runs like this"),
+    run.modified && badge("plain", "modified", "The checkout had changes that were not committed"),
+  ];
+}
+
+/** @param {string} time */
+export function timeLabel(time) {
+  return h("time", { datetime: time, title: new Date(time).toLocaleString() }, ago(time));
+}
+
+/**
+ * "1 new, 17 known".
+ * @param {BriefRun} run
+ */
+export function countLabels(run) {
+  const present = STATUSES.filter((status) => run.counts[status] > 0);
+  if (!present.length) return h("span", { class: "muted" }, run.verdict === "pass" ? "no races" : "nothing proved");
+  return h(
+    "span",
+    { class: "cluster" },
+    present.map((status) =>
+      h("span", { class: fails(status) ? "alarm" : "muted" }, `${count(run.counts[status])} ${status}`),
+    ),
+  );
+}

@@ -1,0 +1,104 @@
+// A race's sites, which of them collide, and why they are one race.
+import { snapshot } from "../lib/api.js";
+import { h, joined } from "../lib/dom.js";
+import { place, plural } from "../lib/format.js";
+import { itemAddress } from "../lib/route.js";
+import { canTriage } from "../lib/session.js";
+import { panel, prose, table } from "./blocks.js";
+import { badge } from "./labels.js";
+import { outLink } from "./links.js";
+import { splitButton } from "./triage.js";
+/** @import { Pair, RaceDetails, Site } from "../lib/documents.js" */
+
+/**
+ * @param {RaceDetails} race
+ * @param {string} siteId
+ */
+function siteMark(race, siteId) {
+  const index = race.sites.findIndex((site) => site.id === siteId);
+  return h("span", { class: "site-mark" }, index < 0 ? "?" : index < 26 ? String.fromCharCode(65 + index) : index + 1);
+}
+
+/**
+ * @param {string} project
+ * @param {RaceDetails} race
+ */
+function siteTable(project, race) {
+  /** @param {Site} site */
+  const name = (site) =>
+    h(
+      "div",
+      { class: "cluster" },
+      siteMark(race, site.id),
+      h("span", { class: "mono" }, site.function ?? "unknown function"),
+      site.library && badge("plain", `in ${site.library}`),
+      !site.accepted && race.sites.some((other) => other.accepted) && badge("bad", "not accepted"),
+    );
+  return table(
+    "sites",
+    [
+      { name: "lead", head: "Site", cell: name },
+      { name: "where", head: "Place", cell: (site) => outLink(site.url, { class: "mono" }, place(site)) },
+      canTriage(project) &&
+        race.sites.length > 1 && {
+          name: "figure",
+          head: h("span", { class: "unseen" }, "Action"),
+          cell: (site) => splitButton(project, race, site),
+        },
+    ],
+    race.sites,
+  );
+}
+
+/**
+ * @param {string} project
+ * @param {RaceDetails} race
+ */
+function pairTable(project, race) {
+  /** @param {string} id */
+  function side(id) {
+    const site = race.sites.find((candidate) => candidate.id === id);
+    const name = site ? place(site) || site.function : "a site of another race";
+    return h("span", { class: "side" }, siteMark(race, id), h("span", { class: "mono" }, name));
+  }
+  /** @param {Pair} pair */
+  function sides({ sites }) {
+    const distinct = [...new Set(sites)].map(side);
+    const alone = distinct.length === 1 && sites.length > 1 && h("span", { class: "muted" }, "with itself");
+    return h("div", { class: "cluster" }, joined(distinct, "↔"), alone);
+  }
+  /** @param {Pair} pair */
+  function choice(pair) {
+    if (pair.id === race.pair) return h("span", { class: "muted" }, "Shown above");
+    const href = itemAddress(project, "races", race.id, { pair: pair.id, run: race.run?.id });
+    return !snapshot && h("a", { href, "data-row": true }, "Show");
+  }
+  return table(
+    "pairs",
+    [
+      { name: "lead", head: "Which collide", cell: sides },
+      { name: "figure muted", head: "Reports", cell: (pair) => plural(pair.report_count, "report") },
+      { name: "figure", head: h("span", { class: "unseen" }, "Report"), cell: choice },
+    ],
+    race.pairs,
+  );
+}
+
+/**
+ * @param {string} project
+ * @param {RaceDetails} race
+ */
+export function sitesPanel(project, race) {
+  return panel(
+    "Sites",
+    siteTable(project, race),
+    race.pairs.length > 0 && pairTable(project, race),
+    h("h3", {}, "Why these reports are one race"),
+    h(
+      "p",
+      { class: "muted" },
+      prose(race.grouping),
+      race.merged.length > 0 && ` Merged into it: ${race.merged.join(", ")}.`,
+    ),
+  );
+}
