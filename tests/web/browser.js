@@ -1,0 +1,64 @@
+// One Chromium for all tests. A test fails if its page logs an error or asks another host for anything.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright-core";
+
+const TIMEOUT_MS = 60_000;
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 375, height: 740 };
+
+export function launchBrowser() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser"].flatMap((name) =>
+    folders.map((folder) => path.join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? candidates.find((candidate) => fs.existsSync(candidate));
+  assert.ok(executablePath, "Chromium is not on PATH; install it, or name it in CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Waits until the view of the current address stands. */
+export async function settled(page) {
+  // A change of address starts its work in a later task.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+  await page.locator("body:not(:has([aria-busy])) main").waitFor({ state: "attached" });
+}
+
+export async function go(page, url) {
+  await page.goto(url);
+  await settled(page);
+}
+
+/** Clicks a link or a button by its name, and waits for what that draws. */
+export async function press(scope, role, name) {
+  const control = scope.getByRole(role, { name, exact: true });
+  await control.click();
+  await settled(control.page());
+}
+
+export async function assertShows(locator, pattern) {
+  assert.match(await locator.innerText(), pattern);
+}
+
+/**
+ * Runs `use` on a new page of `context`.
+ * Chromium logs each refused request as an error; `refusals` matches those that the test provokes.
+ */
+export async function withPage(context, use, { refusals } = {}) {
+  const page = await context.newPage();
+  page.setDefaultTimeout(TIMEOUT_MS);
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => refusals?.test(message.text()) || faults.push(message.text()));
+  page.on(
+    "request",
+    (request) => /^(http:\/\/127\.0\.0\.1:|file:|data:)/.test(request.url()) || faults.push(request.url()),
+  );
+  try {
+    await use(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(faults, []);
+  }
+}
