@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define BUILD_NAME "_build"
@@ -59,20 +58,13 @@ static void look_in(struct search *search, struct str root) {
     }
 }
 
-static bool is_folder(DIR *parent, const struct dirent *entry) {
-    struct stat status;
-    if (entry->d_type != DT_UNKNOWN)
-        return entry->d_type == DT_DIR;
-    return fstatat(dirfd(parent), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISDIR(status.st_mode);
-}
-
 // For a script or a makefile that changes folder before it calls dune.
 static void look_below(struct search *search, struct buffer *path, int depth) {
     SCOPED(listing_release) DIR *listing = depth > 0 ? opendir(path->ptr) : NULL;
     size_t length = path->len;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (entry->d_name[0] == '.' || entry->d_name[0] == '_' || !is_folder(listing, entry))
+        if (entry->d_name[0] == '.' || entry->d_name[0] == '_' ||
+            !listing_is_folder(listing, entry))
             continue;
         buffer_format(path, "/%s", entry->d_name);
         look_in(search, buffer_str(path));
@@ -151,7 +143,7 @@ static void remove_results(struct buffer *path, int depth) {
             str_equal(name, STR("cram.out")) || str_ends(name, STR(".exe.output")) ||
             str_ends(name, STR(".t.corrected")))
             (void)!folder_remove(path->ptr, &ignored);
-        else if (is_folder(listing, entry) && may_hold_results(name))
+        else if (listing_is_folder(listing, entry) && may_hold_results(name))
             remove_results(path, depth - 1);
         else if (str_eat_end(&name, STR(".expected")))
             remove_compared_output(listing, name);

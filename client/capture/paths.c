@@ -2,8 +2,10 @@
 
 #include "common/buffer.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct str path_parent(struct str path) {
@@ -30,6 +32,14 @@ void listing_release(DIR **listing) {
     if (*listing)
         closedir(*listing);
     *listing = NULL;
+}
+
+bool listing_is_folder(DIR *listing, const struct dirent *entry) {
+    struct stat status;
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+    return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISDIR(status.st_mode);
 }
 
 bool texts_contain(const str_vec *texts, struct str text) {

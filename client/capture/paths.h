@@ -16,6 +16,8 @@ struct str path_resolve(struct arena *arena, const char *path);
 
 // A guard for SCOPED. Accepts a pointer to NULL.
 void listing_release(DIR **listing);
+// A link is no folder.
+bool listing_is_folder(DIR *listing, const struct dirent *entry);
 
 bool texts_contain(const str_vec *texts, struct str text);
 // Adds a copy of `text`, unless it is there.

@@ -1,0 +1,93 @@
+// The check for C stubs without instrumentation. dune gives them the flags of bytecode, which has
+// no -fsanitize=thread even on a TSan switch, and races in them then go unseen.
+#include "client/capture/paths.h"
+#include "client/doctor/checks.h"
+#include "common/file.h"
+#include "common/limits.h"
+
+enum { DEPTH_MAX = 16, OBJECT_MAX_BYTES = 8 << 20 };
+
+struct survey {
+    struct str root;
+    size_t with_stubs;
+    struct buffer lacking; // The dune files whose stubs are not instrumented.
+};
+
+static bool file_contains(struct str path, size_t max_bytes, struct str needle) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct str bytes;
+    struct error unreadable;
+    return file_read(&arena, path.ptr, max_bytes, &bytes, &unreadable) &&
+           str_contains(bytes, needle);
+}
+
+static struct str read_without_comments(struct arena *arena, struct str folder, const char *name) {
+    struct str text = {0}, code;
+    struct error unreadable;
+    SCOPED(buffer_release) struct buffer out = {0};
+    if (file_read(arena, arena_format(arena, "%s/%s", folder.ptr, name).ptr, SOURCE_MAX_BYTES,
+                  &text, &unreadable))
+        for (struct str line; str_next(&text, '\n', &line);)
+            if (str_next(&line, ';', &code))
+                buffer_format(&out, "%.*s\n", STR_ARG(code));
+    return arena_copy(arena, buffer_str(&out));
+}
+
+// For flags that a rule computes. False unless there are objects, and all call TSan.
+static bool has_instrumented_objects(struct arena *arena, struct str root, struct str folder) {
+    struct str built =
+        arena_format(arena, "%s/_build/default/%.*s", root.ptr, STR_ARG(path_below(folder, root)));
+    SCOPED(listing_release) DIR *listing = opendir(built.ptr);
+    bool has_objects = false;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (!str_ends(str_from(entry->d_name), STR(".o")))
+            continue;
+        has_objects = true;
+        if (!file_contains(arena_format(arena, "%s/%s", built.ptr, entry->d_name), OBJECT_MAX_BYTES,
+                           STR("__tsan_")))
+            return false;
+    }
+    return has_objects;
+}
+
+// `has_flag`: an env stanza above gives it.
+static void survey_folder(struct survey *survey, struct str folder, bool has_flag, int depth) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct str dune = read_without_comments(&arena, folder, "dune");
+    bool names_flag = str_contains(dune, STR("-fsanitize=thread"));
+    has_flag |= (names_flag && str_contains(dune, STR("(env"))) ||
+                str_contains(read_without_comments(&arena, folder, "dune-workspace"),
+                             STR("-fsanitize=thread"));
+    if (str_contains(dune, STR("(foreign_stubs")) || str_contains(dune, STR("(foreign_library")) ||
+        str_contains(dune, STR("(c_names"))) {
+        survey->with_stubs++;
+        struct str path = path_below(arena_format(&arena, "%s/dune", folder.ptr), survey->root);
+        if (!has_flag && !names_flag && !has_instrumented_objects(&arena, survey->root, folder))
+            buffer_format(&survey->lacking, "%s%.*s", survey->lacking.len > 0 ? ", " : "",
+                          STR_ARG(path));
+    }
+    SCOPED(listing_release) DIR *listing = depth > 0 ? opendir(folder.ptr) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_name[0] != '.' && entry->d_name[0] != '_' && listing_is_folder(listing, entry))
+            survey_folder(survey, arena_format(&arena, "%s/%s", folder.ptr, entry->d_name),
+                          has_flag, depth - 1);
+}
+
+void check_stubs(struct checkup *checkup) {
+    struct survey survey = {.root = checkup->root};
+    // Outside a project, the working folder may be a whole home.
+    if (checkup->session->context.root.len > 0 || path_has(checkup->root, "dune-project"))
+        survey_folder(&survey, checkup->root, false, DEPTH_MAX);
+    if (survey.with_stubs == 0)
+        checkup_add(checkup, "stubs", HEALTH_SKIPPED, NULL, "no dune file has C stubs");
+    else if (survey.lacking.len == 0)
+        checkup_add(checkup, "stubs", HEALTH_OK, NULL, "the C stubs are instrumented");
+    else
+        checkup_add(checkup, "stubs", HEALTH_FAILED,
+                    "Add (flags (:standard -fsanitize=thread)) to their foreign_stubs, or, for one "
+                    "profile,\n(env (tsan (c_flags (:standard -fsanitize=thread)))) to the root's "
+                    "dune file.",
+                    "races in the C stubs of %s would go unseen: they are not instrumented",
+                    survey.lacking.ptr);
+    buffer_release(&survey.lacking);
+}

@@ -1,0 +1,166 @@
+// The check that proves the whole chain: it builds a program with a race, runs it as `racebook run`
+// would, and asks the server what the log holds. No run is stored.
+#include "client/capture/capture.h"
+#include "client/doctor/checks.h"
+#include "common/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// In both, each side waits to see the other's write, so the race shows every time.
+static const char ocaml_source[] =
+    "let asked = ref false and answered = ref false\n"
+    "let wait flag = while not !flag do Domain.cpu_relax () done\n"
+    "let () =\n"
+    "  let other = Domain.spawn (fun () -> asked := true; wait answered) in\n"
+    "  wait asked;\n"
+    "  answered := true;\n"
+    "  Domain.join other\n";
+static const char c_source[] =
+    "#include <pthread.h>\n"
+    "long value, is_written;\n"
+    "static void *write_value(void *unused) {\n"
+    "    value = 1;\n"
+    "    __atomic_store_n(&is_written, 1, __ATOMIC_RELAXED);\n"
+    "    return unused;\n"
+    "}\n"
+    "int main(void) {\n"
+    "    pthread_t other;\n"
+    "    pthread_create(&other, 0, write_value, 0);\n"
+    "    while (!__atomic_load_n(&is_written, __ATOMIC_RELAXED)) {}\n"
+    "    value = 2;\n"
+    "    return pthread_join(other, 0);\n"
+    "}\n";
+
+struct trial {
+    const char *subject;
+    char *const *build, *const *run;
+};
+
+static bool write_sources(struct error *err) {
+    return file_replace("trial.ml", str_from(ocaml_source), 0600, err) &&
+           file_replace("race.c", str_from(c_source), 0600, err) &&
+           file_replace("dune-project", STR("(lang dune 2.0)\n"), 0600, err) &&
+           file_replace("dune", STR("(test (name trial))\n"), 0600, err);
+}
+
+static void judge_capture(struct checkup *checkup, const struct trial *trial,
+                          const struct submission *submission, const struct round *round,
+                          struct str output) {
+    checkup->has_trial_started = round->has_tests;
+    if (submission->problems.count > 0) {
+        struct str fix = checkup->trial_problem = submission->problems.items[0], cause;
+        str_next(&fix, '\n', &cause);
+        checkup_add(checkup, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL, "%.*s\n%s",
+                    STR_ARG(cause), output.ptr);
+    } else if (round->status != 0) {
+        checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.",
+                    "%s failed with status %d:\n%s", trial->subject, round->status, output.ptr);
+    } else if (round->report_count == 0) {
+        checkup_add(checkup, "capture", HEALTH_FAILED,
+                    "Look in TSAN_OPTIONS for suppressions that hide every race.",
+                    "%s raced, and no report came of it", trial->subject);
+    } else {
+        checkup_add(checkup, "capture", HEALTH_OK, NULL, "caught a real race in %s",
+                    trial->subject);
+    }
+}
+
+// The working folder is the trial's own.
+static void run_trial(struct checkup *checkup, struct submission *submission,
+                      const struct trial *trial) {
+    struct str output;
+    if (!checkup_run_tool(checkup, trial->build, &output)) {
+        checkup_add(checkup, "capture", HEALTH_FAILED,
+                    "Install the compiler's ThreadSanitizer runtime: on Debian, libtsan2 for gcc "
+                    "or libclang-rt-dev for clang.",
+                    "%s could not build a program with ThreadSanitizer:\n%s", trial->build[0],
+                    output.ptr);
+        checkup->trial_problem = output;
+        return;
+    }
+    SCOPED(fd_release) int fd = memfd_create("output", MFD_CLOEXEC);
+    struct capture capture = {.arena = &checkup->session->arena,
+                              .submission = submission,
+                              .stdout_fd = fd,
+                              .stderr_fd = fd};
+    struct round round;
+    struct error err;
+    submission->rounds = 0;
+    submission->command = (char **)trial->run;
+    if (capture_round(&capture, &round, &err))
+        judge_capture(checkup, trial, submission, &round, checkup_read_output(checkup, fd));
+    else
+        checkup_add(checkup, "capture", HEALTH_FAILED, NULL, "%s", err.text);
+    submission->command = NULL;
+}
+
+static void choose_and_run_trial(struct checkup *checkup, struct submission *submission) {
+    char *const dune_build[] = {"dune",        "build", "--root=.", "--build-dir=_build",
+                                "./trial.exe", NULL};
+    char *const dune_run[] = {"dune",           "runtest", "--root=.", "--build-dir=_build",
+                              "--sandbox=copy", NULL};
+    char *const ocaml_build[] = {"ocamlopt", "-g", "trial.ml", "-o", "trial", NULL};
+    char *const c_build[] = {(char *)checkup->c_compiler,
+                             "-g",
+                             "-fsanitize=thread",
+                             "-pthread",
+                             "race.c",
+                             "-o",
+                             "trial",
+                             NULL};
+    char *const plain_run[] = {"./trial", NULL};
+    struct trial trial = {"a C program", c_build, plain_run};
+    if (checkup->has_tsan_ocaml && checkup->has_dune)
+        trial = (struct trial){"an OCaml test in dune's sandbox", dune_build, dune_run};
+    else if (checkup->has_tsan_ocaml)
+        trial = (struct trial){"an OCaml program", ocaml_build, plain_run};
+    run_trial(checkup, submission, &trial);
+}
+
+static bool capture_race(struct checkup *checkup, struct submission *submission,
+                         struct error *err) {
+    struct str folder = arena_format(&checkup->session->arena, "%s/trial", submission->folder.ptr);
+    SCOPED(fd_release) int home = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (!folder_create(folder.ptr, 0700, err))
+        return false;
+    if (home < 0 || chdir(folder.ptr) != 0)
+        return error_errno(err, "entering %s", folder.ptr);
+    bool ok = write_sources(err);
+    if (ok)
+        choose_and_run_trial(checkup, submission);
+    return (fchdir(home) == 0 || error_errno(err, "leaving %s", folder.ptr)) && ok;
+}
+
+static void check_upload(struct checkup *checkup, const struct submission *submission) {
+    static const char fix[] =
+        "Look at the server's log. A proxy before it must pass on POST and "
+        "PUT with large bodies.";
+    struct preview preview;
+    struct error err;
+    if (submission->logs.count == 0 || !checkup->can_upload)
+        checkup_add(checkup, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
+    else if (!submission_preview(checkup->session, submission, &preview, &err))
+        checkup_add(checkup, "upload", HEALTH_FAILED, fix, "%s", err.text);
+    else if (preview.report_count == 0 || preview.site_count == 0)
+        checkup_add(checkup, "upload", HEALTH_FAILED,
+                    "Remove stack_trace_format from TSAN_OPTIONS, if it is there.",
+                    "the server found no race in the log");
+    else
+        checkup_add(checkup, "upload", HEALTH_OK, NULL,
+                    "the server read that race and found its site");
+}
+
+void check_race(struct checkup *checkup) {
+    struct submission submission = {0};
+    struct error err;
+    if (!checkup->has_tsan_ocaml && !checkup->c_compiler)
+        checkup_add(checkup, "capture", HEALTH_SKIPPED, NULL, "it needs a compiler");
+    else if (!submission_open(checkup->session, &submission, &err) ||
+             !capture_race(checkup, &submission, &err))
+        checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.", "%s", err.text);
+    check_upload(checkup, &submission);
+    if (submission.folder.len > 0)
+        submission_discard(&submission);
+}
