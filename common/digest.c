@@ -79,6 +79,17 @@ void hasher_release(struct hasher **hasher) {
     *hasher = NULL;
 }
 
+struct signature signature_of(struct str key, struct str bytes) {
+    crypto_auth_hmacsha256_state state;
+    unsigned char hash[crypto_auth_hmacsha256_BYTES];
+    crypto_auth_hmacsha256_init(&state, bytes_of(key), key.len);
+    crypto_auth_hmacsha256_update(&state, bytes_of(bytes), bytes.len);
+    crypto_auth_hmacsha256_final(&state, hash);
+    struct signature signature;
+    sodium_bin2hex(signature.hex, sizeof(signature.hex), hash, sizeof(hash));
+    return signature;
+}
+
 uint64_t digest_short(struct str bytes) {
     uint64_t hash = 0;
     crypto_shorthash((unsigned char *)&hash, bytes_of(bytes), bytes.len, short_key);

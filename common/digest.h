@@ -27,5 +27,12 @@ struct digest hasher_finish(struct hasher *hasher);
 // Accepts a pointer to NULL.
 void hasher_release(struct hasher **hasher);
 
+// HMAC-SHA-256 in lower-case hex, which any receiver of a webhook can check.
+struct signature {
+    char hex[65];
+};
+
+struct signature signature_of(struct str key, struct str bytes);
+
 // A fast hash for tables. Its key differs in each process, so input cannot aim for collisions.
 uint64_t digest_short(struct str bytes);

@@ -19,3 +19,12 @@ enum {
     JSON_MAX_BYTES = 256 << 10,
     LABEL_MAX_BYTES = 255, // Of a project, suite, branch or commit.
 };
+
+// On the server's connections (server/http/connections.h).
+enum {
+    HEAD_MAX_BYTES = 32 << 10, // Of a request's line and headers.
+    CONNECTIONS_MAX = 256,
+    LANE_MAX_REQUESTS = 64, // Reads at once, and as many other requests.
+    BODY_MIN_BYTES_PER_S = 8 << 10,
+    TRANSFER_MAX_S = 60 * 60, // For one body or one reply.
+};

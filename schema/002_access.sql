@@ -16,3 +16,10 @@ CREATE TABLE token (
 CREATE TABLE public_project (
     project INTEGER PRIMARY KEY REFERENCES project
 ) STRICT;
+
+-- A browser that signed in with a token.
+CREATE TABLE session (
+    hash TEXT PRIMARY KEY, -- Of its cookie.
+    token INTEGER NOT NULL REFERENCES token,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

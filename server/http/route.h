@@ -17,6 +17,7 @@ struct request;
 // Who may call a route, when it is not a matter of scopes.
 enum gate {
     GATE_SCOPES, // A token that has one of the route's scopes, for the project in the path.
+    GATE_TOKEN,  // The same, but a public project does not open it.
     GATE_OPEN,   // Anyone.
     GATE_SOCKET, // Only the data folder's owner, through its socket.
 };

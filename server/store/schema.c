@@ -39,6 +39,26 @@ bool schema_accepts(struct db *db, struct error *err) {
     return true;
 }
 
+void schema_stamp(struct db *db) {
+    SCOPED(buffer_release) struct buffer stamp = {0};
+    buffer_format(&stamp, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
+                  APPLICATION_ID, latest_version());
+    db_script(db, stamp.ptr);
+}
+
+struct db *schema_open_to_read(const char *folder) {
+    SCOPED(buffer_release) struct buffer path = {0};
+    buffer_format(&path, "%s/racebook.db", folder);
+    struct db *db = db_open(path.ptr, SQLITE_OPEN_READONLY);
+    struct error err;
+    if (!schema_accepts(db, &err)) {
+        error_prefix(&err, "opening %s", path.ptr);
+        db_reset(db);
+        db_fail(db, &err);
+    }
+    return db;
+}
+
 bool schema_migrate(struct db *db, struct error *err) {
     int64_t version = db_run(db, "PRAGMA user_version");
     // These pragmas only act outside a transaction, and the first only before there are tables.
@@ -56,9 +76,7 @@ bool schema_migrate(struct db *db, struct error *err) {
         if (!db_check(db, err))
             return error_wrap(err, "applying %s", file->name);
     }
-    SCOPED(buffer_release) struct buffer stamp = {0};
-    buffer_format(&stamp, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64 "; COMMIT",
-                  APPLICATION_ID, latest_version());
-    db_script(db, stamp.ptr);
+    schema_stamp(db);
+    db_script(db, "COMMIT");
     return db_check(db, err);
 }

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ struct store {
     int lock;
     pthread_mutex_t writer_mutex; // Held while the writer is lent.
     struct db *writer;
+    atomic_bool is_ailing; // The last write failed for want of storage.
     pthread_mutex_t pool_mutex;
     struct db *idle_readers;
     size_t idle_count;
@@ -118,6 +120,10 @@ const char *store_folder(const struct store *store) {
     return store->folder;
 }
 
+const char *binary_path_in(struct arena *arena, const char *folder, int64_t id) {
+    return arena_format(arena, "%s/binaries/%lld", folder, (long long)id).ptr;
+}
+
 // Nobody waits for a reader: the limit on connections bounds how many there are.
 struct db *store_read(struct store *store) {
     pthread_mutex_lock(&store->pool_mutex);
@@ -136,10 +142,21 @@ struct db *store_read(struct store *store) {
     return db;
 }
 
-struct db *store_write(struct store *store) {
-    pthread_mutex_lock(&store->writer_mutex);
+static struct db *begin_writing(struct store *store) {
+    // SQLite would go on writing to a file that nobody can open again.
+    int has_moved = 0;
+    sqlite3_file_control(store->writer->handle, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    if (has_moved)
+        db_fail(store->writer, &(struct error){ERR_STORAGE,
+                                               "the database file has been moved or "
+                                               "deleted; restart the server"});
     db_run(store->writer, "BEGIN IMMEDIATE");
     return store->writer;
+}
+
+struct db *store_write(struct store *store) {
+    pthread_mutex_lock(&store->writer_mutex);
+    return begin_writing(store);
 }
 
 bool store_commit(struct db *db, struct error *err) {
@@ -168,10 +185,33 @@ void store_return(struct db **db) {
         return;
     struct store *store = (*db)->store;
     if (*db == store->writer) {
+        if ((*db)->has_failed && (*db)->failure.kind == ERR_STORAGE)
+            store->is_ailing = true;
         db_reset(*db);
         pthread_mutex_unlock(&store->writer_mutex);
     } else {
         return_reader(store, *db);
     }
     *db = NULL;
+}
+
+static bool can_read(struct store *store, struct error *err) {
+    SCOPED(store_return) struct db *db = store_read(store);
+    db_run(db, "SELECT max(id) FROM project");
+    return db_check(db, err);
+}
+
+bool store_check_health(struct store *store, struct error *err) {
+    if (!can_read(store, err))
+        return false;
+    // A long upload may have the writer, and that is no fault.
+    if (pthread_mutex_trylock(&store->writer_mutex) != 0)
+        return !store->is_ailing || error_set(err, ERR_STORAGE, "a recent write has failed");
+    SCOPED(store_return) struct db *db = begin_writing(store);
+    if (store->is_ailing)
+        schema_stamp(db);
+    if (!store_commit(db, err))
+        return false;
+    store->is_ailing = false;
+    return true;
 }

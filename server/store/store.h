@@ -14,6 +14,8 @@ struct store *store_open(const char *folder, struct error *err);
 void store_release(struct store **store);
 // An absolute path.
 const char *store_folder(const struct store *store);
+// Where a data folder has the file of a row of the binary table.
+const char *binary_path_in(struct arena *arena, const char *folder, int64_t id);
 
 // Both begin a transaction and never return NULL: a failure is the connection's (db.h).
 // Guard the result with SCOPED(store_return).
@@ -24,3 +26,6 @@ struct db *store_write(struct store *store);
 MUST_USE bool store_commit(struct db *db, struct error *err);
 // Rolls back what was not committed and gives the connection back. Accepts a pointer to NULL.
 void store_return(struct db **db);
+
+// False if the database cannot be read or written. It writes only after a write has failed.
+MUST_USE bool store_check_health(struct store *store, struct error *err);

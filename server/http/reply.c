@@ -1,0 +1,126 @@
+#include "server/http/reply.h"
+
+#include <string.h>
+
+enum { STREAM_PIECE_BYTES = 64 << 10 };
+
+#define RETRY_AFTER_S "1"
+// Nothing that the API answers is a page, whatever a browser makes of its contents.
+#define DATA_POLICY "default-src 'none'; frame-ancestors 'none'; sandbox"
+
+static const struct {
+    unsigned status;
+    const char *code;
+} failures[] = {
+    [ERR_INVALID] = {MHD_HTTP_BAD_REQUEST, "invalid"},
+    [ERR_UNAUTHORIZED] = {MHD_HTTP_UNAUTHORIZED, "unauthorized"},
+    [ERR_FORBIDDEN] = {MHD_HTTP_FORBIDDEN, "forbidden"},
+    [ERR_NOT_FOUND] = {MHD_HTTP_NOT_FOUND, "not_found"},
+    [ERR_CONFLICT] = {MHD_HTTP_CONFLICT, "conflict"},
+    [ERR_TOO_LARGE] = {MHD_HTTP_CONTENT_TOO_LARGE, "too_large"},
+    [ERR_BUSY] = {MHD_HTTP_SERVICE_UNAVAILABLE, "busy"},
+    [ERR_STORAGE] = {MHD_HTTP_INSUFFICIENT_STORAGE, "storage"},
+    [ERR_SYSTEM] = {MHD_HTTP_INTERNAL_SERVER_ERROR, "system"},
+};
+
+void reply_discard(struct exchange *exchange) {
+    if (exchange->response)
+        MHD_destroy_response(exchange->response);
+    exchange->response = NULL;
+    exchange->has_own_policy = exchange->has_own_caching = false;
+}
+
+static bool reply_with(struct request *request, const char *type, struct MHD_Response *response) {
+    struct exchange *exchange = exchange_of(request);
+    reply_discard(exchange);
+    exchange->response = allocated(response);
+    exchange->status = MHD_HTTP_OK;
+    reply_header(request, "Content-Type", type);
+    return true;
+}
+
+void reply_header(struct request *request, const char *name, const char *value) {
+    struct exchange *exchange = exchange_of(request);
+    exchange->has_own_policy |= strcasecmp(name, "Content-Security-Policy") == 0;
+    exchange->has_own_caching |= strcasecmp(name, "Cache-Control") == 0;
+    // The library refuses a value with a line break, so none can add a header of its own.
+    MHD_add_response_header(exchange->response, name, value);
+}
+
+bool reply_bytes(struct request *request, const char *type, struct str bytes) {
+    return reply_with(
+        request, type,
+        MHD_create_response_from_buffer(bytes.len, (void *)bytes.ptr, MHD_RESPMEM_MUST_COPY));
+}
+
+bool reply_buffer(struct request *request, const char *type, struct buffer *buffer) {
+    struct buffer taken = *buffer;
+    *buffer = (struct buffer){0};
+    return reply_with(request, type,
+                      MHD_create_response_from_buffer(taken.len, taken.ptr, MHD_RESPMEM_MUST_FREE));
+}
+
+bool reply_json(struct request *request, json_t *value) {
+    if (!value)
+        return false;
+    struct buffer text = {0};
+    json_write(&text, value);
+    json_decref(value);
+    buffer_add_char(&text, '\n');
+    return reply_buffer(request, "application/json", &text);
+}
+
+bool reply_file(struct request *request, const char *type, int fd, uint64_t size) {
+    return reply_with(request, type, MHD_create_response_from_fd64(size, fd));
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *bytes, size_t room) {
+    (void)position;
+    const struct stream *stream = context;
+    ssize_t got = stream->read(stream->state, bytes, room);
+    if (got == 0)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    return got < 0 ? MHD_CONTENT_READER_END_WITH_ERROR : got;
+}
+
+// The exchange releases the stream: the library would do so only after the arena has gone.
+bool reply_stream(struct request *request, const char *type, struct stream stream) {
+    struct exchange *exchange = exchange_of(request);
+    exchange->stream = stream;
+    return reply_with(request, type,
+                      MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_PIECE_BYTES,
+                                                        read_stream, &exchange->stream, NULL));
+}
+
+void reply_failure(struct exchange *exchange) {
+    struct request *request = &exchange->request;
+    enum error_kind kind = exchange->failure.kind;
+    reply_json(request,
+               allocated(json_pack("{s:{s:s,s:o}}", "error", "code", failures[kind].code, "message",
+                                   json_text(str_from(exchange->failure.text)))));
+    exchange->status = failures[kind].status;
+    if (kind == ERR_BUSY)
+        reply_header(request, "Retry-After", RETRY_AFTER_S);
+    if (kind == ERR_UNAUTHORIZED)
+        reply_header(request, "WWW-Authenticate", "Bearer");
+    if (exchange->allowed_methods.len > 0) {
+        exchange->status = MHD_HTTP_METHOD_NOT_ALLOWED;
+        reply_header(request, "Allow", exchange->allowed_methods.ptr);
+    }
+}
+
+enum MHD_Result reply_send(struct exchange *exchange) {
+    struct request *request = &exchange->request;
+    if (!exchange->has_own_policy)
+        reply_header(request, "Content-Security-Policy", DATA_POLICY);
+    if (!exchange->has_own_caching)
+        reply_header(request, "Cache-Control", "no-store");
+    reply_header(request, "X-Content-Type-Options", "nosniff");
+    reply_header(request, "X-Frame-Options", "DENY");
+    reply_header(request, "Cross-Origin-Resource-Policy", "same-origin");
+    reply_header(request, "Referrer-Policy", "same-origin");
+    enum MHD_Result result =
+        MHD_queue_response(exchange->mhd, exchange->status, exchange->response);
+    reply_discard(exchange);
+    return result;
+}

@@ -1,0 +1,116 @@
+#include "server/store/check.h"
+
+#include "common/digest.h"
+#include "server/store/column.h"
+#include "server/store/connection.h"
+#include "server/store/schema.h"
+#include "server/store/store.h"
+
+#include <sys/stat.h>
+#include <zstd.h>
+
+enum { PIECE_BYTES = 64 << 10 };
+
+// Each gives one sentence for each fault.
+static const char *const rules[] = {
+    "SELECT 'the database: ' || integrity_check FROM pragma_integrity_check"
+    " WHERE integrity_check != 'ok'",
+    "SELECT format('a row of %s refers to a missing %s', \"table\", parent)"
+    " FROM pragma_foreign_key_check",
+    "SELECT format('run row %d has %d reports, and its hits do not add up to that', id,"
+    " report_count) FROM run"
+    " WHERE report_count != (SELECT coalesce(sum(report_count), 0) FROM hit WHERE run = run.id)",
+    "SELECT format('race %s leads to a race that is merged itself', race.name) FROM race"
+    " JOIN race AS survivor ON survivor.id = race.merged_into"
+    " WHERE survivor.merged_into IS NOT NULL",
+    "SELECT format('race %s has lost a sample report', name) FROM pair"
+    " JOIN race ON race.id = pair.race"
+    " WHERE sample IS NOT NULL AND sample NOT IN (SELECT id FROM sample)",
+};
+
+// Each gives the pieces of zstd streams in order: what the stream is, a piece, and the digest of
+// the stream's contents if one is stored.
+static const char *const streams[] = {
+    "SELECT 'the source or tree ' || hash || ' in project row ' || project, packed, hash"
+    " FROM content",
+    "SELECT 'sample row ' || id, packed, '' FROM sample",
+    "SELECT 'the log of run row ' || run, packed, '' FROM log_piece ORDER BY run, position",
+};
+
+struct checker {
+    struct arena *arena;
+    struct db *db;
+    str_vec *problems;
+};
+
+static void apply_rule(const struct checker *checker, const char *rule) {
+    SCOPED(query_release) struct query rows = db_query(checker->db, rule);
+    while (query_next(&rows))
+        VEC_PUSH(checker->arena, checker->problems, query_str(&rows, 0, checker->arena));
+}
+
+// Returns zstd's status: 0 at the end of a frame, or an error, or that more must follow.
+static size_t unpack_piece(ZSTD_DCtx *context, struct str piece, struct hasher *hasher) {
+    char bytes[PIECE_BYTES];
+    ZSTD_inBuffer in = {piece.ptr, piece.len, 0};
+    for (;;) {
+        ZSTD_outBuffer out = {bytes, sizeof(bytes), 0};
+        size_t status = ZSTD_decompressStream(context, &out, &in);
+        hasher_add(hasher, (struct str){bytes, out.pos});
+        if (ZSTD_isError(status) || (in.pos == in.size && (status == 0 || out.pos < out.size)))
+            return status;
+    }
+}
+
+// Reads all the rows of the stream that `rows` stands at. False if no row follows them.
+static bool check_stream(const struct checker *checker, ZSTD_DCtx *context, struct query *rows) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct str name = query_str(rows, 0, &scratch), stored = query_str(rows, 2, &scratch);
+    SCOPED(hasher_release) struct hasher *hasher = hasher_create();
+    ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
+    size_t status = 0;
+    bool has_row = true;
+    for (; has_row && str_equal(query_bytes(rows, 0), name); has_row = query_next(rows)) {
+        if (!ZSTD_isError(status))
+            status = unpack_piece(context, query_bytes(rows, 1), hasher);
+    }
+    struct digest digest = hasher_finish(hasher);
+    if (status != 0 || (stored.len > 0 && !str_equal(stored, digest_str(&digest))))
+        VEC_PUSH(checker->arena, checker->problems,
+                 arena_format(checker->arena, "%s is damaged", name.ptr));
+    return has_row;
+}
+
+static void check_streams(const struct checker *checker, const char *sql) {
+    ZSTD_DCtx *context = allocated(ZSTD_createDCtx());
+    SCOPED(query_release) struct query rows = db_query(checker->db, sql);
+    for (bool has_row = query_next(&rows); has_row;)
+        has_row = check_stream(checker, context, &rows);
+    ZSTD_freeDCtx(context);
+}
+
+static void check_binaries(const struct checker *checker, const char *folder) {
+    id_vec binaries = query_ids(db_query(checker->db, "SELECT id FROM binary"), checker->arena);
+    VEC_EACH (id, &binaries) {
+        const char *path = binary_path_in(checker->arena, folder, *id);
+        struct stat status;
+        int64_t size = stat(path, &status) == 0 ? status.st_size : -1;
+        // Asking again afterwards excuses a file that retention has just taken.
+        if (db_run(checker->db, "SELECT size != ?2 FROM binary WHERE id = ?1", SQL_INT(*id),
+                   SQL_INT(size)))
+            VEC_PUSH(checker->arena, checker->problems,
+                     arena_format(checker->arena, "the binary %s %s", path,
+                                  size < 0 ? "is missing" : "has the wrong size"));
+    }
+}
+
+bool check_folder(struct arena *arena, const char *folder, str_vec *problems, struct error *err) {
+    SCOPED(db_release) struct db *db = schema_open_to_read(folder);
+    struct checker checker = {arena, db, problems};
+    for (size_t i = 0; i < COUNT(rules); i++)
+        apply_rule(&checker, rules[i]);
+    for (size_t i = 0; i < COUNT(streams); i++)
+        check_streams(&checker, streams[i]);
+    check_binaries(&checker, folder);
+    return db_check(db, err);
+}

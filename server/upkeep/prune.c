@@ -1,0 +1,105 @@
+#include "server/upkeep/prune.h"
+
+#include "server/races/tree.h"
+#include "server/store/browse_projects.h"
+#include "server/store/content.h"
+#include "server/store/retention.h"
+
+#include <unistd.h>
+
+enum { BATCH_MAX_ITEMS = 100, BATCH_MAX_BYTES = 64 << 20 };
+
+// What a project must keep of its trees and sources.
+struct marks {
+    struct arena arena;
+    struct map trees;  // Rows of content.
+    struct map hashes; // Of sources.
+};
+
+static void marks_release(struct marks *marks) {
+    arena_release(&marks->arena);
+}
+
+static bool remove_batch(struct store *store, const expendable_vec *items, size_t *next,
+                         struct pruned *pruned, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    str_vec files = {0};
+    int64_t logs = 0, bytes = 0;
+    SCOPED(store_return) struct db *db = store_write(store);
+    for (size_t end = *next + BATCH_MAX_ITEMS;
+         *next < items->count && *next < end && bytes < BATCH_MAX_BYTES; ++*next) {
+        const struct expendable *item = &items->items[*next];
+        if (!item->is_binary) {
+            logs += retention_remove_log(db, item->id);
+            bytes += item->bytes;
+        } else if (retention_remove_binary(db, item->id)) {
+            VEC_PUSH(&arena, &files,
+                     str_from(binary_path_in(&arena, store_folder(store), item->id)));
+        }
+    }
+    if (!store_commit(db, err))
+        return false;
+    VEC_EACH (file, &files)
+        unlink(file->ptr);
+    pruned->logs += logs;
+    pruned->binaries += (int64_t)files.count;
+    return true;
+}
+
+static void mark_needed(struct db *db, int64_t project, struct marks *marks) {
+    id_vec trees = retention_needed_trees(db, &marks->arena, project);
+    VEC_EACH (id, &trees) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct str text = {0};
+        struct tree tree = {0};
+        struct error err;
+        if (!map_add(&marks->arena, &marks->trees, MAP_KEY(*id)) ||
+            !content_get(db, &scratch, *id, &text))
+            continue;
+        if (!tree_parse(&scratch, text, &tree, &err))
+            db_fail(db, &err);
+        MAP_EACH (entry, &tree.files)
+            map_add(&marks->arena, &marks->hashes, ((struct tree_file *)entry->value)->hash);
+    }
+}
+
+static bool sweep_contents(struct store *store, int64_t project, struct pruned *pruned,
+                           struct error *err) {
+    // A reader does the slow part. The writer then reads only the trees that came meanwhile.
+    SCOPED(marks_release) struct marks marks = {0};
+    SCOPED(store_return) struct db *db = store_read(store);
+    mark_needed(db, project, &marks);
+    if (!db_check(db, err))
+        return false;
+    store_return(&db);
+    db = store_write(store);
+    mark_needed(db, project, &marks);
+    pruned->contents += retention_remove_contents(db, project, &marks.trees, &marks.hashes);
+    return store_commit(db, err);
+}
+
+static bool sweep(struct store *store, struct pruned *pruned, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct db *db = store_write(store);
+    pruned->samples += retention_remove_samples(db);
+    id_vec projects = browse_projects(db, &arena);
+    bool ok = store_commit(db, err);
+    store_return(&db);
+    VEC_EACH (project, &projects)
+        ok = ok && sweep_contents(store, *project, pruned, err);
+    return ok;
+}
+
+bool prune(struct store *store, struct pruned *pruned, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    expendable_vec items = {0};
+    struct db *db = store_read(store);
+    bool is_due = retention_choose(db, &arena, &items);
+    bool ok = db_check(db, err);
+    store_return(&db);
+    if (!ok || !is_due)
+        return ok;
+    for (size_t next = 0; ok && next < items.count;)
+        ok = remove_batch(store, &items, &next, pruned, err);
+    return ok && sweep(store, pruned, err) && retention_shrink(store, err);
+}

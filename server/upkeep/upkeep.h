@@ -1,0 +1,9 @@
+// A server's work in the background: expiring ignores, retention and webhooks.
+#pragma once
+
+#include "server/engine/engine.h"
+
+// `base_url` starts the links in webhooks, and is borrowed.
+struct upkeep *upkeep_create(struct engine *engine, struct str base_url);
+// Finishes the work in hand. Accepts a pointer to NULL.
+void upkeep_release(struct upkeep **upkeep);
