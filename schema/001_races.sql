@@ -60,6 +60,9 @@ CREATE TABLE run (
     verdict TEXT NOT NULL CHECK (verdict IN ('pass', 'fail', 'inconclusive')),
     exit_status INTEGER NOT NULL, -- The command's.
     rounds INTEGER NOT NULL,
+    counted_rounds INTEGER NOT NULL DEFAULT 0, -- Those of them that count towards rates.
+    rounds_before INTEGER NOT NULL DEFAULT 0, -- The series' count before this code.
+    judgement TEXT NOT NULL DEFAULT '', -- A digest of the verdicts, to tell a mere retry.
     report_count INTEGER NOT NULL,
     new_count INTEGER NOT NULL DEFAULT 0, -- These four count races.
     regressed_count INTEGER NOT NULL DEFAULT 0,
@@ -98,6 +101,7 @@ CREATE TABLE race (
     name TEXT NOT NULL, -- Its id for users.
     merged_into INTEGER REFERENCES race, -- Always a race that is not merged itself.
     kind TEXT NOT NULL,
+    is_set INTEGER NOT NULL DEFAULT 0, -- Like a deadlock: each pair has sites of its own.
     title TEXT NOT NULL DEFAULT '',
     state TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'fixed', 'ignored')),
     is_accepted INTEGER NOT NULL DEFAULT 0, -- All of its sites and pairs are.
@@ -107,6 +111,7 @@ CREATE TABLE race (
     is_regressed INTEGER NOT NULL DEFAULT 0, -- The baseline has shown it again after that.
     ignored_until INTEGER, -- NULL unless a person ignored it; 2^63 - 1 is for ever.
     ignore_reason TEXT NOT NULL DEFAULT '',
+    is_known INTEGER NOT NULL DEFAULT 0, -- A person or a baseline run has made some of it known.
     accepted_tree INTEGER, -- In content: the code at which it was accepted or ignored.
     report_count INTEGER NOT NULL DEFAULT 0,
     first_run INTEGER REFERENCES run,
@@ -131,7 +136,7 @@ CREATE TABLE site (
     library TEXT NOT NULL, -- Whose it is; '' for the project's own.
     path TEXT NOT NULL,
     line INTEGER NOT NULL, -- 0 if unknown.
-    is_vague INTEGER NOT NULL, -- Only the function is known; the line is where that begins.
+    is_vague INTEGER NOT NULL, -- The precision (races/book.h). Unless 0, only the function is known.
     file_hash TEXT NOT NULL, -- The version of the file that the line and anchor are of.
     tree INTEGER, -- In content: the code that they are of.
     definition TEXT NOT NULL, -- These five are the anchor (races/anchor.h).
@@ -144,9 +149,9 @@ CREATE TABLE site (
     ignored_until INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX site_by_race ON site (race);
-CREATE INDEX site_by_path ON site (project, path);
+CREATE INDEX site_by_path ON site (project, path, file_hash);
 CREATE INDEX site_by_function ON site (project, short_function);
-CREATE INDEX site_by_definition ON site (project, definition);
+CREATE INDEX site_by_inliner ON site (project, inlined_into) WHERE inlined_into != '';
 
 -- Where the matcher found a site in one version of a file. `place` is a digest of path, version
 -- and line.
@@ -171,7 +176,7 @@ CREATE TABLE sample (
 ) STRICT;
 
 -- The sites of a report: two that collide, one whose other stack was lost, or a deadlock's set.
--- One without a sample is a person's word that two sites are one race.
+-- One without reports is a link: it only says that its sites are one race.
 CREATE TABLE pair (
     id INTEGER PRIMARY KEY,
     race INTEGER NOT NULL REFERENCES race,
@@ -184,7 +189,7 @@ CREATE TABLE pair (
 ) STRICT;
 CREATE INDEX pair_by_race ON pair (race);
 
--- The baseline branches that have shown a pair, and the last commit that did.
+-- The baseline branches that have shown a pair, and the first commit that did.
 CREATE TABLE pair_shown (
     pair INTEGER NOT NULL REFERENCES pair ON DELETE CASCADE,
     branch TEXT NOT NULL,

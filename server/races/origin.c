@@ -23,13 +23,9 @@ static struct str up_to(struct str text, char separator) {
     return first;
 }
 
-static struct str stem(struct str path) {
-    return up_to(str_after_last(path, '/'), '.');
-}
-
 static bool is_in_own_file(const struct frame *frame, const struct name *name) {
     return frame->file.len > 0 &&
-           str_equal_fold(stem(frame->file), str_after_last(name->unit, '.'));
+           str_equal_fold(path_stem(frame->file), str_after_last(name->unit, '.'));
 }
 
 static struct str unit_key(struct survey *survey, const struct frame *frame,
@@ -153,7 +149,7 @@ static bool find_unit(struct survey *survey, const struct frame *frame, struct o
         origin->path = file->path;
         return !tree_is_vendored(survey->tree, file->path);
     }
-    // A generated module has no file in the checkout.
+    origin->is_generated = !tree_find_stem(survey->tree, str_after_last(name->unit, '.'));
     return is_own || name->in_executable || map_get(&survey->own_libraries, up_to(name->unit, '.'));
 }
 
@@ -169,9 +165,10 @@ static void place_inlined(struct survey *survey, const struct frame *frame, cons
                      : plumbing_is_installed(frame->file) || plumbing_looks_vendored(path))
         return;
     for (size_t i = 0; skips && i < skips->count; i++) {
-        if (str_equal_fold(str_after_last(skips->items[i], '.'), stem(path)))
+        if (str_equal_fold(str_after_last(skips->items[i], '.'), path_stem(path)))
             return;
     }
+    origin->unit_file = origin->file;
     origin->file = file;
     origin->path = file ? file->path : path;
     origin->line = frame->line;
@@ -208,7 +205,7 @@ static struct str native_library(const struct frame *frame, const struct name *n
             rest.len > 0)
             return up_to(up_to(rest, '/'), '.');
     }
-    return str_contains(name->stable, STR("::")) ? up_to(name->stable, ':') : stem(frame->file);
+    return str_contains(name->stable, STR("::")) ? up_to(name->stable, ':') : path_stem(frame->file);
 }
 
 // Whether a frame that is not plumbing, and has no file in the checkout, is the project's still.

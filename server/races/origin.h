@@ -20,9 +20,11 @@ struct origin {
     // line, where the frame's position is in a library's inlined code.
     struct str path;
     uint32_t line;
-    const struct tree_file *file; // NULL without a checkout, and for others' code.
-    bool is_inlined;              // The symbol belongs to another file than the position does.
-    bool is_skipped;              // A helper that the project asked to look through.
+    const struct tree_file *file;      // NULL without a checkout, and for others' code.
+    const struct tree_file *unit_file; // The symbol's, where that is another of the project's.
+    bool is_generated; // An OCaml unit of the project's that has no file in the checkout.
+    bool is_inlined;   // The symbol belongs to another file than the position does.
+    bool is_skipped;   // A helper that the project asked to look through.
 };
 
 // One origin for each frame of the log, by the frame's index. `tree` is NULL without a checkout.

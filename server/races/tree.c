@@ -90,6 +90,11 @@ struct str path_without_build_folder(struct str path) {
     return path;
 }
 
+struct str path_stem(struct str path) {
+    struct str name = str_after_last(path, '/');
+    return str_slice(name, 0, str_find(name, STR(".")));
+}
+
 // Takes the last folder or file name off `*path`, looking through "." and "..".
 static bool take_last(struct str *path, struct str *name) {
     for (size_t skip = 0; path->len > 0;) {

@@ -45,3 +45,5 @@ void tree_changes(struct arena *arena, const struct tree *a, const struct tree *
 
 // A compiler's path without dune's build folder or leading dots.
 struct str path_without_build_folder(struct str path);
+// A file's name without folder and endings: "cache" for lib/cache.pp.ml.
+struct str path_stem(struct str path);

@@ -1,0 +1,189 @@
+#include "server/races/book.h"
+
+struct race *book_add_race(struct book *book, struct race race) {
+    struct race *added = ARENA_NEW(book->arena, struct race, 1);
+    *added = race;
+    added->serial = book->races.count;
+    added->is_open = race.id == 0;
+    VEC_PUSH(book->arena, &book->races, added);
+    return added;
+}
+
+struct site *book_add_site(struct book *book, struct site site) {
+    struct site *added = ARENA_NEW(book->arena, struct site, 1);
+    *added = site;
+    VEC_PUSH(book->arena, &book->sites, added);
+    VEC_PUSH(book->arena, &site.race->sites, added);
+    return added;
+}
+
+struct pair *book_add_pair(struct book *book, struct pair pair) {
+    struct pair *added = ARENA_NEW(book->arena, struct pair, 1);
+    *added = pair;
+    VEC_PUSH(book->arena, &book->pairs, added);
+    VEC_PUSH(book->arena, &pair.race->pairs, added);
+    VEC_EACH (site, &added->sites) {
+        (*site)->cover.is_shown |= pair.cover.is_shown;
+        if (site == added->sites.items || site[-1] != *site)
+            VEC_PUSH(book->arena, &(*site)->pairs, added);
+    }
+    return added;
+}
+
+static site_vec *found_sites(struct book *book, enum lookup by, struct str value, bool *is_first) {
+    struct map_entry *entry = map_entry(book->arena, &book->found[by], value);
+    *is_first = !entry->value;
+    if (!entry->value)
+        entry->value = ARENA_NEW(book->arena, site_vec, 1);
+    return entry->value;
+}
+
+void book_index_site(struct book *book, struct site *site) {
+    const struct str values[] = {[BY_PATH] = site->spot.path,
+                                 [BY_FUNCTION] = function_short(site->spot.function),
+                                 [BY_INLINER] = site->spot.inlined_into};
+    for (enum lookup by = 0; by < COUNT(values); by++) {
+        bool is_first = false;
+        site_vec *sites = found_sites(book, by, values[by], &is_first);
+        VEC_PUSH(book->arena, sites, site);
+    }
+}
+
+const site_vec *book_find(struct book *book, enum lookup by, struct str value) {
+    bool is_first = false;
+    site_vec *sites = found_sites(book, by, value, &is_first);
+    if (is_first && book->shelf.find_sites)
+        book->shelf.find_sites(book->shelf.context, by, value, sites);
+    return sites;
+}
+
+void book_find_versions(struct book *book, version_vec *versions) {
+    if (book->shelf.find_versions) {
+        book->shelf.find_versions(book->shelf.context, versions);
+        return;
+    }
+    VEC_EACH (site, &book->sites) {
+        const struct spot *spot = &(*site)->spot;
+        if ((*site)->anchor.tokens.len > 0)
+            VEC_PUSH(book->arena, versions, (struct version){spot->path, spot->file_hash});
+    }
+}
+
+void book_open_race(struct book *book, struct race *race) {
+    if (race->is_open)
+        return;
+    race->is_open = true;
+    book->shelf.open_race(book->shelf.context, race);
+}
+
+bool cover_is_known(struct cover cover, bool sees_baseline, int64_t now) {
+    return cover.is_accepted || cover.ignored_until > now || (sees_baseline && cover.is_shown);
+}
+
+void cover_add(struct cover *cover, struct cover more) {
+    cover->is_accepted |= more.is_accepted;
+    cover->is_shown |= more.is_shown;
+    if (more.ignored_until > cover->ignored_until)
+        cover->ignored_until = more.ignored_until;
+}
+
+bool race_is_older(const struct race *a, const struct race *b) {
+    if (a->id == 0 || b->id == 0)
+        return a->id != 0 || (b->id == 0 && a->serial < b->serial);
+    return a->id < b->id;
+}
+
+struct race *book_merge(struct book *book, struct race *a, struct race *b) {
+    if (a == b)
+        return a;
+    book_open_race(book, a);
+    book_open_race(book, b);
+    struct race *survivor = race_is_older(a, b) ? a : b;
+    struct race *merged = survivor == a ? b : a;
+    VEC_EACH (site, &merged->sites) {
+        (*site)->race = survivor;
+        VEC_PUSH(book->arena, &survivor->sites, *site);
+    }
+    VEC_EACH (pair, &merged->pairs) {
+        (*pair)->race = survivor;
+        VEC_PUSH(book->arena, &survivor->pairs, *pair);
+    }
+    merged->sites.count = merged->pairs.count = 0;
+    merged->merged_into = survivor;
+    survivor->is_known |= merged->is_known;
+    survivor->is_changed = true;
+    return survivor;
+}
+
+static bool has_all(struct site *const *sites, struct site *const *others, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t found = 0;
+        while (found < count && sites[found] != others[i])
+            found++;
+        if (found == count)
+            return false;
+    }
+    return true;
+}
+
+struct pair *book_find_pair(struct book *book, struct site *const *sites, size_t count) {
+    const struct site *loneliest = sites[0];
+    for (size_t i = 0; i < count; i++) {
+        book_open_race(book, sites[i]->race);
+        if (sites[i]->pairs.count < loneliest->pairs.count)
+            loneliest = sites[i];
+    }
+    VEC_EACH (pair, &loneliest->pairs) {
+        const site_vec *own = &(*pair)->sites;
+        if (own->count == count && has_all(own->items, sites, count) &&
+            has_all(sites, own->items, count))
+            return *pair;
+    }
+    return NULL;
+}
+
+struct site *site_leader(struct site *site) {
+    while (site->leader) {
+        if (site->leader->leader)
+            site->leader = site->leader->leader;
+        site = site->leader;
+    }
+    return site;
+}
+
+void site_connect(struct site *a, struct site *b) {
+    a = site_leader(a);
+    b = site_leader(b);
+    if (a != b)
+        b->leader = a;
+}
+
+// The length of a leading "Module.", or 0.
+static size_t module_len(struct str function) {
+    if (function.len == 0 || function.ptr[0] < 'A' || function.ptr[0] > 'Z')
+        return 0;
+    size_t dot = str_find(function, STR("."));
+    return dot == STR_NOWHERE ? 0 : dot + 1;
+}
+
+struct str function_short(struct str function) {
+    for (;;) {
+        struct str rest = str_slice(function, module_len(function), function.len);
+        if (module_len(rest) == 0)
+            return function;
+        function = rest;
+    }
+}
+
+bool function_equal(struct str a, struct str b) {
+    return str_equal(a, b) || str_equal(function_short(a), b) || str_equal(a, function_short(b));
+}
+
+struct str spot_describe(struct arena *arena, const struct spot *spot) {
+    if (spot->path.len == 0)
+        return spot->function;
+    if (spot->line == 0)
+        return arena_format(arena, "%.*s in %.*s", STR_ARG(spot->function), STR_ARG(spot->path));
+    return arena_format(arena, "%.*s at %.*s:%u", STR_ARG(spot->function), STR_ARG(spot->path),
+                        spot->line);
+}

@@ -1,0 +1,139 @@
+// The sites, pairs and races that one piece of work touches, in memory.
+//
+// The store lends them on demand through a shelf, and saves those marked as changed. A baseline
+// file is a book without a shelf. Everything lives in the book's arena.
+#pragma once
+
+#include "server/races/landing.h"
+
+// The numbers are stored.
+enum precision {
+    PRECISION_LINE,
+    PRECISION_FUNCTION, // The build has no lines, or the code is not the project's.
+    PRECISION_INLINED,  // The line is hidden by a library's inlined code.
+};
+
+// Where an access is: what a frame shows, and what a site remembers.
+struct spot {
+    struct str kind;
+    struct str function;
+    struct str callee;       // The function that it called to make the access, if any.
+    struct str inlined_into; // The caller whose symbol it had.
+    struct str library;      // Empty for the project's own code.
+    struct str path, file_hash;
+    uint32_t line; // Without PRECISION_LINE, where the function begins, if that is known.
+    enum precision precision;
+};
+
+// What makes a site or a pair known.
+struct cover {
+    bool is_accepted;
+    bool is_shown; // By a run of the baseline branch that the book was opened for.
+    int64_t ignored_until;
+};
+
+struct site {
+    int64_t id; // 0 until it is stored.
+    struct race *race;
+    struct spot spot;
+    struct anchor anchor;
+    int64_t tree; // The code that the anchor is of.
+    struct cover cover;
+    VEC(struct pair *) pairs; // Those of open races that it is in.
+    bool is_split;
+    bool is_changed;
+
+    // The rest is the matcher's and the gate's, for one run.
+    bool is_taken; // A place of this run is surely it.
+    struct landing landing;
+    const struct tree_file *landed_in;
+    struct site *leader; // Of the sites that known pairs connect.
+};
+
+typedef VEC(struct site *) site_vec;
+
+struct pair {
+    int64_t id;
+    struct race *race;
+    site_vec sites;
+    struct cover cover;
+    int64_t sample;
+    struct str sample_key;
+    bool is_link; // No report has these sites: it only says that they are one race.
+    bool is_changed;
+};
+
+struct race {
+    int64_t id;
+    size_t serial; // Orders the races that are not stored yet.
+    struct str name, kind;
+    struct race *merged_into;
+    bool is_set; // Like a deadlock: each pair is a set with sites of its own.
+    bool is_known; // On any branch. Only baseline runs and people merge two such races.
+    bool was_fixed, is_regressed;
+    struct str fixed_at;
+    int64_t accepted_tree;
+    site_vec sites; // Both are whole only after book_open_race.
+    VEC(struct pair *) pairs;
+    bool is_open;
+    bool is_changed;
+};
+
+enum lookup { BY_PATH, BY_FUNCTION, BY_INLINER, BY_PLACE, LOOKUP_COUNT };
+
+struct version {
+    struct str path, hash;
+};
+
+typedef VEC(struct version) version_vec;
+
+struct shelf {
+    void *context;
+    // Adds the stored sites that have this path, short function, `inlined_into` or place key.
+    void (*find_sites)(void *context, enum lookup by, struct str value, site_vec *sites);
+    // Adds the versions of files that anchors were made in.
+    void (*find_versions)(void *context, version_vec *versions);
+    // Loads the race's other sites and its pairs.
+    void (*open_race)(void *context, struct race *race);
+};
+
+struct book {
+    struct arena *arena;
+    struct shelf shelf; // Zeroed for a book that is all in memory.
+    site_vec sites;
+    VEC(struct pair *) pairs;
+    VEC(struct race *) races;
+    struct map found[LOOKUP_COUNT]; // To site_vec.
+};
+
+struct race *book_add_race(struct book *book, struct race race);
+struct site *book_add_site(struct book *book, struct site site);
+struct pair *book_add_pair(struct book *book, struct pair pair);
+// Makes book_find know a site of a book without a shelf.
+void book_index_site(struct book *book, struct site *site);
+
+// The sites from before this run. Never NULL.
+const site_vec *book_find(struct book *book, enum lookup by, struct str value);
+void book_find_versions(struct book *book, version_vec *versions);
+void book_open_race(struct book *book, struct race *race);
+// Makes two races one and returns the older, which survives.
+struct race *book_merge(struct book *book, struct race *a, struct race *b);
+
+// The pair of exactly these sites, in any order, or NULL.
+struct pair *book_find_pair(struct book *book, struct site *const *sites, size_t count);
+
+// A forest over `leader`, for telling which sites are connected.
+struct site *site_leader(struct site *site);
+void site_connect(struct site *a, struct site *b);
+
+// Whether a person or, if it counts, the baseline has made it known.
+bool cover_is_known(struct cover cover, bool sees_baseline, int64_t now);
+void cover_add(struct cover *cover, struct cover more);
+
+bool race_is_older(const struct race *a, const struct race *b);
+// "Cache.store" for "Shop.Cache.store": an inlined frame does not tell its library.
+struct str function_short(struct str function);
+// Whether the two names can be of one function.
+bool function_equal(struct str a, struct str b);
+// For people: "Shop.Cache.store at lib/cache.ml:9".
+struct str spot_describe(struct arena *arena, const struct spot *spot);

@@ -1,0 +1,237 @@
+#include "server/races/fallback.h"
+
+#include "common/buffer.h"
+
+enum { SHIFT_SEARCH_MAX = 1024 };
+
+typedef VEC(const struct place *) place_vec;
+
+// The unmatched places of one function that are told in the same way, and the sites they may be.
+struct contest {
+    struct book *book;
+    struct code *code;
+    struct match *matches;
+    place_vec places;
+    site_vec sites;
+};
+
+static bool is_in_other_file(const struct code *code, const struct site *site,
+                             const struct place *place) {
+    const struct spot *ours = &place->spot;
+    if (ours->library.len > 0 || ours->path.len == 0 || site->spot.path.len == 0)
+        return false;
+    if (place->file && tree_find(code->tree, site->spot.path))
+        return !str_equal(ours->path, site->spot.path);
+    // Without a checkout, the folders are those of whichever machine built it.
+    return !str_equal(str_after_last(ours->path, '/'), str_after_last(site->spot.path, '/'));
+}
+
+static bool calls_into(const struct site *site, const struct place *place) {
+    return str_equal(site->spot.callee, place->spot.callee) ||
+           str_equal_fold(path_stem(function_short(site->spot.callee)), place->inlined_module);
+}
+
+static bool may_be(struct code *code, struct site *site, const struct place *place) {
+    const struct spot *ours = &place->spot;
+    const struct spot *theirs = &site->spot;
+    bool is_lined = theirs->precision == PRECISION_LINE;
+    bool is_same_file = place->file && str_equal(theirs->file_hash, place->file->hash);
+    if (!str_equal(theirs->kind, ours->kind) || is_in_other_file(code, site, place) ||
+        (site->is_taken && place->is_collision &&
+         !(is_lined && ours->precision == PRECISION_FUNCTION)))
+        return false;
+    if (ours->precision != PRECISION_LINE) {
+        // Only the inlined call that hides the line can be the site.
+        if (ours->precision == PRECISION_INLINED && is_lined && !calls_into(site, place))
+            return false;
+        // Two functions of one name that the source tells apart.
+        if (ours->line > 0 && place->file && site_land(code, site) &&
+            source_definition_at(code_source(code, place->file), ours->line) !=
+                source_definition_at(code_source(code, place->file), site->landing.first_line))
+            return false;
+        return !is_lined || !site_is_lost(code, site);
+    }
+    if (is_lined)
+        return !is_same_file && (site->anchor.tokens.len == 0 || !place_has_source(code, place));
+    return theirs->precision == PRECISION_FUNCTION || is_same_file;
+}
+
+// A site of a function that was renamed in a build without lines.
+static bool has_landed_in(struct code *code, struct site *site, const struct place *place) {
+    const struct source *source = code_source(code, place->file);
+    if (!source || place->bare.len == 0 || !site_land(code, site) || site->landed_in != place->file)
+        return false;
+    const struct definition *around = source_definition_at(source, site->landing.first_line);
+    return around && str_equal(around->name, place->bare) &&
+           str_ends(site->spot.function, site->anchor.definition);
+}
+
+static void find_sites(struct contest *contest) {
+    const struct place *place = contest->places.items[0];
+    struct str function = place->spot.function;
+    VEC_EACH (site, book_find(contest->book, BY_FUNCTION, function_short(function))) {
+        if (function_equal((*site)->spot.function, function) && may_be(contest->code, *site, place))
+            VEC_PUSH(contest->book->arena, &contest->sites, *site);
+    }
+    bool is_nameless = place->spot.inlined_into.len > 0 && place->bare.len == 0;
+    if (!is_nameless && (!place->file || place->spot.precision == PRECISION_LINE))
+        return;
+    VEC_EACH (site, book_find(contest->book, BY_PATH, place->spot.path)) {
+        if (!function_equal((*site)->spot.function, function) &&
+            (is_nameless || has_landed_in(contest->code, *site, place)) &&
+            may_be(contest->code, *site, place))
+            VEC_PUSH(contest->book->arena, &contest->sites, *site);
+    }
+}
+
+// A live, known site is the likeliest; within each rank, sites stand in the order of the file, as
+// the compiler's stamps do.
+static int rank(const struct site *site) {
+    bool is_known = site->cover.is_accepted || site->cover.is_shown || site->cover.ignored_until > 0;
+    return 2 * !is_known + site->race->was_fixed;
+}
+
+static int compare_sites(const void *a, const void *b) {
+    const struct site *left = *(struct site *const *)a;
+    const struct site *right = *(struct site *const *)b;
+    if (rank(left) != rank(right))
+        return rank(left) - rank(right);
+    if (left->spot.line != right->spot.line)
+        return left->spot.line < right->spot.line ? -1 : 1;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+static struct match *assign(struct contest *contest, const struct place *place, struct site *site) {
+    struct match *match = &contest->matches[place->index];
+    VEC_PUSH(contest->book->arena, &match->sites, site);
+    match->rule = RULE_FUNCTION;
+    match->is_same_line |= place->spot.line > 0 && place->spot.line == site->spot.line;
+    return match;
+}
+
+static struct site **site_at_line(const struct contest *contest, int64_t line) {
+    VEC_EACH (site, &contest->sites) {
+        if (*site && (*site)->spot.precision == PRECISION_LINE && (*site)->spot.line == line)
+            return site;
+    }
+    return NULL;
+}
+
+// An edit above a function moves all of its lines alike. Finds the shift that explains most.
+static int64_t find_shift(const struct contest *contest) {
+    int64_t best = 0;
+    size_t best_count = 0;
+    if (contest->places.count * contest->sites.count > SHIFT_SEARCH_MAX)
+        return 0;
+    VEC_EACH (place, &contest->places) {
+        VEC_EACH (site, &contest->sites) {
+            int64_t shift = (int64_t)(*site)->spot.line - (*place)->spot.line;
+            size_t count = 0;
+            VEC_EACH (other, &contest->places)
+                count += site_at_line(contest, (*other)->spot.line + shift) != NULL;
+            if (count > best_count || (count == best_count && shift * shift < best * best)) {
+                best = shift;
+                best_count = count;
+            }
+        }
+    }
+    return best;
+}
+
+static void assign_by_line(struct contest *contest) {
+    int64_t shift = find_shift(contest);
+    VEC_EACH (place, &contest->places) {
+        struct site **site = site_at_line(contest, (*place)->spot.line + shift);
+        if (site) {
+            assign(contest, *place, *site);
+            *site = NULL;
+        }
+    }
+}
+
+// All lines of a function are the site of a build that had none.
+static struct site *site_of_symbol(const struct contest *contest, const struct place *place) {
+    VEC_EACH (other, &contest->places) {
+        const site_vec *sites = &contest->matches[(*other)->index].sites;
+        if (sites->count > 0 && sites->items[0]->spot.precision != PRECISION_LINE &&
+            str_equal((*other)->symbol, place->symbol))
+            return sites->items[0];
+    }
+    return NULL;
+}
+
+static void assign_in_order(struct contest *contest) {
+    match_vec *rivals = ARENA_NEW(contest->book->arena, match_vec, 1);
+    size_t next = 0;
+    VEC_EACH (place, &contest->places) {
+        struct match *match = &contest->matches[(*place)->index];
+        if (match->sites.count > 0)
+            continue;
+        struct site *site = site_of_symbol(contest, *place);
+        while (!site && next < contest->sites.count)
+            site = contest->sites.items[next++];
+        if (site)
+            assign(contest, *place, site)->rivals = rivals;
+        VEC_PUSH(contest->book->arena, rivals, match);
+    }
+}
+
+// Each deadlock has sites of its own, so a place may be any that stand at its line; failing
+// that, any of its function.
+static void assign_all(struct contest *contest) {
+    VEC_EACH (place, &contest->places) {
+        uint32_t line = (*place)->spot.line;
+        bool is_exact = (*place)->spot.precision == PRECISION_LINE && site_at_line(contest, line);
+        VEC_EACH (site, &contest->sites) {
+            if (!is_exact || (*site)->spot.line == line)
+                assign(contest, *place, *site);
+        }
+    }
+}
+
+static void settle(struct contest *contest) {
+    const struct place *first = contest->places.items[0];
+    find_sites(contest);
+    if (contest->sites.count == 0)
+        return;
+    VEC_EACH (site, &contest->sites)
+        book_open_race(contest->book, (*site)->race);
+    VEC_SORT(&contest->sites, compare_sites);
+    if (!first->is_collision) {
+        assign_all(contest);
+        return;
+    }
+    if (first->spot.precision == PRECISION_LINE)
+        assign_by_line(contest);
+    assign_in_order(contest);
+}
+
+void fallback_match(struct book *book, struct code *code, const struct findings *findings,
+                    struct match *matches, bool is_strict) {
+    struct map contests = {0};
+    SCOPED(buffer_release) struct buffer key = {0};
+    VEC_EACH (each, &findings->places) {
+        const struct place *place = *each;
+        const struct spot *spot = &place->spot;
+        if (matches[place->index].sites.count > 0)
+            continue;
+        bool has_source = place_has_source(code, place);
+        if (is_strict && has_source)
+            continue;
+        buffer_resize(&key, 0);
+        buffer_format(&key, "%d %d %u %.*s\t%.*s\t%.*s", spot->precision, has_source,
+                      spot->precision != PRECISION_LINE && place->file ? spot->line : 0,
+                      STR_ARG(spot->kind), STR_ARG(spot->function),
+                      STR_ARG(spot->library.len > 0 ? spot->library : spot->path));
+        struct map_entry *entry = map_entry(book->arena, &contests, buffer_str(&key));
+        if (!entry->value) {
+            entry->value = ARENA_NEW(book->arena, struct contest, 1);
+            *(struct contest *)entry->value =
+                (struct contest){.book = book, .code = code, .matches = matches};
+        }
+        struct contest *contest = entry->value;
+        VEC_PUSH(book->arena, &contest->places, place);
+    }
+    MAP_EACH (entry, &contests)
+        settle(entry->value);
+}

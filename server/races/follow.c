@@ -1,0 +1,129 @@
+#include "server/races/follow.h"
+
+bool site_land(struct code *code, struct site *site) {
+    if (site->landed_in)
+        return site->landing.rule != RULE_NONE;
+    const struct tree_file *file = tree_find(code->tree, site->spot.path);
+    if (!file || site->spot.library.len > 0)
+        return false;
+    site->landed_in = file;
+    const struct source *source = site->anchor.tokens.len > 0 ? code_source(code, file) : NULL;
+    if (source)
+        site->landing = anchor_land(&site->anchor, source, false);
+    if (str_equal(file->hash, site->spot.file_hash) && site->spot.line > 0) {
+        if (!landing_has_line(&site->landing, site->spot.line))
+            site->landing = (struct landing){.first_line = site->spot.line, .lines = 1, .fit = 100};
+        site->landing.rule = RULE_SAME_FILE;
+    }
+    return site->landing.rule != RULE_NONE;
+}
+
+bool site_is_lost(struct code *code, struct site *site) {
+    if (!code->tree || site->spot.library.len > 0 || site->spot.file_hash.len == 0 ||
+        site_land(code, site))
+        return false;
+    const struct tree_file *file = tree_find(code->tree, site->spot.path);
+    return !file || (site->anchor.tokens.len > 0 && code_source(code, file));
+}
+
+// A function that is still in the old file was edited, and its like elsewhere is a copy, unless
+// what is left only passes the call on.
+static bool has_left(const struct source *old, const struct site *site,
+                     const struct tree_file *target) {
+    size_t count = 0;
+    const struct definition *home = source_definition_named(old, site->anchor.definition, &count);
+    for (uint32_t at = home ? home->first_token : 0; home && at < home->end_token; at++) {
+        if (str_equal_fold(source_text(old, at), path_stem(target->path)))
+            return true;
+    }
+    return !home;
+}
+
+// 0 if the site cannot have moved to `file`.
+static int rate_move(struct code *code, const struct site *site, const struct tree_file *file,
+                     struct landing *landing) {
+    const struct tree *then = code_tree(code, site->tree);
+    const struct source *old = code_source(code, tree_find(code->tree, site->spot.path));
+    if (str_equal(file->path, site->spot.path) || tree_has_same(then, file) ||
+        source_is_ocaml(file->path) != source_is_ocaml(site->spot.path) ||
+        (old && !has_left(old, site, file)))
+        return 0;
+    const struct source *source = code_source(code, file);
+    *landing = source ? anchor_land(&site->anchor, source, true) : (struct landing){0};
+    if (landing->rule == RULE_NONE)
+        return 0;
+    const struct definition *around = source_definition_at(source, landing->first_line);
+    bool has_same_name = around && str_equal(around->name, site->anchor.definition);
+    bool is_renamed_file = !old && !tree_find(then, file->path);
+    if (!is_renamed_file && !has_same_name)
+        return 0;
+    return 2 * landing->fit + landing->context;
+}
+
+bool site_follow(struct code *code, struct site *site, const file_vec *files) {
+    if (site->anchor.tokens.len == 0 || !site_is_lost(code, site))
+        return false;
+    int best = 0;
+    VEC_EACH (file, files) {
+        struct landing landing;
+        int score = rate_move(code, site, *file, &landing);
+        if (score > best) {
+            best = score;
+            site->landing = landing;
+            site->landing.rule = RULE_MOVED;
+            site->landed_in = *file;
+        }
+    }
+    return best > 0;
+}
+
+static void move_anchor(struct code *code, struct site *site, const struct tree_file *file,
+                        struct span span) {
+    site->anchor = anchor_make(code->arena, code_source(code, file), span);
+    site->spot.path = file->path;
+    site->spot.file_hash = file->hash;
+    site->tree = code->tree_id;
+    site->is_changed = true;
+}
+
+void site_anchor(struct code *code, struct site *site, const struct tree_file *file) {
+    const struct source *source = site->spot.line > 0 ? code_source(code, file) : NULL;
+    struct span span = source ? anchor_line_span(source, site->spot.line) : (struct span){0};
+    if (span.end > span.first)
+        move_anchor(code, site, file, span);
+}
+
+// The landing's tokens. Where lines were put between them, only those of `line`.
+static struct span landed_span(const struct source *source, const struct landing *landing,
+                               uint32_t line) {
+    struct span span = landing->span;
+    for (uint32_t at = span.first; at < span.end; at++) {
+        if (!landing_has_line(landing, source->tokens.items[at].line))
+            return anchor_line_span(source, line);
+    }
+    if (landing->fit < 100) { // What an edit added belongs to the line now.
+        span.first = anchor_line_span(source, landing->first_line).first;
+        uint32_t end = anchor_line_span(source, source->tokens.items[span.end - 1].line).end;
+        span.end = end > span.end ? end : span.end;
+    }
+    return span;
+}
+
+void site_refresh(struct code *code, struct site *site, uint32_t line) {
+    const struct landing *landing = &site->landing;
+    if (landing->rule == RULE_NONE || landing->rule == RULE_SAME_FILE)
+        return;
+    // A formatter breaks a line before its body, so the last line is the likeliest access.
+    uint32_t last_line = landing->first_line + 63 - (uint32_t)__builtin_clzll(landing->lines);
+    if (line == 0)
+        line = site->spot.precision == PRECISION_LINE ? last_line : landing->first_line;
+    struct str old_name = site->anchor.definition;
+    site->spot.line = line;
+    move_anchor(code, site, site->landed_in,
+                landed_span(code_source(code, site->landed_in), landing, line));
+    struct str prefix = site->spot.function;
+    if (old_name.len > 0 && site->anchor.definition.len > 0 && str_eat_end(&prefix, old_name) &&
+        (prefix.len == 0 || str_ends(prefix, STR(".")) || str_ends(prefix, STR(":"))))
+        site->spot.function = arena_format(code->arena, "%.*s%.*s", STR_ARG(prefix),
+                                           STR_ARG(site->anchor.definition));
+}

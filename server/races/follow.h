@@ -1,0 +1,19 @@
+// Follows a site into a run's code, and moves its anchor there.
+#pragma once
+
+#include "server/races/book.h"
+#include "server/races/code.h"
+
+typedef VEC(const struct tree_file *) file_vec;
+
+// Lands the anchor in the run's version of the site's own file, once. True if it is there; then
+// `landing` and `landed_in` say where.
+bool site_land(struct code *code, struct site *site);
+// Whether the site's code has left its file, as far as that can be told.
+bool site_is_lost(struct code *code, struct site *site);
+// Lands a lost site in the one of `files` that fits it best, if any does.
+bool site_follow(struct code *code, struct site *site, const file_vec *files);
+// Makes the anchor anew where it landed. `line` is the one of those lines to show, or 0.
+void site_refresh(struct code *code, struct site *site, uint32_t line);
+// Makes the anchor from the site's line in `file`, if its source is at hand.
+void site_anchor(struct code *code, struct site *site, const struct tree_file *file);

@@ -1,0 +1,325 @@
+#include "server/races/landing.h"
+
+#include "server/races/align.h"
+#include "server/races/words.h"
+
+enum {
+    FIT_MIN_PERCENT = 66,
+    TELLING_MIN_TOKENS = 4, // Fewer than this could stand anywhere by chance.
+    CONTEXT_MIN = 10,
+    CONTEXT_MIN_AMONG_COPIES = 24,
+    WHOLE_FILE_MAX_TOKENS = 1000,
+    REGION_MAX_TOKENS = 4000,
+    CLUES = 6, // The rarest tokens of an anchor say where to look in a large file.
+    CLUE_MAX_USES = 16,
+    COPIES_MAX = 32,
+    NAME_USES_MAX = 256, // A name used more often is taken to be still in use.
+    LANDING_MAX_LINES = 64,
+    HOME_SCORE = 1000, // More than any fit: a line in the anchor's own function always wins.
+};
+
+struct search {
+    const struct anchor *anchor;
+    const struct source *source;
+    bool is_other_file;
+    bool has_own_definition; // The file has a definition of the anchor's name.
+    struct pattern before, line, after;
+    size_t copy_count; // How often the line's tokens stand in the file.
+    uint32_t copies[COPIES_MAX];
+    struct landing best;
+    int best_score;
+};
+
+bool landing_has_line(const struct landing *landing, uint32_t line) {
+    return line >= landing->first_line && line - landing->first_line < LANDING_MAX_LINES &&
+           (landing->lines >> (line - landing->first_line) & 1);
+}
+
+// Formatters add and remove these.
+static bool is_layout(struct str text) {
+    return words_have("( ) { } | ; ;; begin end", text);
+}
+
+static bool is_member_sign(const struct source *source, struct str text) {
+    return words_have(source->is_ocaml ? "." : ". ->", text);
+}
+
+enum old_name { NAME_GONE, NAME_STILL_LOCAL, NAME_STILL_SHARED };
+
+// What became of a name that the line has lost. Only one that is gone can have been renamed; if a
+// global or a field is still there, the line now touches other data.
+static enum old_name trace_name(const struct search *search, size_t index,
+                                const struct definition *around) {
+    const struct source *source = search->source;
+    const struct sought *sought = &search->line.items[index];
+    if (sought->word == ALIGN_ABSENT)
+        return NAME_GONE;
+    const struct word *word = &source->words.items[sought->word];
+    bool was_member = index > 0 && is_member_sign(source, search->line.items[index - 1].text);
+    enum old_name found = word->uses > NAME_USES_MAX ? NAME_STILL_LOCAL : NAME_GONE;
+    for (uint32_t i = 0; i < word->uses && i < NAME_USES_MAX; i++) {
+        uint32_t at = source->positions[word->first + i];
+        bool is_member = is_member_sign(source, source_text(source, (size_t)at - 1));
+        const struct definition *in = source_definition_at(source, source->tokens.items[at].line);
+        bool is_global = in ? str_equal(in->name, sought->text) && in != around : !source->is_ocaml;
+        if (was_member ? is_member || !in : is_global && !is_member)
+            return NAME_STILL_SHARED;
+        if (in == around && !is_member && !was_member)
+            found = NAME_STILL_LOCAL;
+    }
+    return found;
+}
+
+// Whether every use of the name in the line became the same new name.
+static bool is_renamed_alike(const struct search *search, const struct alignment *alignment,
+                             size_t index) {
+    const struct token *tokens = search->source->tokens.items;
+    for (size_t i = 0; i < index; i++) {
+        if (alignment->positions[i] != ALIGN_ABSENT &&
+            str_equal(search->line.items[i].text, search->line.items[index].text) &&
+            tokens[alignment->positions[i]].word != search->line.items[i].word)
+            return tokens[alignment->positions[i]].word == tokens[alignment->positions[index]].word;
+    }
+    return true;
+}
+
+// The share of the line that is unchanged or renamed, in percent; 0 if it is another access.
+static int rate_fit(const struct search *search, const struct alignment *alignment,
+                    const struct definition *around) {
+    const struct source *source = search->source;
+    int total = 0;
+    int kept = 0;
+    int renamed = 0;
+    bool is_first_name = true;
+    for (size_t i = 0; i < search->line.count; i++) {
+        const struct sought *sought = &search->line.items[i];
+        uint32_t at = alignment->positions[i];
+        uint32_t word = at == ALIGN_ABSENT ? ALIGN_ABSENT : source->tokens.items[at].word;
+        bool is_equal = at != ALIGN_ABSENT && word == sought->word;
+        if (is_layout(sought->text))
+            continue;
+        total++;
+        kept += is_equal;
+        if (sought->is_name && !is_equal) {
+            enum old_name old = trace_name(search, i, around);
+            bool is_swapped = at != ALIGN_ABSENT && source->words.items[word].is_name;
+            if (old == NAME_STILL_SHARED || (old != NAME_GONE && is_swapped && is_first_name))
+                return 0;
+            renamed += is_swapped && old == NAME_GONE && is_renamed_alike(search, alignment, i);
+        }
+        is_first_name &= !sought->is_name;
+    }
+    if (total == 0)
+        return 100;
+    return 100 * (kept + renamed) / total - (renamed > 0);
+}
+
+// Fills the span and lines. A line that only lent the alignment a token or two is left out.
+static void place_landing(const struct search *search, const struct alignment *alignment,
+                          struct landing *landing) {
+    const struct token *tokens = search->source->tokens.items;
+    uint32_t matched[LANDING_MAX_LINES] = {0};
+    uint32_t most = 0;
+    for (size_t i = 0; i < search->line.count; i++) {
+        uint32_t at = alignment->positions[i];
+        if (at == ALIGN_ABSENT)
+            continue;
+        if (most == 0) {
+            landing->span.first = at;
+            landing->first_line = tokens[at].line;
+        }
+        uint32_t row = tokens[at].line - landing->first_line;
+        if (row >= LANDING_MAX_LINES)
+            break;
+        landing->span.end = at + 1;
+        if (++matched[row] > most)
+            most = matched[row];
+    }
+    bool is_whole = landing->span.end - landing->span.first == search->line.count;
+    for (uint32_t row = 0; row < LANDING_MAX_LINES; row++) {
+        if (matched[row] == 0)
+            continue;
+        struct span line = anchor_line_span(search->source, landing->first_line + row);
+        if (matched[row] == most || 2 * matched[row] >= line.end - line.first ||
+            (is_whole && row == 0))
+            landing->lines |= (uint64_t)1 << row;
+    }
+}
+
+static size_t telling_tokens(const struct pattern *pattern) {
+    size_t count = 0;
+    for (size_t i = 0; i < pattern->count; i++)
+        count += !is_layout(pattern->items[i].text);
+    return count;
+}
+
+static bool has_context(const struct search *search, const struct landing *landing, int wanted) {
+    int possible = (int)(search->before.count + search->after.count);
+    return landing->context >= (wanted < possible ? wanted : possible);
+}
+
+static bool is_twin(const struct search *search, const struct landing *landing) {
+    if (search->anchor->twins.len == 0 || search->is_other_file)
+        return false;
+    struct twin_mark mark = anchor_mark(search->source, landing->span);
+    size_t found = str_find(search->anchor->twins, str_from(mark.text));
+    if (found == STR_NOWHERE)
+        return false;
+    bool is_own_text = found > 0 && search->anchor->twins.ptr[found - 1] == '=';
+    return !is_own_text || !has_context(search, landing, CONTEXT_MIN_AMONG_COPIES);
+}
+
+// Whether the line can be in a function of another name than the anchor's.
+static bool may_have_left(const struct search *search, const struct landing *landing,
+                          struct str name) {
+    if (landing->rule == RULE_SAME_LINE && !search->is_other_file &&
+        telling_tokens(&search->line) >= TELLING_MIN_TOKENS)
+        return true;
+    bool was_neighbour =
+        words_hold(search->anchor->before, name) || words_hold(search->anchor->after, name);
+    return !search->has_own_definition && !was_neighbour &&
+           has_context(search, landing, CONTEXT_MIN);
+}
+
+static void consider(void *context, const struct alignment *alignment) {
+    struct search *search = context;
+    struct landing landing = {0};
+    place_landing(search, alignment, &landing);
+    if (landing.lines == 0)
+        return;
+    const struct definition *around = source_definition_at(search->source, landing.first_line);
+    landing.fit = rate_fit(search, alignment, around);
+    if (landing.fit < FIT_MIN_PERCENT)
+        return;
+    bool is_only_copy = search->copy_count == 1 && landing.span.first == search->copies[0] &&
+                        landing.span.end - landing.span.first == search->line.count;
+    landing.rule = is_only_copy ? RULE_SAME_LINE : RULE_ALIGNED;
+    landing.context = align_before(&search->before, search->source, landing.span) +
+                      align_after(&search->after, search->source, landing.span);
+    struct str name = around ? around->name : STR("");
+    bool is_home = str_equal(name, search->anchor->definition);
+    if (is_twin(search, &landing) || (!is_home && !may_have_left(search, &landing, name)))
+        return;
+    // Little ties such a line to the anchor but what is around it.
+    bool is_faint = search->is_other_file || name.len == 0 ||
+                    telling_tokens(&search->line) < TELLING_MIN_TOKENS;
+    if (is_faint && !(is_only_copy && is_home) && !has_context(search, &landing, CONTEXT_MIN))
+        return;
+    int score = HOME_SCORE * is_home + 2 * landing.fit + landing.context;
+    if (score > search->best_score) {
+        search->best = landing;
+        search->best_score = score;
+    }
+}
+
+static void find_copies(struct search *search) {
+    const struct source *source = search->source;
+    const struct pattern *line = &search->line;
+    const struct word *rarest = NULL;
+    size_t offset = 0;
+    for (size_t i = 0; i < line->count; i++) {
+        if (line->items[i].word == ALIGN_ABSENT)
+            return;
+        const struct word *word = &source->words.items[line->items[i].word];
+        if (!rarest || word->uses < rarest->uses) {
+            rarest = word;
+            offset = i;
+        }
+    }
+    for (uint32_t use = 0; rarest && use < rarest->uses && search->copy_count < COPIES_MAX; use++) {
+        size_t at = source->positions[rarest->first + use];
+        size_t same = 0;
+        while (at >= offset && same < line->count && at - offset + same < source->tokens.count &&
+               source->tokens.items[at - offset + same].word == line->items[same].word)
+            same++;
+        if (same == line->count)
+            search->copies[search->copy_count++] = (uint32_t)(at - offset);
+    }
+}
+
+static void consider_copies(struct search *search) {
+    for (size_t copy = 0; copy < search->copy_count; copy++) {
+        struct alignment alignment;
+        for (uint32_t i = 0; i < search->line.count; i++)
+            alignment.positions[i] = search->copies[copy] + i;
+        consider(search, &alignment);
+    }
+}
+
+static int compare_spans(const void *a, const void *b) {
+    const struct span *left = a;
+    const struct span *right = b;
+    return (left->first > right->first) - (left->first < right->first);
+}
+
+struct regions {
+    struct span items[CLUES * CLUE_MAX_USES + 1];
+    size_t count;
+};
+
+static void add_clue(const struct search *search, const struct word *word,
+                     struct regions *regions) {
+    uint32_t reach = ANCHOR_CONTEXT_TOKENS + 2 * (uint32_t)search->line.count;
+    for (uint32_t use = 0; use < word->uses; use++) {
+        uint32_t at = search->source->positions[word->first + use];
+        regions->items[regions->count++] = (struct span){at > reach ? at - reach : 0, at + reach};
+    }
+}
+
+// Looks only around the anchor's rarest tokens, so that the cost does not grow with the file.
+static void find_regions(const struct search *search, struct regions *regions) {
+    const struct pattern *patterns[] = {&search->line, &search->before, &search->after};
+    size_t clues = 0;
+    for (uint32_t uses = 1; uses <= CLUE_MAX_USES; uses++) {
+        for (size_t p = 0; p < COUNT(patterns); p++) {
+            for (size_t i = 0; i < patterns[p]->count && clues < CLUES; i++) {
+                uint32_t word = patterns[p]->items[i].word;
+                if (word != ALIGN_ABSENT && search->source->words.items[word].uses == uses) {
+                    add_clue(search, &search->source->words.items[word], regions);
+                    clues++;
+                }
+            }
+        }
+    }
+}
+
+static void consider_regions(struct search *search, const struct definition *home) {
+    uint32_t token_count = (uint32_t)search->source->tokens.count;
+    struct regions regions = {.count = 0};
+    if (token_count <= WHOLE_FILE_MAX_TOKENS)
+        regions.items[regions.count++] = (struct span){0, token_count};
+    else
+        find_regions(search, &regions);
+    if (home && home->end_token - home->first_token <= REGION_MAX_TOKENS)
+        regions.items[regions.count++] = (struct span){home->first_token, home->end_token};
+    array_sort(regions.items, regions.count, sizeof(regions.items[0]), compare_spans);
+    for (size_t i = 0; i < regions.count;) {
+        struct span region = regions.items[i++];
+        for (; i < regions.count && regions.items[i].first <= region.end; i++) {
+            if (regions.items[i].end > region.end)
+                region.end = regions.items[i].end;
+        }
+        if (region.end > token_count)
+            region.end = token_count;
+        align_in_region(&search->line, search->source, region, consider, search);
+    }
+}
+
+struct landing anchor_land(const struct anchor *anchor, const struct source *source,
+                           bool is_other_file) {
+    struct search search = {.anchor = anchor, .source = source, .is_other_file = is_other_file};
+    pattern_read(&search.line, source, anchor->tokens);
+    if (search.line.count == 0 || source->tokens.count == 0)
+        return search.best;
+    pattern_read(&search.before, source, anchor->before);
+    pattern_read(&search.after, source, anchor->after);
+    size_t namesakes = 0;
+    const struct definition *home = source_definition_named(source, anchor->definition, &namesakes);
+    search.has_own_definition = namesakes > 0;
+    find_copies(&search);
+    consider_copies(&search);
+    bool is_settled = search.best.rule == RULE_SAME_LINE && search.best_score >= HOME_SCORE;
+    if (!is_settled)
+        consider_regions(&search, home);
+    return search.best;
+}

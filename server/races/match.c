@@ -1,0 +1,253 @@
+#include "server/races/match.h"
+
+#include "common/buffer.h"
+#include "server/races/fallback.h"
+#include "server/races/words.h"
+
+enum { PLACE_KEY_LEN = 20, LOST_FILES_MAX = 256 };
+
+struct matcher {
+    struct book *book;
+    struct code *code;
+    const struct findings *findings;
+    struct match *matches;
+    struct map landed; // A file and a line to the site_vec of those that landed on it.
+    struct map files;  // A set: the files whose own sites have landed.
+};
+
+struct file_line {
+    const struct tree_file *file;
+    uint64_t line;
+};
+
+bool place_is_in_file(const struct place *place) {
+    return place->file && place->spot.line > 0;
+}
+
+struct digest place_key(const struct place *place) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    buffer_format(&text, "%.*s %u %d %.*s", STR_ARG(place->file->hash), place->spot.line,
+                  place->spot.precision == PRECISION_LINE, STR_ARG(place->file->path));
+    struct digest key = digest_of(buffer_str(&text));
+    key.hex[PLACE_KEY_LEN] = '\0';
+    return key;
+}
+
+bool place_has_source(struct code *code, const struct place *place) {
+    const struct source *source =
+        place->spot.precision == PRECISION_LINE ? code_source(code, place->file) : NULL;
+    struct span span = source ? anchor_line_span(source, place->spot.line) : (struct span){0};
+    return span.end > span.first;
+}
+
+static bool mentions(const struct source *source, const struct definition *definition,
+                     struct str name) {
+    for (uint32_t at = definition->first_token; at < definition->end_token; at++) {
+        if (str_equal_fold(source_text(source, at), name))
+            return true;
+    }
+    return false;
+}
+
+// The one definition that a place without a line can be in, or NULL.
+static const struct definition *find_function(const struct source *source,
+                                              const struct place *place) {
+    size_t count = 0;
+    const struct definition *found = source_definition_named(source, place->bare, &count);
+    if (count <= 1)
+        return found;
+    count = 0;
+    VEC_EACH (definition, &source->definitions) {
+        if (str_equal(definition->name, place->bare) &&
+            mentions(source, definition, place->inlined_module)) {
+            found = definition;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+static void name_inlined(struct code *code, struct place *place) {
+    const struct source *source = code_source(code, place->file);
+    const struct definition *around = source ? source_definition_at(source, place->spot.line) : NULL;
+    place->bare = around ? around->name : STR("");
+    struct str name = place->bare.len > 0 ? place->bare : STR("(inlined)");
+    place->spot.function =
+        arena_format(code->arena, "%.*s.%.*s", STR_ARG(place->spot.function), STR_ARG(name));
+}
+
+void places_complete(struct code *code, const struct findings *findings) {
+    struct map claimed = {0};
+    VEC_EACH (each, &findings->places) {
+        struct place *place = *each;
+        if (place->spot.inlined_into.len > 0)
+            name_inlined(code, place);
+        const struct source *source =
+            place->spot.precision != PRECISION_LINE ? code_source(code, place->file) : NULL;
+        const struct definition *definition = source ? find_function(source, place) : NULL;
+        if (!definition)
+            continue;
+        // Two symbols for one definition: one is a local function, and nothing tells which.
+        const void *key[] = {definition, place->spot.kind.ptr};
+        struct map_entry *entry = map_entry(code->arena, &claimed, MAP_KEY(key));
+        if (entry->value)
+            ((struct place *)entry->value)->spot.line = 0;
+        else
+            place->spot.line = definition->first_line;
+        entry->value = place;
+    }
+}
+
+static bool is_alike(const struct site *site, const struct place *place) {
+    return str_equal(site->spot.kind, place->spot.kind) &&
+           (site->spot.precision == PRECISION_LINE) == (place->spot.precision == PRECISION_LINE);
+}
+
+static void add_site(struct matcher *matcher, struct match *match, struct site *site,
+                     enum rule rule) {
+    VEC_PUSH(matcher->book->arena, &match->sites, site);
+    site->is_taken = true;
+    if (rule > match->rule)
+        match->rule = rule;
+}
+
+static bool is_wanting(const struct matcher *matcher, const struct place *place) {
+    return place_is_in_file(place) && matcher->matches[place->index].sites.count == 0;
+}
+
+// Most runs end here, with one look-up for each place and no source read.
+static void match_remembered(struct matcher *matcher, const struct place *place) {
+    struct match *match = &matcher->matches[place->index];
+    struct digest key = place_key(place);
+    VEC_EACH (site, book_find(matcher->book, BY_PLACE, digest_str(&key))) {
+        if (is_alike(*site, place) && str_equal((*site)->spot.path, place->spot.path))
+            add_site(matcher, match, *site, RULE_SAME_FILE);
+    }
+    match->is_remembered = match->sites.count > 0;
+}
+
+static void note_landing(struct matcher *matcher, struct site *site) {
+    struct arena *arena = matcher->book->arena;
+    for (uint64_t lines = site->landing.lines; lines != 0; lines &= lines - 1) {
+        struct file_line key = {site->landed_in,
+                                site->landing.first_line + (uint32_t)__builtin_ctzll(lines)};
+        struct map_entry *entry = map_entry(arena, &matcher->landed, MAP_KEY(key));
+        if (!entry->value)
+            entry->value = ARENA_NEW(arena, site_vec, 1);
+        site_vec *sites = entry->value;
+        VEC_PUSH(arena, sites, site);
+    }
+}
+
+// Two anchors on the same tokens: the line is the one's that it fits better.
+static bool is_outdone(const struct site *site, const site_vec *others, const struct place *place) {
+    const struct landing *own = &site->landing;
+    VEC_EACH (other, others) {
+        const struct landing *theirs = &(*other)->landing;
+        bool overlaps = theirs->span.first < own->span.end && own->span.first < theirs->span.end;
+        bool is_surer = theirs->fit > own->fit ||
+                        (theirs->fit == own->fit && theirs->rule == RULE_SAME_FILE &&
+                         own->rule >= RULE_ALIGNED && place->is_collision);
+        if (is_alike(*other, place) && overlaps && is_surer)
+            return true;
+    }
+    return false;
+}
+
+static void match_landed(struct matcher *matcher, const struct place *place) {
+    if (map_add(matcher->book->arena, &matcher->files, place->file->path)) {
+        VEC_EACH (site, book_find(matcher->book, BY_PATH, place->file->path)) {
+            if (site_land(matcher->code, *site))
+                note_landing(matcher, *site);
+        }
+    }
+    struct file_line key = {place->file, place->spot.line};
+    const site_vec *sites = map_get(&matcher->landed, MAP_KEY(key));
+    for (size_t i = 0; sites && i < sites->count; i++) {
+        struct site *site = sites->items[i];
+        if (is_alike(site, place) && !is_outdone(site, sites, place))
+            add_site(matcher, &matcher->matches[place->index], site, site->landing.rule);
+    }
+}
+
+static void follow_moves(struct matcher *matcher) {
+    struct arena *arena = matcher->book->arena;
+    file_vec targets = {0};
+    struct map seen = {0};
+    VEC_EACH (place, &matcher->findings->places) {
+        if (is_wanting(matcher, *place) && map_add(arena, &seen, (*place)->file->path))
+            VEC_PUSH(arena, &targets, (*place)->file);
+    }
+    version_vec versions = {0};
+    if (targets.count > 0)
+        book_find_versions(matcher->book, &versions);
+    seen = (struct map){0};
+    VEC_EACH (version, &versions) {
+        const struct tree_file *now = tree_find(matcher->code->tree, version->path);
+        if ((now && str_equal(now->hash, version->hash)) || seen.entries.count >= LOST_FILES_MAX ||
+            !map_add(arena, &seen, version->path))
+            continue;
+        VEC_EACH (site, book_find(matcher->book, BY_PATH, version->path)) {
+            if (site_follow(matcher->code, *site, &targets))
+                note_landing(matcher, *site);
+        }
+    }
+}
+
+static bool line_mentions(struct code *code, const struct place *place, struct str name) {
+    const struct source *source = code_source(code, place->file);
+    struct span span = source ? anchor_line_span(source, place->spot.line) : (struct span){0};
+    for (uint32_t at = span.first; at < span.end; at++) {
+        if (str_equal(source_text(source, at), name))
+            return true;
+    }
+    return false;
+}
+
+// A tail call leaves no frame, so a build without inlining blames the caller's line, and one with
+// inlining the callee's. They are one site if the first names the second and both call the same.
+static void match_tail_call(struct matcher *matcher, const struct place *place) {
+    const struct spot *spot = &place->spot;
+    if (spot->precision != PRECISION_LINE || spot->callee.len == 0 || !place->is_collision ||
+        !source_is_ocaml(spot->path))
+        return;
+    bool is_inlined = spot->inlined_into.len > 0;
+    const site_vec *sites =
+        is_inlined ? book_find(matcher->book, BY_FUNCTION, function_short(spot->inlined_into))
+                   : book_find(matcher->book, BY_INLINER, spot->function);
+    VEC_EACH (each, sites) {
+        struct site *site = *each;
+        if (site->is_taken || !is_alike(site, place) || !str_equal(site->spot.callee, spot->callee))
+            continue;
+        if (is_inlined ? words_hold(site->anchor.tokens, place->bare)
+                       : line_mentions(matcher->code, place, site->anchor.definition)) {
+            add_site(matcher, &matcher->matches[place->index], site, RULE_INLINED);
+            return;
+        }
+    }
+}
+
+static void for_wanting(struct matcher *matcher,
+                        void (*match)(struct matcher *matcher, const struct place *place)) {
+    VEC_EACH (place, &matcher->findings->places) {
+        if (is_wanting(matcher, *place))
+            match(matcher, *place);
+    }
+}
+
+struct match *matches_find(struct book *book, struct code *code, const struct findings *findings,
+                           bool is_strict) {
+    struct matcher matcher = {.book = book, .code = code, .findings = findings};
+    matcher.matches = ARENA_NEW(book->arena, struct match, findings->places.count);
+    VEC_EACH (place, &findings->places) {
+        // A deadlock that is newer than the memory may share the place.
+        if (place_is_in_file(*place) && (*place)->is_collision)
+            match_remembered(&matcher, *place);
+    }
+    for_wanting(&matcher, match_landed);
+    follow_moves(&matcher);
+    for_wanting(&matcher, match_landed);
+    for_wanting(&matcher, match_tail_call);
+    fallback_match(book, code, findings, matcher.matches, is_strict);
+    return matcher.matches;
+}

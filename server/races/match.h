@@ -1,0 +1,32 @@
+// Finds which sites of a book the places of a run are.
+#pragma once
+
+#include "common/digest.h"
+#include "server/races/finding.h"
+#include "server/races/follow.h"
+
+struct match;
+typedef VEC(struct match *) match_vec;
+
+struct match {
+    site_vec sites; // Several where an edit joined lines, or deadlocks share a place.
+    enum rule rule;
+    bool is_remembered; // The store already has this place for these sites.
+    bool is_same_line;  // By function alone, but at the very line that the site has.
+    // The places of one function's name, if which of them is which site was a guess.
+    const match_vec *rivals;
+};
+
+// Adds what only the source tells: where a function without lines begins, and an inlined one's name.
+void places_complete(struct code *code, const struct findings *findings);
+
+// One match for each place, by its index. With `is_strict`, a place that has source is matched
+// by anchors alone.
+struct match *matches_find(struct book *book, struct code *code, const struct findings *findings,
+                           bool is_strict);
+
+// Whether the place is a line in a known version of a file, and that line's key for BY_PLACE.
+bool place_is_in_file(const struct place *place);
+struct digest place_key(const struct place *place);
+// Whether the place can have an anchor on its own line.
+bool place_has_source(struct code *code, const struct place *place);

@@ -1,0 +1,15 @@
+// What a race is called. The race is open (book.h) and has a site.
+#pragma once
+
+#include "common/digest.h"
+#include "server/races/book.h"
+
+enum { RACE_NAME_LEN = 8 };
+
+// "Shop.Cache.lookup races with Shop.Cache.store".
+struct str race_title(struct arena *arena, const struct race *race);
+// What a search looks through: its id, functions, libraries and files.
+struct str race_search_text(struct arena *arena, const struct race *race);
+// An id made from its code, so that a race has the same one in every fresh data folder. Count
+// `attempt` up from 0 until the id is free.
+struct str race_propose_name(struct arena *arena, const struct race *race, unsigned attempt);
