@@ -90,8 +90,8 @@ static bool read_state(struct str text, struct cover *cover) {
            read_until(text, &cover->ignored_until);
 }
 
-static void add_line(struct arena *arena, str_vec *lines, const char *type, const struct str *fields,
-                     size_t count) {
+static void add_line(struct arena *arena, str_vec *lines, const char *type,
+                     const struct str *fields, size_t count) {
     SCOPED(buffer_release) struct buffer line = {0};
     buffer_add(&line, str_from(type));
     for (size_t i = 0; i < count; i++)
@@ -171,8 +171,8 @@ static bool read_form(struct str text, enum precision *precision, bool *is_set) 
 }
 
 static struct race *find_race(struct reader *reader, const struct str *fields, bool is_set) {
-    struct str key = arena_format(reader->arena, "%d %.*s\t%.*s", is_set, STR_ARG(fields[SITE_KIND]),
-                                  STR_ARG(fields[SITE_RACE]));
+    struct str key = arena_format(reader->arena, "%d %.*s\t%.*s", is_set,
+                                  STR_ARG(fields[SITE_KIND]), STR_ARG(fields[SITE_RACE]));
     struct map_entry *entry = map_entry(reader->arena, &reader->races, key);
     if (!entry->value)
         entry->value = book_add_race(&reader->file->book, (struct race){
@@ -261,7 +261,8 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
             return error_set(err, ERR_INVALID, "field %zu is empty or has a bad escape", count + 2);
     }
     if (count != entries[entry].field_count)
-        return error_set(err, ERR_INVALID, "a %s line has %zu fields between tabs, and this has %zu",
+        return error_set(err, ERR_INVALID,
+                         "a %s line has %zu fields between tabs, and this has %zu",
                          entries[entry].type, entries[entry].field_count + 1, count + 1);
     return entries[entry].read(reader, fields, err);
 }

@@ -68,7 +68,7 @@ struct race {
     size_t serial; // Orders the races that are not stored yet.
     struct str name, kind;
     struct race *merged_into;
-    bool is_set; // Like a deadlock: each pair is a set with sites of its own.
+    bool is_set;   // Like a deadlock: each pair is a set with sites of its own.
     bool is_known; // On any branch. Only baseline runs and people merge two such races.
     bool was_fixed, is_regressed;
     struct str fixed_at;

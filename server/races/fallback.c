@@ -87,7 +87,8 @@ static void find_sites(struct contest *contest) {
 // A live, known site is the likeliest; within each rank, sites stand in the order of the file, as
 // the compiler's stamps do.
 static int rank(const struct site *site) {
-    bool is_known = site->cover.is_accepted || site->cover.is_shown || site->cover.ignored_until > 0;
+    bool is_known =
+        site->cover.is_accepted || site->cover.is_shown || site->cover.ignored_until > 0;
     return 2 * !is_known + site->race->was_fixed;
 }
 

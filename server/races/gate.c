@@ -87,7 +87,8 @@ static void choose_set(const struct judge *judge, const struct finding *finding,
         VEC_EACH (pair, &(*site)->pairs) {
             bool is_better = !ruling->pair || (!is_known(judge, ruling->pair->cover) &&
                                                is_known(judge, (*pair)->cover));
-            struct site **sites = ARENA_NEW(judge->book->arena, struct site *, finding->sides.count);
+            struct site **sites =
+                ARENA_NEW(judge->book->arena, struct site *, finding->sides.count);
             if (is_better && !(*pair)->is_link && is_same_set(judge, finding, *pair, sites)) {
                 ruling->pair = *pair;
                 ruling->sites = sites;
@@ -153,7 +154,8 @@ static void judge_sites(const struct judge *judge, const struct finding *finding
 
 static void judge_connection(const struct judge *judge, const struct finding *finding,
                              struct ruling *ruling) {
-    if (!finding->is_collision || finding->sides.count < 2 || ruling->verdict.rule == RULE_FUNCTION ||
+    if (!finding->is_collision || finding->sides.count < 2 ||
+        ruling->verdict.rule == RULE_FUNCTION ||
         site_leader(ruling->sites[0]) == site_leader(ruling->sites[1]))
         return;
     if (is_in_old_code(judge, finding, ruling->sites[0]->race) &&

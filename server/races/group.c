@@ -6,7 +6,8 @@ static struct site *add_site(const struct grouping *grouping, const struct place
                              struct race *race) {
     struct book *book = grouping->book;
     if (!race)
-        race = book_add_race(book, (struct race){.kind = place->spot.kind, .is_set = !place->is_collision});
+        race = book_add_race(
+            book, (struct race){.kind = place->spot.kind, .is_set = !place->is_collision});
     struct site *site = book_add_site(book, (struct site){
                                                 .race = race,
                                                 .spot = place->spot,
@@ -29,8 +30,8 @@ static struct pair *add_pair(struct book *book, struct race *race, struct site *
 
 static void take_names(struct site *site, const struct place *place) {
     // An inlined frame knows less of its function than the site does.
-    if (place->spot.inlined_into.len > 0 || (str_equal(site->spot.function, place->spot.function) &&
-                                             site->spot.inlined_into.len == 0))
+    if (place->spot.inlined_into.len > 0 ||
+        (str_equal(site->spot.function, place->spot.function) && site->spot.inlined_into.len == 0))
         return;
     site->spot.function = place->spot.function;
     site->spot.callee = place->spot.callee;
@@ -60,7 +61,8 @@ static void refresh_by_function(const struct grouping *grouping, const struct pl
         if (!place_has_source(grouping->code, place))
             return;
         match->sites.items[0] = add_heir(grouping, place, site);
-    } else if (site->anchor.tokens.len == 0 && (site->spot.line != place->spot.line || place->file)) {
+    } else if (site->anchor.tokens.len == 0 &&
+               (site->spot.line != place->spot.line || place->file)) {
         site->spot = place->spot;
         site->is_changed = true;
         site_anchor(grouping->code, site, place->file);
@@ -157,7 +159,8 @@ static void pair_collision(const struct grouping *grouping, const struct finding
                              ? race_is_older(sites[1]->race, race)
                              : sites[1]->is_split;
         // The report must stand under the race whose acceptance would make it pass.
-        if (ruling->verdict.reason != REASON_UNKNOWN_CONNECTION && status_fails(ruling->verdict.status))
+        if (ruling->verdict.reason != REASON_UNKNOWN_CONNECTION &&
+            status_fails(ruling->verdict.status))
             is_second = ruling->deciding == 1;
         race = sites[is_second]->race;
         if (ruling->verdict.rule == RULE_FUNCTION) { // It proves no connection, so it leaves none.

@@ -69,7 +69,8 @@ static const struct definition *find_function(const struct source *source,
 
 static void name_inlined(struct code *code, struct place *place) {
     const struct source *source = code_source(code, place->file);
-    const struct definition *around = source ? source_definition_at(source, place->spot.line) : NULL;
+    const struct definition *around =
+        source ? source_definition_at(source, place->spot.line) : NULL;
     place->bare = around ? around->name : STR("");
     struct str name = place->bare.len > 0 ? place->bare : STR("(inlined)");
     place->spot.function =
@@ -145,9 +146,9 @@ static bool is_outdone(const struct site *site, const site_vec *others, const st
     VEC_EACH (other, others) {
         const struct landing *theirs = &(*other)->landing;
         bool overlaps = theirs->span.first < own->span.end && own->span.first < theirs->span.end;
-        bool is_surer = theirs->fit > own->fit ||
-                        (theirs->fit == own->fit && theirs->rule == RULE_SAME_FILE &&
-                         own->rule >= RULE_ALIGNED && place->is_collision);
+        bool is_surer =
+            theirs->fit > own->fit || (theirs->fit == own->fit && theirs->rule == RULE_SAME_FILE &&
+                                       own->rule >= RULE_ALIGNED && place->is_collision);
         if (is_alike(*other, place) && overlaps && is_surer)
             return true;
     }

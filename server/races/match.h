@@ -17,7 +17,8 @@ struct match {
     const match_vec *rivals;
 };
 
-// Adds what only the source tells: where a function without lines begins, and an inlined one's name.
+// Adds what only the source tells: where a function without lines begins, and an inlined one's
+// name.
 void places_complete(struct code *code, const struct findings *findings);
 
 // One match for each place, by its index. With `is_strict`, a place that has source is matched

@@ -205,7 +205,8 @@ static struct str native_library(const struct frame *frame, const struct name *n
             rest.len > 0)
             return up_to(up_to(rest, '/'), '.');
     }
-    return str_contains(name->stable, STR("::")) ? up_to(name->stable, ':') : path_stem(frame->file);
+    return str_contains(name->stable, STR("::")) ? up_to(name->stable, ':')
+                                                 : path_stem(frame->file);
 }
 
 // Whether a frame that is not plumbing, and has no file in the checkout, is the project's still.
