@@ -81,7 +81,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
 bool capture_round(struct capture *capture, struct round *round, struct error *err) {
     *round = (struct round){.first_log = capture->submission->logs.count};
     dune_find_folders(capture->arena, capture->submission->command, &capture->dune_folders);
-    dune_forget(&capture->dune_folders, &capture->outputs, capture->is_fresh);
+    dune_forget(&capture->dune_folders, capture->is_fresh);
     struct held_signals signals;
     signals_hold(&signals);
     bool ok = run_held(capture, &signals, round, err);

@@ -26,7 +26,6 @@ struct capture {
 
     struct map programs; // Of struct captured_program, by name and build id.
     str_vec dune_folders;
-    str_vec outputs; // What tests have written there, which dune takes as proof that they ran.
     uint64_t log_bytes;
 };
 

@@ -137,8 +137,7 @@ static void note_dune_files(struct collector *collector, const struct process *p
         return;
     if (dune_locate(&collector->scratch, process->executable, &built))
         texts_add_once(capture->arena, &capture->dune_folders, built.folder);
-    if (process->output.len > 0 && access(process->output.ptr, F_OK) == 0)
-        texts_add_once(capture->arena, &capture->outputs, process->output);
+    dune_note_output(process->output);
 }
 
 static bool scan_log(struct collector *collector, struct str path, struct log_scan *scan) {

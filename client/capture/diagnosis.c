@@ -50,6 +50,7 @@ static const char *fix_for(struct str failure) {
         {"can not mmap the shadow", memory},
         {"failed to allocate", memory},
         {"setrlimit", memory},
+        {"address_range.Init", memory},
         {"suppressions file", "Give `suppressions=` in TSAN_OPTIONS an absolute path."},
         {"parse suppressions", "Each line of the suppressions file must be KIND:PATTERN."},
         {"history_size", "With gcc, history_size in TSAN_OPTIONS goes from 0 to 7."},

@@ -13,8 +13,10 @@
 #define BUILD_NAME "_build"
 // dune's record of the rules that it has run.
 #define RULES_FILE ".db"
+// racebook's own list of tests' outputs: paths below the build folder, each ended by a NUL.
+#define OUTPUTS_FILE ".racebook-outputs"
 
-enum { SEARCH_DEPTH = 2, FORGET_DEPTH = 64 };
+enum { SEARCH_DEPTH = 2, FORGET_DEPTH = 64, OUTPUTS_MAX_BYTES = 4 << 20 };
 
 static bool is_build_folder(struct str folder) {
     return (path_has(folder, "default") &&
@@ -151,23 +153,50 @@ static void remove_results(struct buffer *path, int depth) {
     }
 }
 
-static void forget_in(struct str folder, const str_vec *outputs, bool is_fresh) {
+void dune_note_output(struct str path) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct dune_file output;
+    if (!dune_locate(&arena, path, &output) || access(output.path.ptr, F_OK) != 0)
+        return;
+    const char *list = arena_format(&arena, "%s/" OUTPUTS_FILE, output.folder.ptr).ptr;
+    SCOPED(fd_release) int fd = open(list, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    struct str entry = path_below(output.path, output.folder);
+    struct error ignored; // The backstop remains.
+    (void)!(fd >= 0 && fd_write(fd, (struct str){entry.ptr, entry.len + 1}, list, &ignored));
+}
+
+// A test that runs again is noted again.
+static void remove_noted_outputs(struct str folder) {
+    SCOPED(arena_release) struct arena arena = {0};
+    const char *list = arena_format(&arena, "%s/" OUTPUTS_FILE, folder.ptr).ptr;
+    struct str entries;
+    struct error missing;
+    if (!file_read(&arena, list, OUTPUTS_MAX_BYTES, &entries, &missing))
+        return;
+    for (struct str entry; str_next(&entries, '\0', &entry);) {
+        struct str path = arena_format(&arena, "%s/%.*s", folder.ptr, STR_ARG(entry));
+        // A build folder may come from a cache, so its list must not lead out of it.
+        if (str_equal(path_resolve(&arena, path.ptr), path))
+            unlink(path.ptr);
+    }
+    unlink(list);
+}
+
+static void forget_in(struct str folder, bool is_fresh) {
     SCOPED(fd_release) int fd = open(folder.ptr, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     SCOPED(fd_release) int lock = openat(fd, ".lock", O_RDONLY | O_CLOEXEC);
     if (fd < 0 || (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0))
         return;
     if (is_fresh)
         unlinkat(fd, RULES_FILE, 0);
-    VEC_EACH (output, outputs)
-        if (path_below(*output, folder).len > 0)
-            unlink(output->ptr);
+    remove_noted_outputs(folder);
     SCOPED(buffer_release) struct buffer path = {0};
     buffer_add(&path, folder);
     remove_results(&path, FORGET_DEPTH);
 }
 
-void dune_forget(const str_vec *folders, const str_vec *outputs, bool is_fresh) {
+void dune_forget(const str_vec *folders, bool is_fresh) {
     VEC_EACH (folder, folders)
         if (is_build_folder(*folder))
-            forget_in(*folder, outputs, is_fresh);
+            forget_in(*folder, is_fresh);
 }

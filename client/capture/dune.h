@@ -17,6 +17,9 @@ bool dune_locate(struct arena *arena, struct str path, struct dune_file *file);
 // above and shortly below the working folder.
 void dune_find_folders(struct arena *arena, char *const *command, str_vec *folders);
 
-// Makes dune forget which tests passed, and with `is_fresh` all that it has built. `outputs` are
-// further files that tests have written. A folder that a running dune has locked is left alone.
-void dune_forget(const str_vec *folders, const str_vec *outputs, bool is_fresh);
+// Notes, in its build folder, a file that a test has written. While it is there, dune does not run
+// that test again.
+void dune_note_output(struct str path);
+// Makes dune forget which tests passed, and with `is_fresh` all that it has built. A folder that a
+// running dune has locked is left alone.
+void dune_forget(const str_vec *folders, bool is_fresh);

@@ -38,8 +38,6 @@ struct history history_parse(struct capture *capture, struct str text) {
                      (struct failed_program){program, arena_copy(arena, version)});
         else if (str_equal(type, STR("folder")))
             texts_add_once(arena, &capture->dune_folders, path);
-        else if (str_equal(type, STR("output")))
-            texts_add_once(arena, &capture->outputs, path);
     }
     return history;
 }
@@ -89,8 +87,5 @@ struct str history_text(const struct history *history, const struct capture *cap
     VEC_EACH (folder, &capture->dune_folders)
         if (path_has(*folder, "."))
             add_entry(&out, "folder", *folder, STR(""), STR(""));
-    VEC_EACH (output, &capture->outputs)
-        if (path_has(path_parent(*output), "."))
-            add_entry(&out, "output", *output, STR(""), STR(""));
     return arena_copy(capture->arena, buffer_str(&out));
 }

@@ -1,5 +1,5 @@
-// What the last run of a command teaches the next: which programs failed the gate, and what tests
-// wrote into dune's build folders. The first is the backstop for a build tool that skips a test.
+// What the last run of a command teaches the next: which programs failed the gate, as the backstop
+// for a build tool that skips a test, and which of dune's build folders it uses.
 #pragma once
 
 #include "client/capture/capture.h"
@@ -13,7 +13,7 @@ struct history {
     VEC(struct failed_program) failed;
 };
 
-// Reads what history_text gave, and tells the capture of dune's files. Other text is no history.
+// Reads what history_text gave, and tells the capture of the folders. Other text is no history.
 struct history history_parse(struct capture *capture, struct str text);
 // Adds a problem for each failed program that is unchanged and did not run, and drops the others.
 void history_check(struct history *history, struct capture *capture);

@@ -120,6 +120,22 @@ static int compare_processes(const void *left, const void *right) {
     return by_name ? by_name : (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
 }
 
+// Once TSan has read its options, and until it has started, it writes where they say.
+static void claim_start_logs(struct processes *processes) {
+    size_t kept = 0;
+    VEC_EACH (log, &processes->stray_logs) {
+        struct process *owner = NULL;
+        VEC_EACH (process, &processes->all)
+            if (process->record.stage == STAGE_STARTING && process_owns_log(process, *log))
+                owner = process;
+        if (owner)
+            owner->start_log = *log;
+        else
+            processes->stray_logs.items[kept++] = *log;
+    }
+    processes->stray_logs.count = kept;
+}
+
 bool processes_read(struct arena *arena, struct str folder, struct str root, int wait_ms,
                     struct processes *processes, struct error *err) {
     str_vec paths = {0}, alive = {0}, logs = {0};
@@ -146,6 +162,7 @@ bool processes_read(struct arena *arena, struct str folder, struct str root, int
     }
     VEC_EACH (log, &logs)
         VEC_PUSH(arena, &processes->stray_logs, *log);
+    claim_start_logs(processes);
     VEC_SORT(&processes->all, compare_processes);
     return true;
 }
@@ -165,7 +182,7 @@ loaded_module_vec process_libraries(struct arena *arena, const struct process *p
 
 bool process_owns_log(const struct process *process, struct str log) {
     // The options log_exe_name and log_suffix put more around the pid.
-    struct str endings = str_slice(log, process->stem.len, log.len);
+    struct str endings = str_after_last(log, '/');
     uint64_t pid;
     for (struct str ending; str_next(&endings, '.', &ending);)
         if (str_to_u64(ending, 10, &pid) && pid == (uint64_t)process->record.pid)
