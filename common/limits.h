@@ -10,7 +10,9 @@ enum {
     LINE_MAX_BYTES = 64 << 10, // Of a line that is part of a report.
     STACK_MAX_FRAMES = 1024,
     REPORT_MAX_SECTIONS = 256,
-    PARSED_MAX_BYTES = 96 << 20, // The memory that the reports of one run take.
+    PARSED_MAX_BYTES = 96 << 20,   // The memory that the reports of one run take.
+    UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.
+    SOURCES_MAX_BYTES = 256 << 20, // Sent in one request.
     RUN_MAX_REPORTS = 200000,
     SOURCE_MAX_BYTES = 4 << 20,
     TREE_MAX_BYTES = 8 << 20,

@@ -17,11 +17,18 @@ struct upload {
     struct log log;
     struct digest log_digest; // Of the decoded logs, for the key of a plain upload.
     struct log_spool *spool;  // The compressed text, on its way to the store.
+    id_vec input_bytes;       // How much of that text each of log.inputs is.
     // What the client was asked for. Each thing is asked for once, so a conversation ends.
     struct map asked;
     bool is_symbolized;
     json_t *modules; // What engine_symbolize found; NULL before.
 };
+
+// An upload with an empty envelope and no logs.
+struct upload *upload_create(struct str project);
+// Accepts a pointer to NULL.
+void upload_release(struct upload **upload);
+size_t upload_memory_bytes(const struct upload *upload);
 
 // Stores the compressed logs as those of `run`. Call inside a write transaction.
 void upload_store_log(const struct upload *upload, struct db *db, int64_t run);

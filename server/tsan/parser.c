@@ -58,6 +58,13 @@ void parser_release(struct parser **parser) {
     *parser = NULL;
 }
 
+size_t parser_memory_bytes(const struct parser *parser) {
+    size_t bytes = sizeof(*parser) + parser->lines.partial.capacity + parser->lines.shown.capacity;
+    for (size_t i = 0; i < OPEN_MAX_REPORTS && parser->drafts[i]; i++)
+        bytes += sizeof(struct draft) + parser->drafts[i]->stray.capacity;
+    return bytes;
+}
+
 void parser_begin(struct parser *parser, struct log_input input) {
     input.name = arena_copy(parser->arena, input.name);
     VEC_PUSH(parser->arena, &parser->log->inputs, input);

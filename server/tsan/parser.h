@@ -8,6 +8,8 @@
 struct parser *parser_create(struct arena *arena, struct log *log);
 // Accepts a pointer to NULL. The log stays valid.
 void parser_release(struct parser **parser);
+// What it holds outside the arena, roughly.
+size_t parser_memory_bytes(const struct parser *parser);
 
 void parser_begin(struct parser *parser, struct log_input input);
 // Takes UTF-8 text in pieces of any size. Fails only when a limit is passed.

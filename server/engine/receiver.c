@@ -1,0 +1,82 @@
+#include "server/engine/receiver.h"
+
+#include "server/store/logs.h"
+#include "server/tsan/decoder.h"
+#include "server/tsan/parser.h"
+
+bool receiver_claim(struct receiver *receiver, size_t extra_bytes, struct error *err) {
+    size_t bytes = upload_memory_bytes(receiver->upload) + decoder_memory_bytes(receiver->decoder) +
+                   parser_memory_bytes(receiver->parser);
+    return claim_resize(&receiver->claim, bytes + extra_bytes, err);
+}
+
+static bool keep_text(struct receiver *receiver, struct str text, struct error *err) {
+    id_vec *sizes = &receiver->upload->input_bytes;
+    sizes->items[sizes->count - 1] += (int64_t)text.len;
+    if (text.len > 0)
+        receiver->is_inside_line = text.ptr[text.len - 1] != '\n';
+    hasher_add(receiver->hasher, text);
+    return log_spool_add(receiver->upload->spool, text, err);
+}
+
+static bool take_text(void *state, struct str text, struct error *err) {
+    struct receiver *receiver = state;
+    return parser_feed(receiver->parser, text, err) && keep_text(receiver, text, err) &&
+           receiver_claim(receiver, 0, err);
+}
+
+void receiver_init(struct receiver *receiver, struct engine *engine, struct str project) {
+    struct upload *upload = upload_create(project);
+    upload->spool = log_spool_create(store_folder(engine->store));
+    *receiver = (struct receiver){
+        .upload = upload,
+        .claim = {.uploads = engine->uploads},
+        .decoder = decoder_create((struct text_sink){receiver, take_text}),
+        .parser = parser_create(&upload->arena, &upload->log),
+        .hasher = hasher_create(),
+    };
+}
+
+void receiver_release(struct receiver *receiver) {
+    hasher_release(&receiver->hasher);
+    parser_release(&receiver->parser);
+    decoder_release(&receiver->decoder);
+    upload_release(&receiver->upload);
+    claim_release(&receiver->claim);
+}
+
+bool receiver_begin_log(struct receiver *receiver, struct log_input input, struct error *err) {
+    // The stored logs are read back as one text, in which two files must not share a line.
+    if (receiver->is_inside_line && !keep_text(receiver, STR("\n"), err))
+        return false;
+    parser_begin(receiver->parser, input);
+    VEC_PUSH(&receiver->upload->arena, &receiver->upload->input_bytes, 0);
+    return true;
+}
+
+static bool fail_in_log(const struct receiver *receiver, struct error *err) {
+    const struct log *log = &receiver->upload->log;
+    struct str name = log->inputs.items[log->inputs.count - 1].name;
+    if (name.len == 0)
+        name = STR("the log");
+    return error_wrap(err, "reading %.*s", STR_ARG(name));
+}
+
+bool receiver_add(struct receiver *receiver, struct str bytes, struct error *err) {
+    return decoder_feed(receiver->decoder, bytes, err) || fail_in_log(receiver, err);
+}
+
+bool receiver_end_log(struct receiver *receiver, struct error *err) {
+    return (decoder_end(receiver->decoder, err) && parser_end(receiver->parser, err)) ||
+           fail_in_log(receiver, err);
+}
+
+bool receiver_finish(struct receiver *receiver, struct error *err) {
+    struct upload *upload = receiver->upload;
+    parser_finish(receiver->parser);
+    upload->log_digest = hasher_finish(receiver->hasher);
+    parser_release(&receiver->parser);
+    decoder_release(&receiver->decoder);
+    return log_spool_end(upload->spool, err) &&
+           claim_resize(&receiver->claim, upload_memory_bytes(upload), err);
+}
