@@ -3,6 +3,7 @@
 
 #include "common/limits.h"
 #include "server/engine/symbolize.h"
+#include "server/engine/uploads.h"
 #include "server/http/server.h"
 #include "server/http/url.h"
 #include "server/upkeep/journal.h"
@@ -40,6 +41,7 @@ struct service {
 static void service_release(struct service *service) {
     http_server_release(&service->http);
     upkeep_release(&service->upkeep);
+    uploads_release(&service->engine.uploads);
     symbolizer_release(&service->engine.symbolizer);
     store_release(&service->engine.store);
 }
@@ -50,6 +52,7 @@ static bool open_engine(struct engine *engine, const char *folder, int tries, st
             return false;
         poll(NULL, 0, LOCK_PAUSE_MS);
     }
+    engine->uploads = uploads_create();
     engine->symbolizer = symbolizer_create(engine->store, err);
     return engine->symbolizer;
 }

@@ -2,6 +2,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "server/races/baseline_file.h"
 #include "server/tsan/decoder.h"
 
 #include <string.h>
@@ -118,6 +119,14 @@ static bool begin_part(struct bundle *bundle, const struct part *part, struct er
     return true;
 }
 
+static bool end_part(struct bundle *bundle, const struct part *part, struct error *err) {
+    if (part->type == PART_LOG)
+        return receiver_end_log(bundle->receiver, err);
+    // A client asks this before it runs the tests, so that a damaged file costs no time.
+    return part->type != PART_BASELINE ||
+           baseline_file_check(bundle->receiver->upload->baseline, err);
+}
+
 static bool add_to_part(struct bundle *bundle, struct str *bytes, struct error *err) {
     const struct part *part = &bundle->parts.items[bundle->next_part - 1];
     struct str start = str_slice(*bytes, 0, bundle->left_bytes);
@@ -125,10 +134,9 @@ static bool add_to_part(struct bundle *bundle, struct str *bytes, struct error *
     if (part->type != PART_LOG && start.len > 0)
         memcpy(bundle->text + part->size_bytes - bundle->left_bytes, start.ptr, start.len);
     bundle->left_bytes -= start.len;
-    if (part->type != PART_LOG)
-        return true;
-    return receiver_add(bundle->receiver, start, err) &&
-           (bundle->left_bytes > 0 || receiver_end_log(bundle->receiver, err));
+    if (part->type == PART_LOG && !receiver_add(bundle->receiver, start, err))
+        return false;
+    return bundle->left_bytes > 0 || end_part(bundle, part, err);
 }
 
 bool bundle_add(struct bundle *bundle, struct str bytes, struct error *err) {

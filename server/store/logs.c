@@ -12,7 +12,7 @@ enum {
     PIECE_BYTES = 512 << 10,
     // A log up to this size is held back and compressed hard; a longer one as fast as it comes.
     SMALL_LOG_BYTES = 1 << 20,
-    SMALL_LOG_LEVEL = 8,
+    SMALL_LOG_LEVEL = 5,
     LARGE_LOG_LEVEL = 1,
 };
 
