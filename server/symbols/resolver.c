@@ -17,13 +17,18 @@ struct resolver {
     struct map cache;     // From files and a question to the answer's bytes, a struct str.
 };
 
+struct miss {
+    uint64_t address;
+    size_t index;
+};
+
 // One call of resolver_ask.
 struct asking {
     struct arena *arena;
     struct digest files;
     const struct question *questions;
     struct answer *answers;
-    VEC(size_t) missed;
+    VEC(struct miss) missed;
     struct buffer key, request, reply;
 };
 
@@ -87,8 +92,7 @@ static void recall(struct resolver *resolver, struct asking *asking, size_t coun
         struct str bytes = cached ? *cached : STR("");
         if (cached && wire_get_answer(asking->arena, &bytes, &asking->answers[i]))
             continue;
-        VEC_PUSH(asking->arena, &asking->missed, i);
-        wire_put_question(&asking->request, &asking->questions[i]);
+        VEC_PUSH(asking->arena, &asking->missed, (struct miss){asking->questions[i].address, i});
     }
     pthread_mutex_unlock(&resolver->lock);
 }
@@ -105,18 +109,28 @@ static void remember(struct resolver *resolver, struct str key, struct str bytes
     pthread_mutex_unlock(&resolver->lock);
 }
 
+static int compare_misses(const void *left, const void *right) {
+    const struct miss *a = left;
+    const struct miss *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
 static bool ask_worker(struct resolver *resolver, struct asking *asking, struct binary_files files,
                        struct error *err) {
+    // In order, the worker finishes with each unit's tables while the processor has them cached.
+    VEC_SORT(&asking->missed, compare_misses);
+    VEC_EACH (miss, &asking->missed)
+        wire_put_question(&asking->request, &asking->questions[miss->index]);
     struct binary_facts facts;
     struct str rest = {0};
     if (!call(resolver, asking->arena, files, buffer_str(&asking->request), &asking->reply, &facts,
               &rest, err))
         return false;
-    VEC_EACH (i, &asking->missed) {
+    VEC_EACH (miss, &asking->missed) {
         struct str bytes = rest;
-        if (!wire_get_answer(asking->arena, &rest, &asking->answers[*i]))
+        if (!wire_get_answer(asking->arena, &rest, &asking->answers[miss->index]))
             return malformed(err);
-        remember(resolver, cache_key(asking, *i), str_slice(bytes, 0, bytes.len - rest.len));
+        remember(resolver, cache_key(asking, miss->index), str_slice(bytes, 0, bytes.len - rest.len));
     }
     return true;
 }

@@ -70,6 +70,7 @@ bool wire_get_question(struct arena *arena, struct str *in, struct question *que
 void wire_put_answer(struct buffer *out, const struct answer *answer) {
     put_number(out, answer->follows_call);
     put_number(out, answer->first_line);
+    put_text(out, answer->full_name);
     put_number(out, answer->places.count);
     VEC_EACH (place, &answer->places) {
         put_text(out, place->symbol);
@@ -84,6 +85,7 @@ bool wire_get_answer(struct arena *arena, struct str *in, struct answer *answer)
     struct reader reader = {arena, in, true};
     answer->follows_call = get_number(&reader, 1);
     answer->first_line = (uint32_t)get_number(&reader, UINT32_MAX);
+    answer->full_name = get_text(&reader);
     answer->places.count = answer->places.capacity = get_number(&reader, STACK_MAX_FRAMES);
     answer->places.items = ARENA_NEW(arena, struct place, answer->places.count);
     VEC_EACH (place, &answer->places) {

@@ -51,6 +51,12 @@ static uint32_t line_at(struct worker *worker, uint64_t address) {
     return answer.places.count > 0 ? answer.places.items[0].line : 0;
 }
 
+// "put", "operator()" or "__invoke<main()::<lambda()> >": no parameters follow.
+static bool is_identifier_only(struct str name) {
+    return !str_contains(name, STR("(")) || str_ends(name, STR(">")) ||
+           str_equal(name, STR("operator()"));
+}
+
 static struct answer resolve(struct worker *worker, const struct question *question) {
     struct answer answer = {0};
     uint64_t address = question->address;
@@ -68,9 +74,12 @@ static struct answer resolve(struct worker *worker, const struct question *quest
         VEC_PUSH(&worker->arena, &answer.places, (struct place){0});
     struct place *function = &answer.places.items[answer.places.count - 1];
     struct str name = str_from(symbol->value);
-    bool is_ocaml = !str_starts(name, STR("_Z")) && name_parse(&worker->arena, name).is_ocaml;
+    bool is_cxx = str_starts(name, STR("_Z"));
+    bool is_ocaml = !is_cxx && name_parse(&worker->arena, name).is_ocaml;
     if (is_ocaml || function->symbol.len == 0)
         function->symbol = demangle(&worker->arena, symbol->value);
+    else if (is_cxx && is_identifier_only(function->symbol))
+        answer.full_name = demangle(&worker->arena, symbol->value);
     if (is_ocaml)
         answer.first_line = line_at(worker, symbol->start);
     return answer;
