@@ -26,6 +26,8 @@ enum option_group {
     OPTIONS_RESOLVE = 1 << 16,
     OPTIONS_REMOVE = 1 << 17,
     OPTIONS_PORT = 1 << 18,
+    OPTIONS_VERBOSE = 1 << 19,
+    OPTIONS_MAX_REPEAT = 1 << 20,
 };
 
 struct options {
@@ -36,7 +38,7 @@ struct options {
     struct str state, kind, sort, limit, cursor;
     struct str run, reason, inside, until, port;
     str_vec binaries;
-    bool json, help, no_source, no_binaries, fresh, allow_empty, prune, remove;
+    bool json, help, verbose, no_source, no_binaries, fresh, allow_empty, prune, remove;
     str_vec operands;
     char **command; // The test command, up to a NULL; NULL if there is none.
 };

@@ -8,3 +8,6 @@
 struct str state_read(struct session *session, struct str name);
 // Warns if it cannot.
 void state_write(struct session *session, struct str name, struct str value);
+
+// The name under which the id of the last run is kept.
+#define STATE_LAST_RUN STR("last run")

@@ -11,7 +11,7 @@
 
 enum {
     CONNECT_TIMEOUT_S = 10,
-    STALL_TIMEOUT_S = 600, // A server says nothing while it symbolizes and judges a large run.
+    USUAL_STALL_S = 600,
     ANSWER_MAX_BYTES = 64 << 20,
     SEND_BUFFER_BYTES = 256 << 10,
 };
@@ -162,7 +162,7 @@ static void set_connection(CURL *curl, const struct http_call *call) {
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->timeout_s);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, call->stall_s ? call->stall_s : USUAL_STALL_S);
 }
 
 static void set_bodies(struct transfer *transfer) {

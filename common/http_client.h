@@ -20,7 +20,8 @@ struct http_call {
     const char *const *headers; // "Name: value" lines up to a NULL. May be NULL.
     const struct http_piece *pieces;
     size_t piece_count;
-    long timeout_s; // For the whole call; 0 for none. A call that stalls always ends.
+    long timeout_s; // For the whole call; 0 for none.
+    long stall_s;   // How long nothing may move; 0 for ten minutes.
     // If set, it gets the body of a 2xx answer bit by bit, and the answer's body stays empty.
     bool (*receive)(void *context, struct str bytes, struct error *err);
     void (*progress)(void *context, uint64_t sent_bytes, uint64_t total_bytes);

@@ -2,7 +2,7 @@
 // strings.
 #pragma once
 
-#include "client/session.h"
+#include "client/upload/binary.h"
 
 enum { NO_PROGRAM = -1 };
 
@@ -29,10 +29,12 @@ struct submission {
     // to binaries belong anywhere below it: it stays until the server has acknowledged the run.
     struct str folder;
     struct snapshot *snapshot;
+    struct str baseline, baseline_name; // The name is empty if there is no such file.
+    binary_vec named_binaries;
 
     VEC(struct submitted_log) logs;
-    VEC(struct submitted_program) programs; // Those named with --binary are added on sending.
-    str_vec problems;                       // Why the run proves nothing.
+    VEC(struct submitted_program) programs;
+    str_vec problems; // Why the run proves nothing.
     str_vec warnings;
     char **command; // Up to a NULL. NULL for logs that existed already.
     int exit_status;
@@ -60,8 +62,5 @@ MUST_USE bool submission_preview(struct session *session, const struct submissio
 // Uploads the run, prints the result or the error, and writes the exports. Then it removes the
 // folder, or keeps it and says how to upload it later.
 struct outcome submission_submit(struct session *session, const struct submission *submission);
-// Uploads the run like submission_submit, but prints only errors and leaves --json to the caller.
-// Returns the run's summary, or NULL.
-json_t *submission_store(struct session *session, const struct submission *submission);
 // Removes the folder of a run that is not to be submitted.
 void submission_discard(const struct submission *submission);

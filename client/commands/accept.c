@@ -1,0 +1,92 @@
+// racebook accept: in the server's data, and in the baseline file if there is one.
+#include "client/commands/commands.h"
+#include "client/commands/decision.h"
+#include "client/state.h"
+#include "client/terminal/words.h"
+#include "client/upload/conversation.h"
+#include "common/file.h"
+#include "common/limits.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static json_t *accept_body(struct session *session) {
+    const struct options *options = &session->options;
+    json_t *body = decision_body(session, "accept", &options->operands);
+    if (options->operands.count == 0) {
+        decision_set(body, "run",
+                     options->run.len ? options->run : state_read(session, STATE_LAST_RUN));
+        decision_set(body, "branch", session->context.branch);
+    }
+    return body;
+}
+
+// The first acceptance creates the file.
+static bool baseline_read(struct session *session, struct str path, struct bundle *bundle,
+                          struct error *err) {
+    struct stat status;
+    if (stat(path.ptr, &status) != 0 && errno == ENOENT) {
+        struct str folder = str_slice(path, 0, path.len - str_after_last(path, '/').len);
+        return stat(arena_format(&session->arena, "%.*s.", STR_ARG(folder)).ptr, &status) == 0 ||
+               error_errno(err, "writing %s", path.ptr);
+    }
+    bundle->has_baseline = true;
+    bundle->baseline_name = str_after_last(path, '/');
+    return file_read(&session->arena, path.ptr, BASELINE_MAX_BYTES, &bundle->baseline, err);
+}
+
+static bool baseline_write(struct str path, struct str text, struct error *err) {
+    if (text.len == 0)
+        return error_set(err, ERR_SYSTEM, "the server gave no baseline file");
+    char real[PATH_MAX];
+    struct stat status;
+    bool exists = realpath(path.ptr, real) && stat(real, &status) == 0;
+    return file_replace(exists ? real : path.ptr, text,
+                        exists ? status.st_mode & ACCESSPERMS : 0666, err);
+}
+
+static void print_result(struct session *session, struct str path, json_t *answer) {
+    json_object_del(answer, "baseline");
+    decision_print(session, "accepted", answer);
+    long long sites = number(answer, "site_count");
+    terminal_print(&session->out, STYLE_GOOD, "wrote");
+    terminal_print(&session->out, STYLE_PLAIN,
+                   " %s: %lld site%s, %lld added, %lld pruned. Commit it.\n", path.ptr, sites,
+                   plural(sites), number(answer, "added"), number(answer, "pruned"));
+}
+
+static int accept_into_file(struct session *session, struct str path) {
+    const struct snapshot *snapshot = snapshot_take(&session->arena, &session->context);
+    if (session->options.prune && (!snapshot->has_tree || session->options.no_source))
+        return decision_refuse(
+            session, "--prune needs a git checkout's sources to tell what has left the code");
+    SCOPED(bundle_release) struct bundle bundle = bundle_of_checkout(session, snapshot);
+    struct error err;
+    if (!baseline_read(session, path, &bundle, &err))
+        return session_fail(session, STATUS_USAGE, &err);
+
+    SCOPED(json_release) json_t *body = accept_body(session);
+    json_object_set_new(body, "prune", json_boolean(session->options.prune));
+    struct conversation conversation = {&bundle, snapshot, "baseline", body, {0}};
+    SCOPED(json_release) json_t *answer = conversation_hold(session, &conversation, &err);
+    if (!answer)
+        return session_fail_call(session, &err);
+    if (!baseline_write(path, json_get_str(answer, "baseline"), &err))
+        return session_fail(session, STATUS_USAGE, &err);
+    print_result(session, path, answer);
+    return STATUS_OK;
+}
+
+int command_accept(struct session *session) {
+    const struct options *options = &session->options;
+    if (options->run.len > 0 && options->operands.count > 0)
+        return decision_refuse(session, "name either races or, with --run, a run");
+    struct str path = baseline_path(session);
+    if (path.len > 0)
+        return accept_into_file(session, path);
+    if (options->prune)
+        return decision_refuse(session, "--prune needs a baseline file: name it with --baseline");
+    return decision_send(session, "accepted", accept_body(session));
+}

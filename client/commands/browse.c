@@ -1,0 +1,74 @@
+// racebook list, show and suppressions: the commands that only read.
+#include "client/commands/commands.h"
+#include "client/terminal/race_view.h"
+#include "client/terminal/words.h"
+
+static json_t *list_fetch(struct session *session, struct error *err) {
+    const struct options *options = &session->options;
+    SCOPED(buffer_release) struct buffer path = {0};
+    buffer_add(&path, STR("races"));
+    api_path_add_query(&path, "q", options->operands.count ? options->operands.items[0] : STR(""));
+    api_path_add_query(&path, "state", options->state);
+    api_path_add_query(&path, "kind", options->kind);
+    api_path_add_query(&path, "branch", options->branch);
+    api_path_add_query(&path, "suite", options->suite);
+    api_path_add_query(&path, "sort", options->sort);
+    api_path_add_query(&path, "limit", options->limit);
+    api_path_add_query(&path, "cursor", options->cursor);
+    return session_has_data(session, err) ? api_json(session->api, "GET", path.ptr, NULL, err)
+                                          : NULL;
+}
+
+int command_list(struct session *session) {
+    struct error err;
+    SCOPED(json_release) json_t *list = list_fetch(session, &err);
+    if (!list && err.kind != ERR_NOT_FOUND)
+        return session_fail_call(session, &err);
+    if (!list) {
+        terminal_note(&session->log, STYLE_ACCENT, "note", str_from(err.text));
+        list = json_pack("{s:[],s:n}", "races", "next");
+    }
+    const json_t *races = json_object_get(list, "races");
+    if (session->options.json)
+        session_print_json(session, list);
+    else if (json_array_size(races) == 0)
+        terminal_print(&session->out, STYLE_PLAIN, "no races\n");
+    else
+        race_view_print_table(&session->out, races);
+    if (!session->options.json && *field(list, "next"))
+        terminal_print(&session->log, STYLE_FAINT, "there are more: add --cursor %s\n",
+                       field(list, "next"));
+    return STATUS_OK;
+}
+
+int command_show(struct session *session) {
+    struct error err;
+    SCOPED(json_release)
+    json_t *race = session_has_data(session, &err)
+                       ? api_race(session->api, session->options.operands.items[0], &err)
+                       : NULL;
+    if (!race)
+        return session_fail_call(session, &err);
+    if (session->options.json)
+        session_print_json(session, race);
+    else
+        race_view_print_details(&session->out, race);
+    return STATUS_OK;
+}
+
+int command_suppressions(struct session *session) {
+    struct error err;
+    SCOPED(json_release)
+    json_t *answer = session_has_data(session, &err)
+                         ? api_json(session->api, "GET", "suppressions", NULL, &err)
+                         : NULL;
+    if (!answer)
+        return session_fail_call(session, &err);
+    if (session->options.json)
+        session_print_json(session, answer);
+    else
+        for (struct str rest = json_get_str(answer, "text"), line; str_next(&rest, '\n', &line);)
+            terminal_print(&session->out, STYLE_PLAIN, "%.*s\n", STR_ARG(line));
+    session_print_warnings(session, answer);
+    return STATUS_OK;
+}

@@ -1,0 +1,171 @@
+// racebook upload: logs in files, folders and pipes, or runs that the outbox has kept.
+#include "client/commands/commands.h"
+#include "client/upload/delivery.h"
+#include "client/upload/exports.h"
+#include "client/upload/outbox.h"
+#include "client/upload/stream.h"
+#include "common/file.h"
+#include "common/limits.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct gatherer {
+    struct arena *arena;
+    struct submission *submission;
+    struct map seen; // Device and inode: a file that is named twice counts once.
+};
+
+static void add_log(struct gatherer *gatherer, struct str path, struct str name) {
+    VEC_PUSH(gatherer->arena, &gatherer->submission->logs,
+             (struct submitted_log){path, name, NO_PROGRAM, 1});
+}
+
+// A pipe can be read only once, and its size must be known before it is sent.
+static bool add_pipe(struct gatherer *gatherer, int fd, struct str name, struct error *err) {
+    struct submission *submission = gatherer->submission;
+    struct str path = arena_format(gatherer->arena, "%s/piped-%zu", submission->folder.ptr,
+                                   submission->logs.count);
+    add_log(gatherer, path, name);
+    return stream_save(&(struct stream){.fd = fd, .name = name.ptr}, path.ptr, O_EXCL,
+                       LOG_MAX_BYTES, err);
+}
+
+static bool add_file(struct gatherer *gatherer, struct str path, bool is_named, struct error *err) {
+    SCOPED(fd_release) int fd = open(path.ptr, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return error_errno(err, "opening %s", path.ptr);
+    if (!S_ISREG(status.st_mode))
+        return add_pipe(gatherer, fd, path, err);
+    char start[SELFMAG];
+    if (read(fd, start, SELFMAG) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0)
+        return !is_named || error_set(err, ERR_INVALID,
+                                      "%s is a binary, not a log; name it with --binary", path.ptr);
+    uint64_t identity[] = {status.st_dev, status.st_ino};
+    if (map_add(gatherer->arena, &gatherer->seen, MAP_KEY(identity)))
+        add_log(gatherer, path, path);
+    return true;
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err);
+
+// A link to a file is followed. One to a folder is not, as it may lead in a circle.
+static bool add_entry(struct gatherer *gatherer, struct str path, struct error *err) {
+    struct stat status;
+    if (lstat(path.ptr, &status) == 0 && S_ISDIR(status.st_mode))
+        return add_folder(gatherer, path, err);
+    if (stat(path.ptr, &status) != 0)
+        return error_errno(err, "opening %s", path.ptr);
+    return !S_ISREG(status.st_mode) || add_file(gatherer, path, false, err);
+}
+
+static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err) {
+    struct dirent **entries;
+    int count = scandir(folder.ptr, &entries, is_visible, versionsort);
+    if (count < 0)
+        return error_errno(err, "opening the folder %s", folder.ptr);
+    str_eat_end(&folder, STR("/"));
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        ok = ok && add_entry(gatherer,
+                             arena_format(gatherer->arena, "%.*s/%s", STR_ARG(folder),
+                                          entries[i]->d_name),
+                             err);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+static bool add_operand(struct gatherer *gatherer, struct str operand, struct error *err) {
+    if (str_equal(operand, STR("-")))
+        return add_pipe(gatherer, STDIN_FILENO, STR("standard input"), err);
+    struct stat status;
+    if (stat(operand.ptr, &status) == 0 && S_ISDIR(status.st_mode))
+        return add_folder(gatherer, operand, err);
+    return add_file(gatherer, operand, true, err);
+}
+
+static int upload_logs(struct session *session) {
+    struct submission submission;
+    struct error err;
+    if (!submission_open(session, &submission, &err))
+        return session_fail(session, STATUS_USAGE, &err);
+    struct gatherer gatherer = {.arena = &session->arena, .submission = &submission};
+    VEC_EACH (operand, &session->options.operands) {
+        if (!add_operand(&gatherer, *operand, &err)) {
+            submission_discard(&submission);
+            return session_fail(session, STATUS_USAGE, &err);
+        }
+    }
+    return submission_submit(session, &submission).status;
+}
+
+static int upload_kept_run(struct session *session, const struct snapshot *snapshot,
+                           struct str folder) {
+    SCOPED(bundle_release) struct bundle bundle = {0};
+    struct str project;
+    struct error err;
+    if (!exports_check(session, &err) ||
+        !outbox_load(&session->arena, folder, &bundle, &project, &err))
+        return session_fail(session, STATUS_USAGE, &err);
+    if (session->options.project.len == 0)
+        session->context.project = project;
+    return delivery_submit(session, &(struct delivery){&bundle, snapshot, folder, true}).status;
+}
+
+// The row of the table of statuses that a status is in, counted from its last.
+static int precedence(int status) {
+    static const int rows[] = {STATUS_OK, STATUS_RACES, STATUS_NO_VERDICT, STATUS_INCONCLUSIVE};
+    for (int row = 0; row < (int)COUNT(rows); row++)
+        if (rows[row] == status)
+            return row;
+    return (int)COUNT(rows) + (status == STATUS_USAGE);
+}
+
+static int upload_kept_runs(struct session *session, const str_vec *folders) {
+    const struct snapshot *snapshot = snapshot_take(&session->arena, &session->context);
+    int worst = STATUS_OK;
+    VEC_EACH (folder, folders) {
+        int status = upload_kept_run(session, snapshot, *folder);
+        worst = precedence(status) > precedence(worst) ? status : worst;
+    }
+    return worst;
+}
+
+int command_upload(struct session *session) {
+    const struct options *options = &session->options;
+    str_vec kept = {0};
+    bool has_logs = false;
+    VEC_EACH (operand, &options->operands) {
+        size_t before = kept.count;
+        outbox_find(&session->arena, *operand, &kept);
+        has_logs |= kept.count == before;
+    }
+    if (kept.count == 0)
+        return upload_logs(session);
+
+    const char *mistake = NULL;
+    if (has_logs)
+        mistake = "a kept run cannot be uploaded together with other logs";
+    else if (options->json && kept.count > 1)
+        mistake = "--json prints one run, so name one kept run";
+    else if (options->suite.len || options->branch.len || options->commit.len ||
+             options->base.len || options->baseline.len || options->binaries.count)
+        mistake = "a kept run has its own suite, branch, commit, base, baseline file and binaries";
+    if (!mistake)
+        return upload_kept_runs(session, &kept);
+    struct error err;
+    error_fill(&err, ERR_INVALID, "%s", mistake);
+    return session_fail(session, STATUS_USAGE, &err);
+}

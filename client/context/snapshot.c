@@ -1,0 +1,214 @@
+#include "client/context/snapshot.h"
+
+#include "client/context/dune.h"
+#include "client/context/git.h"
+#include "client/context/source.h"
+#include "common/digest.h"
+#include "common/limits.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_ANCESTORS "200"
+#define SUBMODULE_MODE "160000"
+
+static const char *const dependency_folders[] = {"_opam", "duniverse"};
+
+struct lister {
+    struct arena *arena, *scratch;
+    const char *root;
+    struct snapshot *snapshot;
+    struct buffer text; // Of the file that was read last.
+    struct map folders;
+    str_vec dune_files, lines;
+};
+
+static void add_vendored(struct lister *lister, struct str folder) {
+    VEC_PUSH(lister->scratch, &lister->lines,
+             arena_format(lister->scratch, "vendored %.*s", STR_ARG(folder)));
+}
+
+static struct str parent_of(struct str path) {
+    size_t slash = str_find_last(path, STR("/"));
+    return slash == STR_NOWHERE ? STR(".") : str_slice(path, 0, slash);
+}
+
+static void add_folders_above(struct lister *lister, struct str path) {
+    for (path = parent_of(path);
+         !str_equal(path, STR(".")) && map_add(lister->scratch, &lister->folders, path);
+         path = parent_of(path))
+        for (size_t i = 0; i < COUNT(dependency_folders); i++)
+            if (str_equal(str_after_last(path, '/'), str_from(dependency_folders[i])))
+                add_vendored(lister, path);
+}
+
+static size_t count_lines(struct str text) {
+    size_t count = 0;
+    for (struct str line; str_next(&text, '\n', &line);)
+        count++;
+    return count;
+}
+
+static void add_source(struct lister *lister, struct str path, bool is_tracked) {
+    if (!source_read(lister->root, path, SOURCE_MAX_BYTES, &lister->text))
+        return;
+    struct str text = buffer_str(&lister->text);
+    struct digest digest = digest_of(text);
+    VEC_PUSH(lister->scratch, &lister->lines,
+             arena_format(lister->scratch, "file %s %zu %.*s", digest.hex, count_lines(text),
+                          STR_ARG(path)));
+    lister->snapshot->is_modified |= !is_tracked;
+
+    struct map_entry *entry =
+        map_entry(lister->arena, &lister->snapshot->files, digest_str(&digest));
+    if (entry->value && !is_tracked)
+        return;
+    struct source_file *file = entry->value = ARENA_NEW(lister->arena, struct source_file, 1);
+    *file = (struct source_file){arena_copy(lister->arena, path), is_tracked};
+}
+
+// An entry is "? PATH" for an untracked file, else "TAG MODE OBJECT STAGE\tPATH".
+static void add_entry(struct lister *lister, struct str entry) {
+    struct str path = entry, details = {0};
+    bool is_tracked = !str_eat(&path, STR("? "));
+    if (is_tracked)
+        str_next(&path, '\t', &details);
+    if (str_contains(path, STR("\n")))
+        return;
+    // Of an untracked repository inside this one, git lists only the folder.
+    bool is_repository = str_eat_end(&path, STR("/")) ||
+                         str_starts(str_slice(details, 2, details.len), STR(SUBMODULE_MODE));
+    struct str name = str_after_last(path, '/');
+    add_folders_above(lister, path);
+    if (is_repository)
+        add_vendored(lister, path);
+    else if (str_equal(name, STR("dune")) || str_equal(name, STR("dune.inc")))
+        VEC_PUSH(lister->scratch, &lister->dune_files, path);
+    else if (source_has_name(path))
+        add_source(lister, path, is_tracked);
+}
+
+static void add_dependencies(struct lister *lister) {
+    VEC_EACH (path, &lister->dune_files)
+        if (source_read(lister->root, *path, SOURCE_MAX_BYTES, &lister->text))
+            dune_add_lines(lister->scratch, buffer_str(&lister->text), parent_of(*path),
+                           &lister->folders, &lister->lines);
+    for (size_t i = 0; i < COUNT(dependency_folders); i++) {
+        struct str path =
+            arena_format(lister->scratch, "%s/%s", lister->root, dependency_folders[i]);
+        if (access(path.ptr, F_OK) == 0)
+            add_vendored(lister, str_from(dependency_folders[i]));
+    }
+}
+
+// Files sort by path, not by digest, so that an edit changes one line in place.
+static struct str sort_key(struct str line) {
+    struct str skipped;
+    if (str_eat(&line, STR("file ")))
+        for (int field = 0; field < 2; field++)
+            str_next(&line, ' ', &skipped);
+    return line;
+}
+
+static int compare_lines(const void *left, const void *right) {
+    struct str a = *(const struct str *)left, b = *(const struct str *)right;
+    return a.ptr[0] != b.ptr[0] ? a.ptr[0] - b.ptr[0] : str_compare(sort_key(a), sort_key(b));
+}
+
+static void join_lines(struct lister *lister) {
+    SCOPED(buffer_release) struct buffer tree = {0};
+    VEC_SORT(&lister->lines, compare_lines);
+    VEC_EACH (line, &lister->lines)
+        if (line == lister->lines.items || !str_equal(line[0], line[-1]))
+            buffer_format(&tree, "%s\n", line->ptr);
+    struct snapshot *snapshot = lister->snapshot;
+    snapshot->has_tree = tree.len <= TREE_MAX_BYTES;
+    if (snapshot->has_tree)
+        snapshot->tree = arena_copy(lister->arena, buffer_str(&tree));
+    else
+        VEC_PUSH(lister->arena, &snapshot->warnings,
+                 arena_format(lister->arena,
+                              "the list of source files is over the limit of %d MiB, so sites are "
+                              "told apart by their functions alone",
+                              TREE_MAX_BYTES >> 20));
+}
+
+// Build folders hold copies of sources, and not every project ignores them.
+static struct git_job files_start(const char *root) {
+    return git_start(root,
+                     GIT_ARGS("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard",
+                              "--exclude=_build", "--exclude=_opam", "--exclude=CMakeFiles"));
+}
+
+static void files_finish(struct lister *lister, struct git_job job) {
+    struct str listing, entry;
+    if (!git_finish(lister->scratch, job, &listing)) {
+        lister->snapshot->is_modified = true;
+        VEC_PUSH(lister->arena, &lister->snapshot->warnings,
+                 STR("git could not list the checkout's files; `git status` says why"));
+        return;
+    }
+    while (str_next(&listing, '\0', &entry))
+        add_entry(lister, entry);
+    add_dependencies(lister);
+    join_lines(lister);
+}
+
+// The raw header keeps the parents that a shallow clone hides from every other listing.
+static struct git_job history_start(const char *root, const char *commit) {
+    return git_start(root, GIT_ARGS("--no-replace-objects", "rev-list", "--header",
+                                    "--max-count=" MAX_ANCESTORS, commit, "--"));
+}
+
+static void history_finish(struct lister *lister, struct git_job job, struct str vouched) {
+    struct arena *arena = lister->arena;
+    struct snapshot *snapshot = lister->snapshot;
+    struct str listing, record, line;
+    git_finish(lister->scratch, job, &listing);
+    bool needs_vouched = vouched.len > 0;
+    while (str_next(&listing, '\0', &record)) {
+        str_vec family = {0};
+        while (str_next(&record, '\n', &line) && line.len > 0) {
+            if (family.count > 0 && !str_eat(&line, STR("parent ")))
+                continue;
+            VEC_PUSH(arena, &family, arena_copy(arena, line));
+            needs_vouched &= !str_equal(line, vouched);
+        }
+        if (family.count > 0)
+            VEC_PUSH(arena, &snapshot->ancestors, family);
+    }
+    if (needs_vouched && snapshot->ancestors.count > 0)
+        VEC_PUSH(arena, &snapshot->ancestors.items[0], vouched);
+}
+
+struct snapshot *snapshot_take(struct arena *arena, const struct context *context) {
+    struct snapshot *snapshot = ARENA_NEW(arena, struct snapshot, 1);
+    if (context->root.len == 0)
+        return snapshot;
+    const char *root = context->root.ptr;
+    const char *commit = context->has_commit ? context->commit.ptr : "HEAD";
+    struct git_job files = files_start(root), history = {0};
+    struct git_job difference =
+        git_start(root, GIT_ARGS("diff", "--quiet", "--no-ext-diff",
+                                 "--ignore-submodules=untracked", commit, "--"));
+    if (context->has_commit)
+        history = history_start(root, commit);
+
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct lister lister = {
+        .arena = arena, .scratch = &scratch, .root = root, .snapshot = snapshot};
+    files_finish(&lister, files);
+    buffer_release(&lister.text);
+    if (context->has_commit)
+        history_finish(&lister, history, context->vouched_ancestor);
+    struct str output;
+    bool differs = !git_finish(&scratch, difference, &output);
+    snapshot->is_modified |= differs;
+    if (differs && context->has_commit && !str_equal(context->commit, context->head))
+        VEC_PUSH(arena, &snapshot->warnings,
+                 arena_format(arena,
+                              "the checkout's files are not those of commit %.12s, so lines may "
+                              "be wrong and the run counts as modified",
+                              commit));
+    return snapshot;
+}

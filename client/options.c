@@ -1,0 +1,131 @@
+#include "client/options.h"
+
+#include <string.h>
+
+#define FIELD(name) offsetof(struct options, name)
+
+const struct option_spec option_specs[] = {
+    {"repeat", "N|auto", OPTIONS_REPEAT, FIELD(repeat),
+     "run the tests N times, or until no new site shows"},
+    {"repeat", "N", OPTIONS_MAX_REPEAT, FIELD(repeat), "give up after N rounds"},
+    {"fresh", NULL, OPTIONS_FRESH, FIELD(fresh), "make dune build everything anew"},
+    {"allow-empty", NULL, OPTIONS_EMPTY, FIELD(allow_empty),
+     "let a log with no ThreadSanitizer text pass"},
+    {"binary", "FILE", OPTIONS_BINARY, FIELD(binaries),
+     "a binary that the reports name; may be repeated"},
+    {"run", "ID", OPTIONS_RUN, FIELD(run), "take the races of this run"},
+    {"baseline", "FILE", OPTIONS_BASELINE, FIELD(baseline),
+     "the file of known races (default: racebook.baseline)"},
+    {"prune", NULL, OPTIONS_PRUNE, FIELD(prune), "drop that file's sites that have left the code"},
+    {"inside", "NAME", OPTIONS_INSIDE, FIELD(inside),
+     "every race inside LIBRARY or LIBRARY.FUNCTION"},
+    {"reason", "TEXT", OPTIONS_REASON, FIELD(reason), "why, for the history"},
+    {"until", "DATE", OPTIONS_UNTIL, FIELD(until), "stop ignoring on this day, as YYYY-MM-DD"},
+    {"commit", "COMMIT", OPTIONS_RESOLVE, FIELD(commit), "the commit of the fix (default: HEAD)"},
+    {"remove", NULL, OPTIONS_REMOVE, FIELD(remove), "stop skipping the names"},
+    {"port", "PORT", OPTIONS_PORT, FIELD(port), "the port on 127.0.0.1; 0 picks a free one"},
+
+    {"state", "STATE", OPTIONS_LIST, FIELD(state), "only open, new, quiet, fixed or ignored races"},
+    {"kind", "KIND", OPTIONS_LIST, FIELD(kind), "only this kind, such as \"data race\""},
+    {"branch", "NAME", OPTIONS_LIST, FIELD(branch), "only races seen on this branch"},
+    {"suite", "NAME", OPTIONS_LIST, FIELD(suite), "only races seen in this suite"},
+    {"sort", "ORDER", OPTIONS_LIST, FIELD(sort), "last_seen (default), first_seen or reports"},
+    {"limit", "N", OPTIONS_LIST, FIELD(limit), "at most N races"},
+    {"cursor", "CURSOR", OPTIONS_LIST, FIELD(cursor), "go on where the last page ended"},
+
+    {"suite", "NAME", OPTIONS_ORIGIN, FIELD(suite), "this job's label (default: the CI job's)"},
+    {"branch", "NAME", OPTIONS_ORIGIN, FIELD(branch), "the branch (default: from CI or git)"},
+    {"commit", "COMMIT", OPTIONS_ORIGIN, FIELD(commit), "the commit (default: from CI or git)"},
+    {"base", "NAME", OPTIONS_ORIGIN, FIELD(base), "the baseline branch (default: from CI or git)"},
+    {"no-source", NULL, OPTIONS_PRIVACY, FIELD(no_source), "send no source file"},
+    {"no-binaries", NULL, OPTIONS_PRIVACY, FIELD(no_binaries), "send no binary"},
+
+    {"verbose", NULL, OPTIONS_VERBOSE, FIELD(verbose), "list the known races too, each with why"},
+    {"sarif", "FILE", OPTIONS_EXPORT, FIELD(sarif), "write the result as SARIF 2.1.0"},
+    {"junit", "FILE", OPTIONS_EXPORT, FIELD(junit), "write it as JUnit XML"},
+    {"codequality", "FILE", OPTIONS_EXPORT, FIELD(codequality), "write it for GitLab Code Quality"},
+    {"markdown", "FILE", OPTIONS_EXPORT, FIELD(markdown), "write it as Markdown"},
+    {"html", "FILE", OPTIONS_EXPORT, FIELD(html), "write it as one self-contained page"},
+
+    {"server", "URL", OPTIONS_SERVER, FIELD(server), "the server (RACEBOOK_URL); else local data"},
+    {"ca-file", "FILE", OPTIONS_SERVER, FIELD(ca_file),
+     "the authorities to trust (RACEBOOK_CA_FILE)"},
+    {"data", "DIR", OPTIONS_SERVER, FIELD(data), "the local data (RACEBOOK_DATA); else .racebook"},
+    {"project", "NAME", OPTIONS_SERVER, FIELD(project), "the project (default: from CI or git)"},
+    {"json", NULL, OPTIONS_JSON, FIELD(json), "print one JSON document on standard output"},
+    {0},
+};
+
+static const struct option_spec *spec_find(unsigned groups, struct str name) {
+    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+        if ((spec->group & groups) && str_equal(name, str_from(spec->name)))
+            return spec;
+    return NULL;
+}
+
+// Takes one option, and its value, from the front of `*rest`.
+static bool option_take(struct arena *arena, unsigned groups, char ***rest, struct options *options,
+                        struct error *err) {
+    struct str word = str_from(*(*rest)++);
+    if (str_equal(word, STR("--help")) || str_equal(word, STR("-h"))) {
+        options->help = true;
+        return true;
+    }
+    size_t equals = str_find(word, STR("="));
+    struct str written = str_slice(word, 0, equals), name = written;
+    const struct option_spec *spec = str_eat(&name, STR("--")) ? spec_find(groups, name) : NULL;
+    if (!spec)
+        return error_set(err, ERR_INVALID, "unknown option %.*s", STR_ARG(written));
+
+    void *field = (char *)options + spec->offset;
+    if (!spec->value) {
+        *(bool *)field = true;
+        return equals == STR_NOWHERE ||
+               error_set(err, ERR_INVALID, "--%s takes no value", spec->name);
+    }
+    struct str value = {0};
+    if (equals != STR_NOWHERE)
+        value = str_slice(word, equals + 1, word.len);
+    else if (**rest && !str_starts(str_from(**rest), STR("--")))
+        value = str_from(*(*rest)++);
+    if (value.len == 0)
+        return error_set(err, ERR_INVALID, "--%s needs a value: %s", spec->name, spec->value);
+    if (field == &options->binaries)
+        VEC_PUSH(arena, &options->binaries, value);
+    else
+        *(struct str *)field = value;
+    return true;
+}
+
+static bool check_counts(const struct syntax *syntax, const struct options *options,
+                         struct error *err) {
+    if (options->operands.count < syntax->min_operands)
+        return error_set(err, ERR_INVALID, "an argument is missing");
+    if (options->operands.count > syntax->max_operands)
+        return error_set(err, ERR_INVALID, "unexpected argument %s",
+                         options->operands.items[syntax->max_operands].ptr);
+    if (syntax->takes_command && !options->command)
+        return error_set(err, ERR_INVALID, "the command to run is missing");
+    return true;
+}
+
+bool options_parse(struct arena *arena, const struct syntax *syntax, char **arguments,
+                   struct options *options, struct error *err) {
+    bool ok = true, is_past_options = false;
+    while (*arguments && !options->command) {
+        const char *word = *arguments;
+        struct error later; // Reading goes on after a mistake, so that a later --json counts.
+        if (!is_past_options && strcmp(word, "--") == 0) {
+            is_past_options = true;
+            arguments++;
+        } else if (!is_past_options && word[0] == '-' && word[1] != '\0') {
+            ok &= option_take(arena, syntax->groups, &arguments, options, ok ? err : &later);
+        } else if (syntax->takes_command &&
+                   (is_past_options || (ok && options->operands.count == syntax->max_operands))) {
+            options->command = arguments;
+        } else {
+            VEC_PUSH(arena, &options->operands, str_from(*arguments++));
+        }
+    }
+    return ok && (options->help || check_counts(syntax, options, err));
+}

@@ -1,0 +1,275 @@
+#include "client/terminal/report_view.h"
+
+#include "client/terminal/words.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MIN_GUTTER = 3,
+    BRIEF_CALLERS = 2,
+    BRIEF_NAME_BYTES = 100, // A C++ name can fill a screen.
+    SOURCE_LINE_BYTES = 160,
+    CONTEXT_LINES = 3,
+};
+
+struct report_view report_view_open(struct terminal *out, const json_t *report, bool is_full) {
+    struct report_view view = {out, report, is_full, MIN_GUTTER};
+    size_t i;
+    const json_t *access;
+    json_array_foreach (json_object_get(report, "accesses"), i, access) {
+        long long last = number(json_object_get(access, "source"), "line") + CONTEXT_LINES;
+        int digits = snprintf(NULL, 0, "%lld", last);
+        view.gutter = digits > view.gutter ? digits : view.gutter;
+    }
+    return view;
+}
+
+void report_view_remark(const struct report_view *view, const char *label, struct str text) {
+    bool is_first = true;
+    for (struct str line; str_next(&text, '\n', &line); is_first = false) {
+        terminal_print(view->out, STYLE_ACCENT, "%*s %c ", view->gutter, "", is_first ? '=' : ' ');
+        terminal_print(view->out, STYLE_STRONG, "%*s%c", (int)strlen(label), is_first ? label : "",
+                       is_first ? ':' : ' ');
+        terminal_print(view->out, STYLE_PLAIN, " %.*s\n", STR_ARG(line));
+    }
+}
+
+void report_view_print_place(struct terminal *out, enum style style, const json_t *frame) {
+    struct str module = str_after_last(json_get_str(frame, "module"), '/');
+    if (*field(frame, "file") && number(frame, "line") > 0)
+        terminal_print(out, style, "%s:%lld", field(frame, "file"), number(frame, "line"));
+    else if (*field(frame, "file") || module.len == 0)
+        terminal_print(out, style, "%s",
+                       *field(frame, "file") ? field(frame, "file") : "(no file)");
+    else
+        terminal_print(out, style, "%.*s+%s", STR_ARG(module), field(frame, "offset"));
+}
+
+static void print_gutter(const struct report_view *view) {
+    terminal_print(view->out, STYLE_ACCENT, "%*s | ", view->gutter, "");
+}
+
+// A closure is named after its place, which is printed beside it anyway.
+static struct str name_of(const json_t *frame) {
+    struct str name = json_get_str(frame, "function");
+    return name.len ? name : STR("(unknown function)");
+}
+
+static void print_name(const struct report_view *view, const json_t *frame) {
+    struct str name = name_of(frame),
+               cut = text_cut(name, view->is_full ? name.len : BRIEF_NAME_BYTES);
+    terminal_print(view->out, STYLE_PLAIN, "%.*s%s", STR_ARG(cut), cut.len < name.len ? "..." : "");
+}
+
+static bool is_owned_by(const json_t *frame, const char *owner) {
+    return strcmp(field(frame, "owner"), owner) == 0;
+}
+
+static bool is_plumbing(const json_t *frame) {
+    return is_owned_by(frame, "runtime") || is_owned_by(frame, "stdlib");
+}
+
+static void print_frame(const struct report_view *view, const char *lead, const json_t *frame) {
+    print_gutter(view);
+    terminal_print(view->out, STYLE_FAINT, "%6s ", lead);
+    print_name(view, frame);
+    if (view->is_full || !is_plumbing(frame)) {
+        terminal_print(view->out, STYLE_PLAIN, "  ");
+        report_view_print_place(view->out, STYLE_FAINT, frame);
+    }
+    if (is_owned_by(frame, "dependency") && *field(frame, "library"))
+        terminal_print(view->out, STYLE_FAINT, " (in %s)", field(frame, "library"));
+}
+
+static void print_folded(const struct report_view *view, size_t count) {
+    if (count > 0)
+        terminal_print(view->out, STYLE_FAINT, "  (+%zu frame%s)", count, plural((long long)count));
+    terminal_print(view->out, STYLE_PLAIN, "\n");
+}
+
+// Above the site, the function that it called says what was touched. Those it called in turn matter
+// only if they are somebody's own code.
+static void print_callees(const struct report_view *view, const json_t *frames, size_t site) {
+    for (size_t i = 0; i < site; i++) {
+        const json_t *frame = json_array_get(frames, i);
+        if (i + 1 == site || (!is_plumbing(frame) && (view->is_full || i == 0))) {
+            print_frame(view, "inside", frame);
+            print_folded(view, 0);
+        }
+    }
+}
+
+// Each line ends with the number of frames that are folded below it.
+static void print_callers(const struct report_view *view, const json_t *frames, size_t first) {
+    size_t shown = 0, folded = 0;
+    for (size_t i = first; i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i);
+        if (is_plumbing(frame) || (!view->is_full && shown == BRIEF_CALLERS)) {
+            folded++;
+            continue;
+        }
+        if (shown++ > 0)
+            print_folded(view, view->is_full ? folded : 0);
+        folded = 0;
+        print_frame(view, "from", frame);
+    }
+    if (shown > 0)
+        print_folded(view, view->is_full ? folded : 0);
+}
+
+static struct str source_line(const json_t *source, long long line) {
+    long long index = line - number(source, "first_line");
+    return json_str(index < 0 ? NULL
+                              : json_array_get(json_object_get(source, "lines"), (size_t)index));
+}
+
+static size_t indent_of(struct str line) {
+    size_t indent = 0;
+    while (indent < line.len && isspace((unsigned char)line.ptr[indent]))
+        indent++;
+    return indent;
+}
+
+static int width_of(struct str text) {
+    int width = 0;
+    for (size_t i = 0; i < text.len; i++)
+        width += ((unsigned char)text.ptr[i] & 0xc0) != 0x80;
+    return width;
+}
+
+static void print_source(const struct report_view *view, const json_t *source, long long from,
+                         long long to) {
+    for (long long line = from; line <= to; line++) {
+        struct str text = source_line(source, line);
+        if (!text.ptr)
+            continue;
+        terminal_print(view->out, STYLE_ACCENT, "%*lld | ", view->gutter, line);
+        text = text_cut(view->is_full ? text : str_trim(text), SOURCE_LINE_BYTES);
+        terminal_print(view->out, STYLE_PLAIN, "%.*s\n", STR_ARG(text));
+    }
+}
+
+// What happened there, as "previous atomic write by domain T1, holding M3".
+static void print_label(const struct report_view *view, enum style style, const json_t *section) {
+    struct str header = str_trim(json_get_str(section, "header"));
+    str_eat_end(&header, STR(":"));
+    if (!*field(section, "operation")) {
+        terminal_print(view->out, style, "%.*s\n", STR_ARG(header));
+        return;
+    }
+    terminal_print(view->out, style, "%s%s%s by %s",
+                   str_starts(header, STR("Previous")) ? "previous " : "",
+                   json_get_bool(section, "atomic") ? "atomic " : "", field(section, "operation"),
+                   *field(section, "thread") ? field(section, "thread") : "an unknown thread");
+    size_t i;
+    const json_t *lock;
+    json_array_foreach (json_object_get(section, "locks"), i, lock)
+        terminal_print(view->out, style, "%s %s%s", i == 0 ? ", holding" : " and",
+                       field(lock, "id"), json_get_bool(lock, "write") ? "" : " for reading");
+    terminal_print(view->out, style, "\n");
+}
+
+static void print_marks(const struct report_view *view, enum style style, const json_t *source) {
+    struct str line = source_line(source, number(source, "line"));
+    line = text_cut(view->is_full ? line : str_trim(line), SOURCE_LINE_BYTES);
+    SCOPED(buffer_release) struct buffer marks = {0};
+    buffer_format(&marks, "%*s", (int)indent_of(line), "");
+    for (int i = width_of(str_trim(line)); i > 0; i--)
+        buffer_add_char(&marks, '^');
+    if (marks.len > 0)
+        terminal_print(view->out, style, "%s ", marks.ptr);
+}
+
+static size_t site_index(const json_t *section) {
+    return (size_t)json_get_int(section, "site");
+}
+
+static const json_t *site_frame(const json_t *section) {
+    return json_array_get(json_object_get(section, "frames"), site_index(section));
+}
+
+static void print_heading(const struct report_view *view, const json_t *section) {
+    const json_t *frame = site_frame(section), *source = json_object_get(section, "source");
+    terminal_print(view->out, STYLE_ACCENT, "%*s--> ", view->gutter, "");
+    if (!frame) {
+        terminal_print(view->out, STYLE_FAINT, "ThreadSanitizer lost this stack\n");
+        return;
+    }
+    report_view_print_place(view->out, STYLE_STRONG, json_is_object(source) ? source : frame);
+    terminal_print(view->out, STYLE_FAINT, " in ");
+    print_name(view, frame);
+    if (!is_owned_by(frame, "project"))
+        terminal_print(view->out, STYLE_FAINT, " (in %s)",
+                       field(frame, *field(frame, "library") ? "library" : "owner"));
+    terminal_print(view->out, STYLE_PLAIN, "\n");
+}
+
+static bool has_same_site(const json_t *a, const json_t *b) {
+    const json_t *x = site_frame(a), *y = site_frame(b);
+    return x && y && number(x, "line") > 0 && number(x, "line") == number(y, "line") &&
+           strcmp(field(x, "file"), field(y, "file")) == 0;
+}
+
+static void print_access(const struct report_view *view, const json_t *access,
+                         const json_t *before) {
+    const json_t *source = json_object_get(access, "source"),
+                 *frames = json_object_get(access, "frames");
+    long long line = number(source, "line"), context = view->is_full ? CONTEXT_LINES : 0;
+    enum style style = before ? STYLE_WARNING : STYLE_BAD;
+    if (view->is_full || !has_same_site(access, before)) {
+        if (before && view->is_full)
+            terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+        print_heading(view, access);
+        print_source(view, source, line - context, line);
+    }
+    print_gutter(view);
+    print_marks(view, style, source);
+    print_label(view, style, access);
+    print_source(view, source, line + 1, line + context);
+    if (site_frame(access)) {
+        print_callees(view, frames, site_index(access));
+        print_callers(view, frames, site_index(access) + 1);
+    }
+}
+
+static void print_other_section(const struct report_view *view, const json_t *section) {
+    terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+    print_gutter(view);
+    print_label(view, STYLE_STRONG, section);
+    print_callers(view, json_object_get(section, "frames"), 0);
+}
+
+// Most frames that lack a symbol lack it for one reason, so the first says it for all.
+static struct str why_unresolved(const struct report_view *view) {
+    size_t i, j;
+    const json_t *access, *frame;
+    json_array_foreach (json_object_get(view->report, "accesses"), i, access)
+        json_array_foreach (json_object_get(access, "frames"), j, frame)
+            if (*field(frame, "unresolved") &&
+                (j == site_index(access) || (view->is_full && !is_plumbing(frame))))
+                return json_get_str(frame, "unresolved");
+    return STR("");
+}
+
+void report_view_print(const struct report_view *view) {
+    size_t i;
+    const json_t *section, *before = NULL;
+    bool is_approximate = false;
+    json_array_foreach (json_object_get(view->report, "accesses"), i, section) {
+        print_access(view, section, before);
+        is_approximate |= json_get_bool(json_object_get(section, "source"), "approximate");
+        before = section;
+    }
+    json_array_foreach (json_object_get(view->report, "sections"), i, section)
+        if (view->is_full)
+            print_other_section(view, section);
+    if (view->is_full && before)
+        terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+    if (view->is_full && is_approximate)
+        report_view_remark(view, "note", STR("The access is at the marked line or after it."));
+    if (json_get_bool(view->report, "cut_off"))
+        report_view_remark(view, "note", STR("The log ends before this report does."));
+    report_view_remark(view, "note", why_unresolved(view));
+}

@@ -1,0 +1,233 @@
+#include "client/upload/bundle.h"
+
+#include "client/shell.h"
+#include "client/upload/stream.h"
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { COMMAND_MAX_BYTES = 4000 };
+
+struct parts {
+    json_t *list;
+    VEC(struct http_piece) pieces;
+};
+
+static json_t *texts_json(const str_vec *texts) {
+    json_t *array = json_array();
+    VEC_EACH (text, texts)
+        json_array_append_new(array, json_text(*text));
+    return array;
+}
+
+static void set_text(json_t *envelope, const char *key, struct str text) {
+    if (text.len > 0)
+        json_object_set_new(envelope, key, json_text(text));
+}
+
+struct str baseline_path(struct session *session) {
+    if (session->options.baseline.len > 0)
+        return session->options.baseline;
+    struct str path =
+        arena_format(&session->arena, "%s/racebook.baseline", session->context.home.ptr);
+    struct stat status;
+    return lstat(path.ptr, &status) == 0 ? path : STR("");
+}
+
+struct bundle bundle_of_checkout(struct session *session, const struct snapshot *snapshot) {
+    const struct context *context = &session->context;
+    json_t *ancestors = json_array();
+    VEC_EACH (family, &snapshot->ancestors)
+        json_array_append_new(ancestors, texts_json(family));
+    json_t *envelope = allocated(
+        json_pack("{s:i,s:b,s:b,s:b,s:b,s:b,s:o}", "format", 1, "pull_request",
+                  context->is_pull_request, "merge_queue", context->is_merge_queue, "modified",
+                  snapshot->is_modified, "no_source", session->options.no_source, "no_binaries",
+                  session->options.no_binaries, "ancestors", ancestors));
+    set_text(envelope, "suite", context->suite);
+    set_text(envelope, "branch", context->branch);
+    set_text(envelope, "commit", context->commit);
+    set_text(envelope, "base", context->base);
+    set_text(envelope, "job_url", context->job_url);
+    set_text(envelope, "repository_url", context->repository_url);
+    return (struct bundle){
+        .envelope = envelope, .has_tree = snapshot->has_tree, .tree = snapshot->tree};
+}
+
+static json_t *module_json(struct str path, struct str build_id) {
+    return json_pack("{s:o,s:o}", "path", json_text(path), "build_id", json_text(build_id));
+}
+
+static json_t *programs_json(const struct submission *submission) {
+    json_t *programs = json_array();
+    VEC_EACH (program, &submission->programs) {
+        json_t *modules = json_array();
+        VEC_EACH (module, &program->modules)
+            json_array_append_new(modules, module_json(module->path, module->build_id));
+        json_array_append_new(
+            programs, json_pack("{s:o,s:o}", "name", json_text(program->name), "modules", modules));
+    }
+    VEC_EACH (binary, &submission->named_binaries)
+        json_array_append_new(programs,
+                              json_pack("{s:o,s:[o]}", "name", json_text(binary->name), "modules",
+                                        module_json(binary->file, binary->build_id)));
+    return programs;
+}
+
+// A program that reported nothing is named by no frame.
+static void add_loaded_binaries(struct arena *arena, const struct submission *submission,
+                                struct bundle *bundle) {
+    struct map reporters = {0}, seen = {0};
+    VEC_EACH (log, &submission->logs)
+        map_add(arena, &reporters, MAP_KEY(log->program));
+    const int any = NO_PROGRAM;
+    for (int i = 0; i < (int)submission->programs.count; i++) {
+        if (!map_get(&reporters, MAP_KEY(i)) && !map_get(&reporters, MAP_KEY(any)))
+            continue;
+        VEC_EACH (module, &submission->programs.items[i].modules)
+            if (module->file.len > 0 && module->build_id.len > 0 &&
+                map_add(arena, &seen, module->build_id))
+                VEC_PUSH(arena, &bundle->binaries,
+                         (struct binary){module->file, str_after_last(module->path, '/'),
+                                         module->build_id});
+    }
+}
+
+static void describe_run(struct session *session, const struct submission *submission,
+                         json_t *envelope) {
+    SCOPED(buffer_release) struct buffer command = {0};
+    for (char **word = submission->command; word && *word; word++)
+        shell_add_word(&command, str_from(*word));
+    set_text(envelope, "command", text_cut(buffer_str(&command), COMMAND_MAX_BYTES));
+    // The server keys a plain upload by its contents, so that the same log counts once.
+    if (submission->command)
+        set_text(envelope, "key", str_from(digest_random().hex));
+
+    json_t *warnings = texts_json(&submission->warnings);
+    const str_vec *others[] = {&session->context.warnings, &submission->snapshot->warnings};
+    for (size_t i = 0; i < COUNT(others); i++)
+        VEC_EACH (warning, others[i])
+            json_array_append_new(warnings, json_text(*warning));
+    json_object_update_new(
+        envelope, json_pack("{s:b,s:b,s:i,s:I,s:o,s:o,s:o}", "captured",
+                            submission->command != NULL, "allow_empty",
+                            session->options.allow_empty, "exit_status", submission->exit_status,
+                            "rounds", (json_int_t)(submission->rounds ? submission->rounds : 1),
+                            "problems", texts_json(&submission->problems), "warnings", warnings,
+                            "programs", programs_json(submission)));
+}
+
+struct bundle bundle_of_run(struct session *session, const struct submission *submission) {
+    struct arena *arena = &session->arena;
+    struct bundle bundle = bundle_of_checkout(session, submission->snapshot);
+    describe_run(session, submission, bundle.envelope);
+    bundle.has_baseline = submission->baseline_name.len > 0;
+    bundle.baseline = submission->baseline;
+    bundle.baseline_name = submission->baseline_name;
+    VEC_EACH (log, &submission->logs) {
+        struct submitted_log named = *log;
+        named.name = log->name.len ? log->name : str_after_last(log->path, '/');
+        named.round = log->round ? log->round : 1;
+        VEC_PUSH(arena, &bundle.logs, named);
+    }
+    if (session->options.no_binaries)
+        return bundle;
+    add_loaded_binaries(arena, submission, &bundle);
+    VEC_EACH (binary, &submission->named_binaries)
+        VEC_PUSH(arena, &bundle.binaries, *binary);
+    return bundle;
+}
+
+void bundle_release(struct bundle *bundle) {
+    json_release(&bundle->envelope);
+}
+
+static json_t *add_part(struct arena *arena, struct parts *parts, const char *type, struct str name,
+                        struct http_piece piece) {
+    json_int_t size = (json_int_t)(piece.path ? piece.size : piece.bytes.len);
+    json_t *part = json_pack("{s:s,s:I,s:o}", "type", type, "size", size, "name", json_text(name));
+    json_array_append_new(parts->list, part);
+    VEC_PUSH(arena, &parts->pieces, piece);
+    return part;
+}
+
+static bool add_logs(struct arena *arena, const struct bundle *bundle, struct parts *parts,
+                     struct error *err) {
+    uint64_t total_bytes = 0;
+    VEC_EACH (log, &bundle->logs) {
+        struct stat status;
+        if (stat(log->path.ptr, &status) != 0) {
+            error_fill_errno(err, "reading %s", log->path.ptr);
+            err->kind = ERR_INVALID;
+            return false;
+        }
+        struct http_piece piece = {.path = log->path.ptr, .size = (uint64_t)status.st_size};
+        json_t *part = add_part(arena, parts, "log", log->name, piece);
+        json_object_set_new(part, "round", json_integer(log->round));
+        json_object_set_new(part, "program",
+                            log->program == NO_PROGRAM ? json_null() : json_integer(log->program));
+        total_bytes += piece.size;
+    }
+    return total_bytes <= LOG_MAX_BYTES ||
+           error_set(err, ERR_TOO_LARGE, "the logs are over the limit of %d MiB a run",
+                     (int)(LOG_MAX_BYTES >> 20));
+}
+
+json_t *bundle_send(struct session *session, const struct bundle *bundle, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(json_release) json_t *envelope = allocated(json_copy(bundle->envelope));
+    struct parts parts = {.list = json_array()};
+    json_object_set_new(envelope, "parts", parts.list);
+    VEC_PUSH(&arena, &parts.pieces, (struct http_piece){0}); // For the envelope's line.
+    if (bundle->has_tree)
+        add_part(&arena, &parts, "tree", STR("tree"), (struct http_piece){.bytes = bundle->tree});
+    if (bundle->has_baseline)
+        add_part(&arena, &parts, "baseline", bundle->baseline_name,
+                 (struct http_piece){.bytes = bundle->baseline});
+    if (!add_logs(&arena, bundle, &parts, err))
+        return NULL;
+
+    SCOPED(buffer_release) struct buffer line = {0};
+    json_write(&line, envelope);
+    buffer_add_char(&line, '\n');
+    parts.pieces.items[0].bytes = buffer_str(&line);
+    struct api_call call = {
+        .method = "POST",
+        .path = "uploads",
+        .pieces = parts.pieces.items,
+        .piece_count = parts.pieces.count,
+        .is_repeatable = true,
+        .progress_label = "the logs",
+    };
+    return api_send(session->api, &call, err);
+}
+
+static bool log_may_hold_reports(const char *path) {
+    SCOPED(fd_release) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stream stream = {.fd = fd, .name = path};
+    SCOPED(buffer_release) struct buffer window = {0};
+    const struct str mark = STR("ThreadSanitizer");
+    struct error err;
+    for (struct str piece; stream_next(&stream, &piece, &err);) {
+        buffer_add(&window, piece);
+        // Compressed text and UTF-16 both hold NUL bytes.
+        if (memchr(piece.ptr, '\0', piece.len) || str_contains(buffer_str(&window), mark))
+            return true;
+        buffer_resize(&window, 0);
+        buffer_add(&window,
+                   str_slice(piece, piece.len > mark.len ? piece.len - mark.len : 0, piece.len));
+    }
+    return stream.has_failed;
+}
+
+bool bundle_may_hold_reports(const struct bundle *bundle) {
+    VEC_EACH (log, &bundle->logs)
+        if (log_may_hold_reports(log->path.ptr))
+            return true;
+    return false;
+}

@@ -1,0 +1,177 @@
+#include "client/upload/conversation.h"
+
+#include "client/context/git.h"
+#include "client/context/source.h"
+#include "common/digest.h"
+#include "common/limits.h"
+
+enum { MAX_STARTS = 3, MAX_QUESTIONS = 32, SOURCE_BATCH_BYTES = 1 << 20 };
+
+struct supplier {
+    struct session *session;
+    const struct conversation *conversation;
+    struct map answered; // Build ids and digests.
+    struct buffer batch, text;
+};
+
+// The run is worth judging without a file that the server will not take.
+static bool tolerate_refusal(struct session *session, const struct error *err) {
+    if (err->kind != ERR_INVALID && err->kind != ERR_TOO_LARGE)
+        return false;
+    session_warn(session, "%s", err->text);
+    return true;
+}
+
+static bool supply_binary(struct supplier *supplier, struct str build_id, struct error *err) {
+    // A stripped binary and its debug file have one id.
+    VEC_EACH (binary, &supplier->conversation->bundle->binaries) {
+        if (!str_equal(binary->build_id, build_id))
+            continue;
+        SCOPED(json_release) json_t *answer = binary_send(supplier->session, binary, err);
+        if (!answer && !tolerate_refusal(supplier->session, err))
+            return false;
+    }
+    return true;
+}
+
+static bool batch_flush(struct supplier *supplier, struct error *err) {
+    if (supplier->batch.len == 0)
+        return true;
+    struct api_call call = {
+        .method = "POST",
+        .path = "sources",
+        .pieces = &(struct http_piece){.bytes = buffer_str(&supplier->batch)},
+        .piece_count = 1,
+        .is_repeatable = true,
+    };
+    SCOPED(json_release) json_t *answer = api_send(supplier->session->api, &call, err);
+    buffer_resize(&supplier->batch, 0);
+    return answer || tolerate_refusal(supplier->session, err);
+}
+
+static bool has_digest(struct str text, struct str hash) {
+    struct digest digest = digest_of(text);
+    return str_equal(digest_str(&digest), hash);
+}
+
+// A file may have been edited since the run, as when a run is uploaded days later. Its tracked
+// contents are then still in the run's commit.
+static bool read_committed(struct supplier *supplier, struct str path, struct str hash) {
+    SCOPED(arena_release) struct arena arena = {0};
+    const struct bundle *bundle = supplier->conversation->bundle;
+    struct str commit = json_get_str(bundle->envelope, "commit"), text;
+    if (!source_has_name(path) || commit.len == 0 || commit.ptr[0] == '-' ||
+        !str_contains(bundle->tree, arena_format(&arena, "file %.*s ", STR_ARG(hash))))
+        return false;
+    const char *object = arena_format(&arena, "%.*s:%.*s", STR_ARG(commit), STR_ARG(path)).ptr;
+    if (!git_run(&arena, supplier->session->context.root.ptr, GIT_ARGS("cat-file", "blob", object),
+                 &text) ||
+        !has_digest(text, hash))
+        return false;
+    buffer_resize(&supplier->text, 0);
+    buffer_add(&supplier->text, text);
+    return true;
+}
+
+static bool supply_source(struct supplier *supplier, struct str path, struct str hash,
+                          struct error *err) {
+    struct session *session = supplier->session;
+    const struct source_file *file = map_get(&supplier->conversation->snapshot->files, hash);
+    if (file && !file->is_tracked) {
+        session_warn(session,
+                     "%s was not sent, as git does not track it; `git add` it to have its "
+                     "lines shown and followed through edits",
+                     file->path.ptr);
+        return true;
+    }
+    bool is_unchanged =
+        file &&
+        source_read(session->context.root.ptr, file->path, SOURCE_MAX_BYTES, &supplier->text) &&
+        has_digest(buffer_str(&supplier->text), hash);
+    if (!is_unchanged && !read_committed(supplier, path, hash))
+        return true;
+    if (supplier->batch.len + supplier->text.len > SOURCE_BATCH_BYTES &&
+        !batch_flush(supplier, err))
+        return false;
+    buffer_format(&supplier->batch, "%.*s %zu\n", STR_ARG(hash), supplier->text.len);
+    buffer_add(&supplier->batch, buffer_str(&supplier->text));
+    return true;
+}
+
+static bool supply(struct supplier *supplier, const json_t *missing, struct error *err) {
+    struct session *session = supplier->session;
+    const json_t *envelope = supplier->conversation->bundle->envelope, *item;
+    size_t i;
+    json_array_foreach (json_object_get(missing, "binaries"), i, item)
+        if (!session->options.no_binaries &&
+            map_add(&session->arena, &supplier->answered, json_str(item)) &&
+            !supply_binary(supplier, json_str(item), err))
+            return false;
+    if (session->options.no_source || json_get_bool(envelope, "no_source") ||
+        session->context.root.len == 0)
+        return true;
+    json_array_foreach (json_object_get(missing, "sources"), i, item) {
+        struct str hash = json_get_str(item, "hash");
+        if (digest_is_valid(hash) && map_add(&session->arena, &supplier->answered, hash) &&
+            !supply_source(supplier, json_get_str(item, "path"), hash, err))
+            return false;
+    }
+    return batch_flush(supplier, err);
+}
+
+static json_t *answer_questions(struct supplier *supplier, const json_t *first, struct error *err) {
+    struct session *session = supplier->session;
+    const struct conversation *conversation = supplier->conversation;
+    struct api_call call = {
+        .method = "POST",
+        .path = arena_format(&session->arena, "%s/%s", conversation->upload_path.ptr,
+                             conversation->ending)
+                    .ptr,
+        .body = conversation->ending_body,
+        .is_repeatable = true,
+        .is_slow = true,
+    };
+    if (!supply(supplier, json_object_get(first, "missing"), err))
+        return NULL;
+    for (int question = 0; question < MAX_QUESTIONS; question++) {
+        SCOPED(json_release) json_t *answer = api_send(session->api, &call, err);
+        const json_t *missing = json_object_get(answer, "missing");
+        if (!json_is_object(missing))
+            return json_incref(answer);
+        if (!supply(supplier, missing, err))
+            return NULL;
+    }
+    error_fill(err, ERR_SYSTEM, "the server never stopped asking for more files");
+    return NULL;
+}
+
+static json_t *hold_once(struct session *session, struct conversation *conversation,
+                         struct error *err) {
+    SCOPED(json_release) json_t *first = bundle_send(session, conversation->bundle, err);
+    if (!first)
+        return NULL;
+    if (json_get_str(first, "upload").len == 0) {
+        error_fill(err, ERR_SYSTEM, "the server does not answer like a racebook server");
+        return NULL;
+    }
+    SCOPED(buffer_release) struct buffer path = {0};
+    buffer_add(&path, STR("uploads/"));
+    url_add_encoded(&path, json_get_str(first, "upload"));
+    conversation->upload_path = arena_copy(&session->arena, buffer_str(&path));
+
+    struct supplier supplier = {.session = session, .conversation = conversation};
+    json_t *answer = answer_questions(&supplier, first, err);
+    buffer_release(&supplier.batch);
+    buffer_release(&supplier.text);
+    return answer;
+}
+
+json_t *conversation_hold(struct session *session, struct conversation *conversation,
+                          struct error *err) {
+    // A server that has restarted has forgotten the upload.
+    for (int start = 1;; start++) {
+        json_t *answer = hold_once(session, conversation, err);
+        if (answer || err->kind != ERR_NOT_FOUND || start == MAX_STARTS)
+            return answer;
+    }
+}

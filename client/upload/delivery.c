@@ -1,0 +1,150 @@
+#include "client/upload/delivery.h"
+
+#include "client/state.h"
+#include "client/terminal/run_view.h"
+#include "client/upload/conversation.h"
+#include "client/upload/exports.h"
+#include "client/upload/outbox.h"
+#include "common/file.h"
+
+struct receipt {
+    int status; // By the verdict alone.
+    struct str result_path;
+};
+
+static bool is_captured(const struct delivery *delivery) {
+    return json_get_bool(delivery->bundle->envelope, "captured");
+}
+
+// The rows of the table of statuses that need no server, or STATUS_OK.
+static int status_before_verdict(const struct bundle *bundle) {
+    int64_t exit_status = json_get_int(bundle->envelope, "exit_status");
+    if (exit_status != 0)
+        return exit_status > 0 && exit_status <= UINT8_MAX ? (int)exit_status : STATUS_FAILED;
+    return json_array_size(json_object_get(bundle->envelope, "problems")) > 0 ? STATUS_INCONCLUSIVE
+                                                                              : STATUS_OK;
+}
+
+static bool verdict_status(struct str verdict, int *status, struct error *err) {
+    *status = str_equal(verdict, STR("pass"))           ? STATUS_OK
+              : str_equal(verdict, STR("fail"))         ? STATUS_RACES
+              : str_equal(verdict, STR("inconclusive")) ? STATUS_INCONCLUSIVE
+                                                        : STATUS_NO_VERDICT;
+    return *status != STATUS_NO_VERDICT || error_set(err, ERR_SYSTEM, "the server gave no verdict");
+}
+
+static bool deliver(struct session *session, const struct delivery *delivery,
+                    struct receipt *receipt, struct error *err) {
+    if (is_captured(delivery) && !delivery->is_kept && delivery->bundle->logs.count > 0 &&
+        !outbox_record(session, delivery->folder, delivery->bundle, err))
+        session_warn(session, "%s", err->text);
+    struct conversation conversation = {
+        .bundle = delivery->bundle, .snapshot = delivery->snapshot, .ending = "finish"};
+    SCOPED(json_release) json_t *answer = conversation_hold(session, &conversation, err);
+    if (!answer || !verdict_status(json_get_str(answer, "verdict"), &receipt->status, err))
+        return false;
+    receipt->result_path = arena_format(&session->arena, "%s/result", conversation.upload_path.ptr);
+    state_write(session, STATE_LAST_RUN, json_get_str(answer, "run"));
+    return true;
+}
+
+static void remove_folder(struct session *session, struct str folder) {
+    struct error err;
+    if (!folder_remove(folder.ptr, &err))
+        session_warn(session, "%s", err.text);
+}
+
+static void keep(struct session *session, const struct delivery *delivery) {
+    struct terminal *log = &session->log;
+    struct error err;
+    if (delivery->is_kept || outbox_keep(session, delivery->folder, delivery->bundle, &err)) {
+        terminal_note(log, STYLE_ACCENT, "help", STR("the run is kept; to upload it later:"));
+        terminal_print(log, STYLE_STRONG, "  %s\n", outbox_command(session, delivery->folder).ptr);
+    } else {
+        session_warn(session,
+                     "the run could not be kept whole: %s\nwhat there is of it stays in %s",
+                     err.text, delivery->folder.ptr);
+    }
+}
+
+static int handle_failure(struct session *session, const struct delivery *delivery,
+                          const struct error *err) {
+    const struct bundle *bundle = delivery->bundle;
+    size_t i;
+    const json_t *problem;
+    json_array_foreach (json_object_get(bundle->envelope, "problems"), i, problem)
+        terminal_note(&session->log, STYLE_BAD, "error", json_str(problem));
+
+    int status = status_before_verdict(bundle);
+    bool is_unreadable = err->kind == ERR_INVALID || err->kind == ERR_TOO_LARGE;
+    if (is_unreadable) {
+        status = STATUS_USAGE;
+    } else if (status == STATUS_OK && !is_captured(delivery) &&
+               !json_get_bool(bundle->envelope, "allow_empty") &&
+               !bundle_may_hold_reports(bundle)) {
+        status = STATUS_INCONCLUSIVE;
+        terminal_note(
+            &session->log, STYLE_BAD, "error",
+            STR("the upload holds no ThreadSanitizer text; --allow-empty lets that pass"));
+    } else if (status == STATUS_OK) {
+        status = STATUS_NO_VERDICT;
+    }
+    session_fail(session, status, err);
+    // Sending such a log again would not help, and its owner still has it.
+    if (is_unreadable && !is_captured(delivery) && !delivery->is_kept)
+        remove_folder(session, delivery->folder);
+    else
+        keep(session, delivery);
+    return status;
+}
+
+static int show_summary(struct session *session, const struct receipt *receipt,
+                        struct outcome *outcome) {
+    struct error err;
+    struct str path = arena_format(&session->arena, "%s?format=summary", receipt->result_path.ptr);
+    SCOPED(json_release) json_t *summary = api_json(session->api, "GET", path.ptr, NULL, &err);
+    if (!summary) {
+        error_prefix(&err, "the run is stored, but its result could not be fetched");
+        return session_fail(session, STATUS_NO_VERDICT, &err);
+    }
+    run_view_print(session, summary);
+    size_t i;
+    const json_t *name;
+    json_array_foreach (json_object_get(summary, "failed_programs"), i, name)
+        VEC_PUSH(&session->arena, &outcome->failed_programs,
+                 arena_copy(&session->arena, json_str(name)));
+    return STATUS_OK;
+}
+
+static void mention_waiting_runs(struct session *session) {
+    struct str outbox = arena_format(&session->arena, "%s/outbox", session->context.data.ptr);
+    str_vec kept = {0};
+    outbox_find(&session->arena, outbox, &kept);
+    if (kept.count > 0)
+        session_warn(session, "%zu other run%s not been uploaded: %s", kept.count,
+                     kept.count == 1 ? " has" : "s have", outbox_command(session, outbox).ptr);
+}
+
+struct outcome delivery_submit(struct session *session, const struct delivery *delivery) {
+    struct receipt receipt;
+    struct error err;
+    struct outcome outcome = {0};
+    if (!deliver(session, delivery, &receipt, &err)) {
+        outcome.status = handle_failure(session, delivery, &err);
+        exports_remove(session);
+        return outcome;
+    }
+    int shown = show_summary(session, &receipt, &outcome);
+    outcome.has_verdict = shown == STATUS_OK;
+    if (shown == STATUS_OK)
+        shown = exports_write(session, receipt.result_path, delivery->folder);
+    else
+        exports_remove(session);
+    remove_folder(session, delivery->folder);
+    if (!delivery->is_kept)
+        mention_waiting_runs(session);
+
+    int before = status_before_verdict(delivery->bundle);
+    outcome.status = before ? before : receipt.status ? receipt.status : shown;
+    return outcome;
+}

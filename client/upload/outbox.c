@@ -1,0 +1,217 @@
+#include "client/upload/outbox.h"
+
+#include "client/context/remote.h"
+#include "client/shell.h"
+#include "client/upload/stream.h"
+#include "common/file.h"
+#include "common/limits.h"
+#include "common/local_server.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define RECORD_NAME "racebook-upload.json"
+#define TREE_NAME "racebook-tree"
+#define BASELINE_NAME "racebook-baseline"
+
+enum { RECORD_FORMAT = 1, RECORD_MAX_BYTES = 2 * ENVELOPE_MAX_BYTES };
+
+static struct str inside(struct arena *arena, struct str folder, const char *name) {
+    return arena_format(arena, "%s/%s", folder.ptr, name);
+}
+
+static bool create_in(struct arena *arena, const char *parent, const char *pattern,
+                      struct str *folder, struct error *err) {
+    char path[PATH_MAX];
+    if (!realpath(parent, path))
+        return error_errno(err, "opening %s", parent);
+    *folder = inside(arena, str_from(path), pattern);
+    return mkdtemp((char *)folder->ptr) || error_errno(err, "creating a folder in %s", parent);
+}
+
+bool outbox_create(struct session *session, struct str *folder, struct error *err) {
+    struct arena *arena = &session->arena;
+    const char *outbox = inside(arena, session->context.data, "outbox").ptr;
+    if (local_data_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
+        create_in(arena, outbox, "run-XXXXXX", folder, err))
+        return true;
+    const char *temporary = getenv("TMPDIR");
+    struct error second;
+    return create_in(arena, temporary && *temporary ? temporary : "/tmp", "racebook-XXXXXX", folder,
+                     &second);
+}
+
+// Empty for a file outside the folder.
+static struct str relative_to(struct str folder, struct str path) {
+    return str_eat(&path, folder) && str_eat(&path, STR("/")) ? path : STR("");
+}
+
+static json_t *record_json(const struct session *session, struct str folder,
+                           const struct bundle *bundle) {
+    json_t *logs = json_array(), *binaries = json_array();
+    VEC_EACH (log, &bundle->logs)
+        json_array_append_new(logs, json_pack("{s:o,s:o,s:i,s:I}", "file",
+                                              json_text(relative_to(folder, log->path)), "name",
+                                              json_text(log->name), "program", log->program,
+                                              "round", (json_int_t)log->round));
+    VEC_EACH (binary, &bundle->binaries)
+        if (relative_to(folder, binary->file).len > 0)
+            json_array_append_new(binaries, json_pack("{s:o,s:o,s:o}", "file",
+                                                      json_text(relative_to(folder, binary->file)),
+                                                      "name", json_text(binary->name), "build_id",
+                                                      json_text(binary->build_id)));
+    return json_pack("{s:i,s:o,s:O,s:b,s:o,s:o,s:o}", "format", RECORD_FORMAT, "project",
+                     json_text(session->context.project), "envelope", bundle->envelope, "has_tree",
+                     bundle->has_tree, "baseline", json_text_or_null(bundle->baseline_name), "logs",
+                     logs, "binaries", binaries);
+}
+
+bool outbox_record(struct session *session, struct str folder, const struct bundle *bundle,
+                   struct error *err) {
+    struct arena *arena = &session->arena;
+    SCOPED(json_release) json_t *record = record_json(session, folder, bundle);
+    SCOPED(buffer_release) struct buffer text = {0};
+    json_write(&text, record);
+    return (!bundle->has_tree ||
+            file_replace(inside(arena, folder, TREE_NAME).ptr, bundle->tree, 0600, err)) &&
+           (!bundle->has_baseline ||
+            file_replace(inside(arena, folder, BASELINE_NAME).ptr, bundle->baseline, 0600, err)) &&
+           file_replace(inside(arena, folder, RECORD_NAME).ptr, buffer_str(&text), 0600, err);
+}
+
+// A copy, not a link: the next test run may write to the same file.
+static bool bring_in(struct arena *arena, struct str folder, size_t number, struct str *path,
+                     struct error *err) {
+    if (relative_to(folder, *path).len > 0)
+        return true;
+    SCOPED(fd_release) int fd = open(path->ptr, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "opening %s", path->ptr);
+    struct str copy = arena_format(arena, "%s/kept-%zu", folder.ptr, number);
+    if (!stream_save(&(struct stream){.fd = fd, .name = path->ptr}, copy.ptr, O_TRUNC,
+                     BINARY_MAX_BYTES, err)) {
+        unlink(copy.ptr);
+        return false;
+    }
+    *path = copy;
+    return true;
+}
+
+bool outbox_keep(struct session *session, struct str folder, struct bundle *bundle,
+                 struct error *err) {
+    size_t number = 0;
+    VEC_EACH (log, &bundle->logs)
+        if (!bring_in(&session->arena, folder, number++, &log->path, err))
+            return false;
+    VEC_EACH (binary, &bundle->binaries)
+        if (!bring_in(&session->arena, folder, number++, &binary->file, err))
+            session_warn(session, "%.*s is not kept: %s", STR_ARG(binary->name), err->text);
+    return outbox_record(session, folder, bundle, err);
+}
+
+struct str outbox_command(struct session *session, struct str folder) {
+    const struct options *options = &session->options;
+    SCOPED(buffer_release) struct buffer command = {0};
+    buffer_add(&command, STR("racebook upload"));
+    shell_add_option(&command, "--server",
+                     url_without_credentials(&session->arena, options->server));
+    shell_add_option(&command, "--ca-file", options->ca_file);
+    shell_add_option(&command, "--data", options->data.len ? session->context.data : STR(""));
+    shell_add_word(&command, folder);
+    return arena_copy(&session->arena, buffer_str(&command));
+}
+
+static bool add_if_kept(struct arena *arena, struct str folder, str_vec *kept) {
+    if (access(inside(arena, folder, RECORD_NAME).ptr, F_OK) != 0)
+        return false;
+    VEC_PUSH(arena, kept, folder);
+    return true;
+}
+
+void outbox_find(struct arena *arena, struct str folder, str_vec *kept) {
+    DIR *listing = add_if_kept(arena, folder, kept) ? NULL : opendir(folder.ptr);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            add_if_kept(arena, inside(arena, folder, entry->d_name), kept);
+    closedir(listing);
+}
+
+// The folder may have come from elsewhere, as a CI job's artifact does.
+static bool locate(struct arena *arena, struct str folder, struct str name, struct str *path,
+                   struct error *err) {
+    char real[PATH_MAX];
+    if (!realpath(arena_format(arena, "%s/%.*s", folder.ptr, STR_ARG(name)).ptr, real))
+        return error_errno(err, "opening %.*s", STR_ARG(name));
+    *path = arena_copy(arena, str_from(real));
+    return relative_to(folder, *path).len > 0 ||
+           error_set(err, ERR_INVALID, "\"%.*s\" is not a file inside it", STR_ARG(name));
+}
+
+static bool read_inside(struct arena *arena, struct str folder, const char *name, size_t max_bytes,
+                        struct str *text, struct error *err) {
+    struct str path;
+    return locate(arena, folder, str_from(name), &path, err) &&
+           file_read(arena, path.ptr, max_bytes, text, err);
+}
+
+static bool load_files(struct arena *arena, struct str folder, const json_t *record,
+                       struct bundle *bundle, struct error *err) {
+    size_t i;
+    const json_t *item;
+    json_array_foreach (json_object_get(record, "logs"), i, item) {
+        struct submitted_log log = {
+            .name = arena_copy(arena, json_get_str(item, "name")),
+            .program = (int)json_get_int(item, "program"),
+            .round = (uint32_t)json_get_int(item, "round"),
+        };
+        if (!locate(arena, folder, json_get_str(item, "file"), &log.path, err))
+            return false;
+        VEC_PUSH(arena, &bundle->logs, log);
+    }
+    json_array_foreach (json_object_get(record, "binaries"), i, item) {
+        struct binary binary = {
+            .name = arena_copy(arena, json_get_str(item, "name")),
+            .build_id = arena_copy(arena, json_get_str(item, "build_id")),
+        };
+        if (!locate(arena, folder, json_get_str(item, "file"), &binary.file, err))
+            return false;
+        VEC_PUSH(arena, &bundle->binaries, binary);
+    }
+    bundle->has_tree = json_get_bool(record, "has_tree");
+    bundle->baseline_name = arena_copy(arena, json_get_str(record, "baseline"));
+    bundle->has_baseline = bundle->baseline_name.len > 0;
+    return (!bundle->has_tree ||
+            read_inside(arena, folder, TREE_NAME, TREE_MAX_BYTES, &bundle->tree, err)) &&
+           (!bundle->has_baseline ||
+            read_inside(arena, folder, BASELINE_NAME, BASELINE_MAX_BYTES, &bundle->baseline, err));
+}
+
+static bool load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
+                 struct error *err) {
+    struct str text;
+    if (!read_inside(arena, folder, RECORD_NAME, RECORD_MAX_BYTES, &text, err))
+        return false;
+    SCOPED(json_release) json_t *record = json_parse(text, err);
+    if (!record)
+        return error_wrap(err, RECORD_NAME);
+    *project = arena_copy(arena, json_get_str(record, "project"));
+    bundle->envelope = json_incref(json_object_get(record, "envelope"));
+    if (json_get_int(record, "format") != RECORD_FORMAT || !json_is_object(bundle->envelope) ||
+        project->len == 0)
+        return error_set(err, ERR_INVALID, RECORD_NAME " is damaged, or from a newer racebook");
+    return load_files(arena, folder, record, bundle, err);
+}
+
+bool outbox_load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
+                 struct error *err) {
+    char real[PATH_MAX];
+    if (!realpath(folder.ptr, real))
+        return error_errno(err, "opening %s", folder.ptr);
+    return load(arena, str_from(real), bundle, project, err) ||
+           error_wrap(err, "reading the kept run %s", folder.ptr);
+}

@@ -1,0 +1,23 @@
+// DATA/outbox: a folder for each run that the server has not acknowledged. A kept run has its
+// envelope, logs and binaries there, so it can be uploaded later and from anywhere.
+#pragma once
+
+#include "client/upload/bundle.h"
+
+// Makes a private folder, and gives its absolute path. It is in the temporary folder if the data
+// cannot be written.
+MUST_USE bool outbox_create(struct session *session, struct str *folder, struct error *err);
+// Writes the envelope beside the logs, so that the run outlives a client that is killed.
+MUST_USE bool outbox_record(struct session *session, struct str folder, const struct bundle *bundle,
+                            struct error *err);
+// Brings in whatever lies outside the folder, and records the run.
+MUST_USE bool outbox_keep(struct session *session, struct str folder, struct bundle *bundle,
+                          struct error *err);
+// The command that uploads the runs kept at `folder`.
+struct str outbox_command(struct session *session, struct str folder);
+
+// Adds `folder` if it holds a kept run, else those of its own folders that do.
+void outbox_find(struct arena *arena, struct str folder, str_vec *kept);
+// Reads a kept run, and the name of its project. The bundle names only files inside the folder.
+MUST_USE bool outbox_load(struct arena *arena, struct str folder, struct bundle *bundle,
+                          struct str *project, struct error *err);
