@@ -8,6 +8,8 @@ extern const struct route session_routes[], settings_routes[], admin_routes[], s
 
 // clang-format off
 const struct route *const route_tables[] = {
+    binary_routes,
+    debuginfod_routes,
     browse_routes,
     export_routes,
     session_routes,

@@ -1,23 +1,17 @@
 #include "server/store/binaries.h"
 
-#include "common/file.h"
 #include "server/symbols/frames.h"
 
 #include <dirent.h>
 #include <unistd.h>
 
-#define SELECT_BINARY                                                                              \
-    "SELECT id, build_id, name, size, has_code, detail, problem, failures, used_at FROM binary"
-
 const char *binary_path(struct arena *arena, const struct store *store, int64_t id) {
-    return arena_format(arena, "%s/binaries/%lld", store_folder(store), (long long)id).ptr;
+    return binary_path_in(arena, store_folder(store), id);
 }
 
 bool binaries_sweep(struct store *store, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     const char *path = arena_format(&arena, "%s/binaries", store_folder(store)).ptr;
-    if (!folder_create(path, 0700, err))
-        return false;
     DIR *folder = opendir(path);
     if (!folder)
         return error_errno(err, "listing %s", path);
@@ -32,36 +26,26 @@ bool binaries_sweep(struct store *store, struct error *err) {
     return db_check(db, err);
 }
 
-static void read_binaries(struct query *query, struct arena *arena, binary_vec *binaries) {
-    while (query_next(query))
-        VEC_PUSH(arena, binaries,
-                 (struct binary){
-                     .id = query_int(query, 0),
-                     .build_id = query_str(query, 1, arena),
-                     .name = query_str(query, 2, arena),
-                     .size = query_int(query, 3),
-                     .has_code = query_int(query, 4),
-                     .detail = (enum detail)query_int(query, 5),
-                     .problem = query_str(query, 6, arena),
-                     .failures = query_int(query, 7),
-                     .used_at = query_int(query, 8),
-                 });
-}
-
-void binaries_list(struct db *db, struct arena *arena, binary_vec *binaries) {
-    SCOPED(query_release) struct query query = db_query(db, SELECT_BINARY " ORDER BY used_at, id");
-    read_binaries(&query, arena, binaries);
-}
-
 void binaries_of_build(struct db *db, struct arena *arena, int64_t project, struct str build_id,
                        binary_vec *binaries) {
     SCOPED(query_release)
-    struct query query = db_query(db,
-                                  SELECT_BINARY
-                                  " WHERE project = ?1 AND build_id = ?2"
-                                  " ORDER BY failures > 0, detail DESC, id DESC",
-                                  SQL_INT(project), SQL_TEXT(build_id));
-    read_binaries(&query, arena, binaries);
+    struct query query = db_query(
+        db,
+        "SELECT id, size, has_code, detail, problem, failures, used_at FROM binary"
+        " WHERE project = ?1 AND build_id = ?2 ORDER BY failures > 0, detail DESC, id DESC",
+        SQL_INT(project), SQL_TEXT(build_id));
+    while (query_next(&query))
+        VEC_PUSH(arena, binaries,
+                 (struct binary){
+                     .id = query_int(&query, 0),
+                     .build_id = build_id,
+                     .size = query_int(&query, 1),
+                     .has_code = query_int(&query, 2),
+                     .detail = (enum detail)query_int(&query, 3),
+                     .problem = query_str(&query, 4, arena),
+                     .failures = query_int(&query, 5),
+                     .used_at = query_int(&query, 6),
+                 });
 }
 
 struct build build_find(struct db *db, struct arena *arena, int64_t project, struct str build_id) {

@@ -7,7 +7,8 @@
 
 struct binary {
     int64_t id; // 0 for none.
-    struct str build_id, name;
+    struct str build_id;
+    struct str name; // Only for binary_insert.
     int64_t size;
     bool has_code;
     enum detail detail;
@@ -32,11 +33,10 @@ struct awaiting_run {
 typedef VEC(struct awaiting_run) awaiting_run_vec;
 
 const char *binary_path(struct arena *arena, const struct store *store, int64_t id);
-// Creates the folder, and removes the files that a crash left without a row.
+// Removes the files that a crash left without a row.
 MUST_USE bool binaries_sweep(struct store *store, struct error *err);
 
-// Those of all projects, least recently used first.
-void binaries_list(struct db *db, struct arena *arena, binary_vec *binaries);
+// The most detailed first, but last of all those that a worker has died of.
 void binaries_of_build(struct db *db, struct arena *arena, int64_t project, struct str build_id,
                        binary_vec *binaries);
 struct build build_find(struct db *db, struct arena *arena, int64_t project, struct str build_id);

@@ -203,7 +203,9 @@ static void write_address(struct arena *arena, const struct filter_line *line, s
     size_t i = 0;
     do {
         const struct place *place = count > 0 ? &line->answer->places.items[i] : &unknown;
-        struct str name = i + 1 == count && line->answer->full_name.len > 0 ? line->answer->full_name : readable(arena, place->symbol, place->file, place->line);
+        struct str name = i + 1 == count && line->answer->full_name.len > 0
+                              ? line->answer->full_name
+                              : readable(arena, place->symbol, place->file, place->line);
         buffer_add(out, str_slice(line->text, 0, line->text.len - line->after.len));
         buffer_add_char(out, ' ');
         buffer_add(out, name.len > 0 ? name : STR("??"));

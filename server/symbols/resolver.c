@@ -130,7 +130,8 @@ static bool ask_worker(struct resolver *resolver, struct asking *asking, struct 
         struct str bytes = rest;
         if (!wire_get_answer(asking->arena, &rest, &asking->answers[miss->index]))
             return malformed(err);
-        remember(resolver, cache_key(asking, miss->index), str_slice(bytes, 0, bytes.len - rest.len));
+        remember(resolver, cache_key(asking, miss->index),
+                 str_slice(bytes, 0, bytes.len - rest.len));
     }
     return true;
 }

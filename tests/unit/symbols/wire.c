@@ -1,0 +1,43 @@
+#include "server/symbols/wire.h"
+
+#include "tests/unit/check.h"
+
+static void test_answers_survive_and_cuts_show(void **state) {
+    (void)state;
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(buffer_release) struct buffer bytes = {0};
+    struct answer sent = {.follows_call = true};
+    VEC_PUSH(&arena, &sent.places,
+             (struct place){.symbol = STR("f\n\033[2J"), .file = STR("a.c"), .line = UINT32_MAX});
+    wire_put_answer(&bytes, &sent);
+
+    struct answer got = {0};
+    struct str in = buffer_str(&bytes);
+    assert_true(wire_get_answer(&arena, &in, &got));
+    assert_true(in.len == 0 && got.follows_call && got.places.count == 1);
+    CHECK_STR(got.places.items[0].symbol, "f??[2J", "control characters");
+    CHECK_STR(got.places.items[0].file, "a.c", "file");
+    assert_int_equal(got.places.items[0].line, UINT32_MAX);
+
+    for (size_t len = 0; len < bytes.len; len++) {
+        in = str_slice(buffer_str(&bytes), 0, len);
+        CHECK(!wire_get_answer(&arena, &in, &got), "cut at %zu", len);
+    }
+}
+
+static void test_a_false_count_allocates_nothing(void **state) {
+    (void)state;
+    SCOPED(arena_release) struct arena arena = {0};
+    struct answer got = {0};
+    struct str in = STR("\0\0\0pppppppppppp\0");
+    assert_false(wire_get_answer(&arena, &in, &got));
+    assert_int_equal(got.places.count, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_answers_survive_and_cuts_show),
+        cmocka_unit_test(test_a_false_count_allocates_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
