@@ -56,3 +56,38 @@ def compile_c(folder, name, text, compiler="gcc", flags=(), sanitize="thread"):
     if done.returncode:
         raise AssertionError(f"{command}: {done.stderr}")
     return program
+
+
+# Takes the steps that its arguments name, in order.
+STEPS = source(
+    r"""for (int i = 1; i < argc; i++) {
+#define STEP(name) if (strcmp(argv[i], name) == 0)
+        STEP("stock") stock();
+        STEP("till") till();
+        STEP("segv") *(volatile int *)0 = 1;
+        STEP("abort") abort();
+        STEP("kill") raise(SIGKILL);
+        STEP("term") raise(SIGTERM);
+        STEP("fail") return 3;
+        STEP("_exit") _exit(0);
+        STEP("overdraw") free(*(void *volatile[]){malloc((size_t)1 << 50)});
+        STEP("close") for (int fd = 3; fd < 64; fd++) close(fd);
+        STEP("chdir") chdir("/");
+        STEP("setuid") setuid(65534);
+        STEP("fork") if (fork()) return wait(NULL) < 0;
+        STEP("detach") if (fork()) return 0;
+        STEP("nap") usleep(200000);
+        STEP("read") getchar();
+        STEP("exec") execl(argv[0], argv[0], argv[i + 1], NULL);
+    }""",
+    races=("stock", "till"),
+)
+
+
+def checkout_with(case, text=STEPS, compilers=("gcc",), server=True):
+    """A checkout in which the program is committed and built, as test_gcc and so on."""
+    checkout = case.checkout(server=case.server() if server else None)
+    for compiler in compilers:
+        compile_c(checkout.root, f"test_{compiler}", text, compiler)
+    checkout.commit({".gitignore": "*\n!*/\n!*.c\n!.gitignore\n"})
+    return checkout
