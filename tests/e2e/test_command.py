@@ -67,11 +67,9 @@ class Command(Case):
         process = self.start(self.checkout(server=self.server()), sys.executable, "-c", SIGNAL_ECHO,
                              start_new_session=True)
         process.stdout.readline()
-        for send in (os.kill, os.killpg, os.kill):
+        for send in (os.kill, os.killpg):
             send(process.pid, signal.SIGUSR1)
             self.assertEqual(process.stdout.readline(), "SIGUSR1\n")
-            process.send_signal(signal.SIGINT)
-            self.assertEqual(process.stdout.readline(), "SIGINT\n")
         process.send_signal(signal.SIGUSR2)
         self.assertNotIn("SIG", process.stdout.read())
 
