@@ -87,5 +87,11 @@ bool frames_fit(const frame_vec *frames, const struct answer *answers) {
 struct str module_stem(struct str module) {
     struct str name = str_after_last(module, '/');
     size_t dot = str_find(name, STR("."));
-    return dot == 0 ? name : str_slice(name, 0, dot);
+    struct str stem = dot == 0 ? name : str_slice(name, 0, dot);
+    struct str rest = stem;
+    bool is_copy = str_eat_end(&rest, STR("unstripped")) || str_eat_end(&rest, STR("stripped")) ||
+                   str_eat_end(&rest, STR("debug"));
+    return is_copy && (str_eat_end(&rest, STR("-")) || str_eat_end(&rest, STR("_"))) && rest.len > 0
+               ? rest
+               : stem;
 }

@@ -20,5 +20,5 @@ MUST_USE bool frames_ask(struct resolver *resolver, struct arena *arena, struct 
 // agree wherever both sides have them.
 bool frames_fit(const frame_vec *frames, const struct answer *answers);
 
-// A module's base name up to its first dot, which "shop", "shop.debug" and "shop.exe" share.
+// What the base names of one build's copies share: "shop", "shop.debug", "shop-stripped.exe".
 struct str module_stem(struct str module);
