@@ -27,3 +27,6 @@ json_t *race_list_document(struct view *view, const id_vec *races);
 // A race with its details. `pair` picks the report to show, and `run` shows the race as that run
 // had it. Each is a row, and counts for nothing if it is 0 or has no report of the race.
 json_t *race_details_document(struct view *view, int64_t race, int64_t pair, int64_t run);
+
+// {"text", "warnings"}: a ThreadSanitizer suppression file for what the project ignores.
+json_t *suppressions_document(struct view *view);

@@ -46,7 +46,9 @@ json_t *run_brief_document(struct view *view, int64_t row) {
         {"counts", counts}, {"job_url", json_web_url(run->job_url)},
         {"commit_url", forge_commit_url(&viewed->forge)},
         {"command", json_text_or_null(run->command)},
-        {"exit_status", json_integer(run->exit_status)});
+        {"exit_status", json_integer(run->exit_status)},
+        {"repeat_of",
+         run->original != row ? json_text(view_run(view, run->original)->name) : json_null()});
 }
 
 static int compare_hits(const void *a, const void *b) {

@@ -6,7 +6,7 @@
 
 // GitHub keeps 5,000 results of a run, and refuses a file of over 10 MB.
 enum {
-    RESULTS_MAX = 4999,
+    RESULTS_MAX = 5000,
     RESULTS_WITH_STACKS_MAX = 500,
     STACKS_STOP_BYTES = 4 << 20,
     RESULTS_STOP_BYTES = 8 << 20,

@@ -3,7 +3,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "server/documents/documents.h"
-#include "server/http/parameters.h"
+#include "server/http/reading.h"
 #include "server/store/browse_list.h"
 #include "server/store/browse_projects.h"
 #include "server/store/browse_races.h"
@@ -15,15 +15,6 @@ enum { PAGE_USUAL = 50, PAGE_MAX = 1000, SEARCH_MAX_WORDS = 8 };
 
 static struct view *view_of(struct request *request, struct db *db) {
     return view_create(request->arena, db, request->project, request->base_url);
-}
-
-// Takes the reference.
-static bool reply_document(struct request *request, struct db *db, json_t *document,
-                           struct error *err) {
-    if (db_check(db, err))
-        return reply_json(request, document);
-    json_decref(document);
-    return false;
 }
 
 static bool limit_read(const struct request *request, size_t *limit, struct error *err) {

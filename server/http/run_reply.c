@@ -5,7 +5,7 @@
 #include "server/documents/run.h"
 #include "server/export/export.h"
 #include "server/export/html.h"
-#include "server/http/parameters.h"
+#include "server/http/reading.h"
 #include "server/store/browse_runs.h"
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "server/http/parameters.h"
+#include "server/http/reading.h"
 
 #include "common/text.h"
 #include "server/store/browse_runs.h"
@@ -30,4 +30,11 @@ bool request_choice(const struct request *request, const char *parameter, const 
     }
     return error_set(err, ERR_INVALID, "%s must be one of %s, not \"%.*s\"", parameter, listed.ptr,
                      STR_ARG(text_cut(value, QUOTED_MAX_BYTES)));
+}
+
+bool reply_document(struct request *request, struct db *db, json_t *document, struct error *err) {
+    if (db_check(db, err))
+        return reply_json(request, document);
+    json_decref(document);
+    return false;
 }

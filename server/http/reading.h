@@ -1,4 +1,4 @@
-// The parameters that the routes for reading share.
+// What the routes for reading share.
 #pragma once
 
 #include "server/http/route.h"
@@ -10,3 +10,6 @@ MUST_USE bool run_named(const struct request *request, struct db *db, struct str
 // parameter is absent, and any other value is an error that lists the names.
 MUST_USE bool request_choice(const struct request *request, const char *parameter,
                              const char *const *names, size_t *choice, struct error *err);
+// reply_json, unless a query for the document failed.
+MUST_USE bool reply_document(struct request *request, struct db *db, json_t *document,
+                             struct error *err);

@@ -1,0 +1,274 @@
+// A suppression file for a project's ignored races. TSan knows functions and not lines, so a rule
+// is held against the reports of the other races to tell what else it would hide.
+#include "server/documents/race.h"
+#include "server/documents/suppression.h"
+#include "server/races/rules.h"
+#include "server/store/browse_list.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { RACES_MAX = 2000, NAMED_RACES_MAX = 5 };
+
+struct function {
+    struct str symbol, name;
+    bool is_closure;
+};
+
+// What a rule can see of one pair's report.
+struct footprint {
+    struct str race, title;
+    const char *kind;
+    VEC(struct function) targets; // To hide it by, one for each access.
+    bool has_targets_on_top;
+    str_vec tops, symbols; // Of its accesses' first frames, and of all their frames.
+};
+
+struct suppression {
+    const char *kind;
+    bool is_top_only;
+    str_vec patterns;
+};
+
+typedef VEC(struct footprint) footprint_vec;
+
+struct writer {
+    struct view *view;
+    struct arena *arena;
+    struct rules rules;
+    int64_t now;
+    footprint_vec unwanted, wanted;
+    VEC(struct suppression) written;
+    struct buffer text;
+    str_vec warnings;
+};
+
+// The innermost frame that is not the runtime's or the standard library's, if a rule covers it.
+static size_t inside_frame(const struct writer *writer, struct arena *arena,
+                           const struct sample *sample, const struct stack *stack) {
+    for (size_t i = 0; i < stack->frames.count; i++) {
+        const struct origin *origin = &sample->origins[stack->frames.items[i]->index];
+        if (origin->owner == OWNER_RUNTIME || origin->owner == OWNER_STDLIB)
+            continue;
+        struct str library = origin->library, unit = origin->name.unit;
+        if (library.len == 0 && !origin->file)
+            str_next(&unit, '.', &library);
+        struct str inside = rules_inside_text(arena, library, origin->name.stable);
+        return rules_cover(&writer->rules, inside, inside, writer->now) ? i : STR_NOWHERE;
+    }
+    return STR_NOWHERE;
+}
+
+static struct str keep(struct writer *writer, struct str text) {
+    return arena_copy(writer->arena, text);
+}
+
+static void add_sample(struct writer *writer, struct arena *scratch, const struct shown_race *race,
+                       const struct sample *sample) {
+    struct footprint footprint = {keep(writer, race->name), keep(writer, race->title),
+                                  suppression_kind(race->kind), .has_targets_on_top = true};
+    bool is_ignored = str_equal(race->state, STR("ignored")) && race->ignored_until > writer->now;
+    bool is_unwanted = true;
+    for (uint32_t i = 0; i < sample->report->section_count; i++) {
+        const struct section *section = &sample->report->sections[i];
+        if (!section_is_key(sample->report, section) || !sample_site(sample, section))
+            continue;
+        const struct stack *stack = section->stack;
+        VEC_EACH (frame, &stack->frames)
+            VEC_PUSH(writer->arena, &footprint.symbols, keep(writer, (*frame)->symbol));
+        VEC_PUSH(writer->arena, &footprint.tops, keep(writer, stack->frames.items[0]->symbol));
+        size_t at = is_ignored ? origin_site(sample->origins, stack)
+                               : inside_frame(writer, scratch, sample, stack);
+        is_unwanted &= at != STR_NOWHERE;
+        if (at == STR_NOWHERE)
+            continue;
+        const struct frame *frame = stack->frames.items[at];
+        const struct name *name = &sample->origins[frame->index].name;
+        footprint.has_targets_on_top &= at == 0;
+        VEC_PUSH(writer->arena, &footprint.targets,
+                 (struct function){keep(writer, frame->symbol), keep(writer, name->stable),
+                                   name->is_closure});
+    }
+    is_unwanted &= is_ignored || footprint.targets.count > 1;
+    footprint_vec *footprints = is_unwanted ? &writer->unwanted : &writer->wanted;
+    VEC_PUSH(writer->arena, footprints, footprint);
+}
+
+// False if there are more than it reads.
+static bool read_races(struct writer *writer, const char *state) {
+    struct view *view = writer->view;
+    struct race_filter filter = {
+        .state = str_from(state), .below_rank = INT64_MAX, .limit = RACES_MAX};
+    struct race_page page = browse_race_page(view->db, writer->arena, view->project.id, &filter);
+    VEC_EACH (row, &page.races) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct shown_race race = browse_race(view->db, &scratch, *row);
+        shown_pair_vec pairs = browse_pairs(view->db, &scratch, *row);
+        VEC_EACH (pair, &pairs) {
+            const struct sample *sample = sample_load(view, &scratch, pair->sample);
+            if (sample)
+                add_sample(writer, &scratch, &race, sample);
+        }
+    }
+    return page.next_rank == 0;
+}
+
+static bool hides(const struct suppression *rule, const struct footprint *footprint) {
+    if (!footprint->kind || strcmp(footprint->kind, rule->kind) != 0)
+        return false;
+    VEC_EACH (symbol, rule->is_top_only ? &footprint->tops : &footprint->symbols) {
+        VEC_EACH (pattern, &rule->patterns) {
+            if (suppression_matches(*pattern, *symbol))
+                return true;
+        }
+    }
+    return false;
+}
+
+// The ids of the races that are not ignored and that the rule would hide a report of.
+static str_vec bystanders(const struct writer *writer, const struct suppression *rule) {
+    str_vec races = {0};
+    VEC_EACH (footprint, &writer->wanted) {
+        bool is_listed =
+            races.count > 0 && str_equal(races.items[races.count - 1], footprint->race);
+        if (!is_listed && hides(rule, footprint))
+            VEC_PUSH(writer->arena, &races, footprint->race);
+    }
+    return races;
+}
+
+static void add_comment(struct writer *writer, struct str text) {
+    buffer_add(&writer->text, STR("# "));
+    for (size_t i = 0; i < text.len; i++)
+        buffer_add_char(&writer->text, (unsigned char)text.ptr[i] < ' ' ? ' ' : text.ptr[i]);
+    buffer_add_char(&writer->text, '\n');
+}
+
+static void warn(struct writer *writer, struct str warning) {
+    VEC_PUSH(writer->arena, &writer->warnings, warning);
+    add_comment(writer, arena_format(writer->arena, "Warning: %s", warning.ptr));
+}
+
+static void add_rule(struct writer *writer, struct suppression rule, struct str subject) {
+    str_vec others = bystanders(writer, &rule);
+    SCOPED(buffer_release) struct buffer named = {0};
+    for (size_t i = 0; i < others.count && i < NAMED_RACES_MAX; i++)
+        buffer_format(&named, "%s%s", i > 0 ? ", " : "", others.items[i].ptr);
+    if (others.count > NAMED_RACES_MAX)
+        buffer_format(&named, " and %zu more", others.count - NAMED_RACES_MAX);
+    if (others.count > 0)
+        warn(writer,
+             arena_format(writer->arena, "The rule for %.*s also hides %s not ignored: %s.",
+                          STR_ARG(subject), others.count == 1 ? "a race that is" : "races that are",
+                          named.ptr));
+    VEC_EACH (pattern, &rule.patterns)
+        buffer_format(&writer->text, "%s%s:%s\n", rule.kind, rule.is_top_only ? "_top" : "",
+                      pattern->ptr);
+    VEC_PUSH(writer->arena, &writer->written, rule);
+}
+
+// `race` would also hide all that the library calls back, which is often the project's code.
+static void add_library(struct writer *writer, struct str library) {
+    buffer_add_char(&writer->text, '\n');
+    add_comment(writer, arena_format(writer->arena, "Inside %.*s", STR_ARG(library)));
+    warn(writer, arena_format(writer->arena,
+                              "The rule for %.*s hides a race with one access inside it, where "
+                              "racebook asks for both.",
+                              STR_ARG(library)));
+    add_rule(
+        writer,
+        (struct suppression){"race", true, suppression_library_patterns(writer->arena, library)},
+        library);
+}
+
+// One line can access memory itself and through the runtime, so `race_top` is safe only if no
+// report of the race has done the second.
+static bool is_always_on_top(const struct writer *writer, const struct footprint *footprint) {
+    VEC_EACH (other, &writer->unwanted) {
+        if (!other->has_targets_on_top && str_equal(other->race, footprint->race))
+            return false;
+    }
+    return strcmp(footprint->kind, "race") == 0;
+}
+
+// A rule for either access hides a report, so this takes the one that hides the least else.
+static const struct function *choose_target(const struct writer *writer,
+                                            const struct footprint *footprint,
+                                            struct suppression *chosen) {
+    const struct function *best = NULL;
+    size_t least_harm = SIZE_MAX;
+    VEC_EACH (target, &footprint->targets) {
+        struct suppression rule = {footprint->kind, is_always_on_top(writer, footprint),
+                                   suppression_function_patterns(writer->arena, target->symbol)};
+        size_t harm = 2 * bystanders(writer, &rule).count + target->is_closure;
+        if (rule.patterns.count > 0 && harm < least_harm) {
+            least_harm = harm;
+            best = target;
+            *chosen = rule;
+        }
+    }
+    return best;
+}
+
+static void add_unwanted(struct writer *writer, const struct footprint *footprint) {
+    VEC_EACH (rule, &writer->written) {
+        if (hides(rule, footprint))
+            return;
+    }
+    buffer_add_char(&writer->text, '\n');
+    add_comment(writer,
+                arena_format(writer->arena, "%s %s", footprint->race.ptr, footprint->title.ptr));
+    struct suppression rule = {0};
+    const struct function *target =
+        footprint->kind ? choose_target(writer, footprint, &rule) : NULL;
+    if (!target) {
+        warn(writer, arena_format(writer->arena, "No rule can hide %s, as %s.", footprint->race.ptr,
+                                  footprint->kind ? "its frames have no function names"
+                                                  : "TSan has none for its kind"));
+        return;
+    }
+    struct str subject =
+        arena_format(writer->arena, "%s (%s)", footprint->race.ptr, target->name.ptr);
+    if (target->is_closure)
+        warn(writer, arena_format(writer->arena,
+                                  "The rule for %s also hides races in the other anonymous "
+                                  "functions that share its name.",
+                                  subject.ptr));
+    add_rule(writer, rule, subject);
+}
+
+json_t *suppressions_document(struct view *view) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct writer writer = {.view = view, .arena = &arena, .now = time(NULL)};
+    VEC_EACH (rule, &view->rules) {
+        if (str_equal(rule->type, STR("inside")) && rule->until > writer.now)
+            VEC_PUSH(&arena, &writer.rules.insides,
+                     (struct inside_rule){rule->name, rule->reason, rule->until});
+    }
+    buffer_add(
+        &writer.text,
+        STR("# What racebook ignores, for TSAN_OPTIONS=suppressions=FILE.\n"
+            "# A rule hides every race in its function, later ones too, and a `race` rule also\n"
+            "# those in all that it calls. OCaml's names end in a number that changes, so they\n"
+            "# have a line for each first digit.\n"));
+    bool has_all = read_races(&writer, "ignored");
+    if (writer.unwanted.count > 0 || writer.rules.insides.count > 0) {
+        has_all &= read_races(&writer, "open");
+        has_all &= read_races(&writer, "fixed");
+    }
+    if (!has_all)
+        warn(&writer, arena_format(&arena,
+                                   "Only the %d races of each state that were seen last "
+                                   "were looked at.",
+                                   RACES_MAX));
+    VEC_EACH (rule, &writer.rules.insides) {
+        if (!str_contains(rule->name, STR(".")))
+            add_library(&writer, rule->name);
+    }
+    VEC_EACH (footprint, &writer.unwanted)
+        add_unwanted(&writer, footprint);
+    json_t *document = JSON_OBJECT_OF({"text", json_text(buffer_str(&writer.text))},
+                                      {"warnings", json_texts(writer.warnings)});
+    buffer_release(&writer.text);
+    return document;
+}
