@@ -180,11 +180,13 @@ static void diagnose_no_test(struct diagnosis *diagnosis, const struct processes
                           "bytecode; C needs -fsanitize=thread, without -static-libtsan. "
                           "`racebook doctor` checks the set-up.");
     else
-        diagnosis_problem(diagnosis,
-                          "No instrumented test ran, only build tools (%s%s).\n"
-                          "Bytecode is not instrumented: build the tests as native code. If dune "
-                          "skipped tests that passed before, use --fresh.",
-                          listed.ptr, names.count > NAMES_SHOWN ? ", ..." : "");
+        diagnosis_problem(
+            diagnosis,
+            "No instrumented test ran, only build tools or OCaml that is not "
+            "instrumented (%s%s).\n"
+            "Build the tests as native code, not bytecode, on a switch with "
+            "ocaml-option-tsan. If dune skipped tests that passed before, use --fresh.",
+            listed.ptr, names.count > NAMES_SHOWN ? ", ..." : "");
 }
 
 bool diagnose_round(struct diagnosis *diagnosis, const struct processes *processes) {

@@ -64,7 +64,7 @@ static struct process read_process(struct arena *arena, struct map *shared, stru
     struct dune_file output;
     if (dune_locate(&scratch, texts.output, &output))
         process.output = share(arena, shared, output.path);
-    process.role = program_role(process.executable, process.output);
+    process.role = program_role(process.executable, process.output, process.record.has_plain_ocaml);
     return process;
 }
 

@@ -50,12 +50,12 @@ static bool is_installed_in_switch(struct str executable) {
     return str_eat_end(&prefix, STR("/bin")) && path_has(prefix, ".opam-switch");
 }
 
-enum role program_role(struct str executable, struct str output) {
+enum role program_role(struct str executable, struct str output, bool has_plain_ocaml) {
     if (is_toolchain(executable))
         return ROLE_TOOLCHAIN;
-    // The second is what dune-configurator's script is called by convention.
-    if (is_source(output) || str_ends(executable, STR("/discover.exe")) ||
-        is_installed_in_switch(executable))
-        return ROLE_GENERATOR;
+    // discover.exe is the usual name of a dune-configurator script.
+    bool is_generator = is_source(output) || str_ends(executable, STR("/discover.exe"));
+    if (is_generator || has_plain_ocaml || is_installed_in_switch(executable))
+        return ROLE_AUXILIARY;
     return ROLE_TEST;
 }

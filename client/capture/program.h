@@ -5,7 +5,7 @@
 
 enum role {
     ROLE_TEST,
-    ROLE_GENERATOR, // Its reports count, but that it ran does not show that tests did.
+    ROLE_AUXILIARY, // Its reports count, but that it ran does not show that tests did.
     ROLE_TOOLCHAIN, // Neither it nor its reports count.
 };
 
@@ -17,4 +17,4 @@ struct program_name {
 // `executable` is absolute. `root` is the checkout's, or else the working folder.
 struct program_name program_name(struct arena *arena, struct str executable, struct str root);
 // `output` is the file in a dune build folder that its standard output goes to, or empty.
-enum role program_role(struct str executable, struct str output);
+enum role program_role(struct str executable, struct str output, bool has_plain_ocaml);

@@ -44,7 +44,8 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
     struct error err;
     bool is_counted =
         !plan->is_auto || round->is_interrupted || count_sites(rounds, round, plan, &err);
-    print_progress(rounds, round, plan);
+    if (is_counted)
+        print_progress(rounds, round, plan);
     if (!round->has_tests || plan->quiet_rounds >= AUTO_QUIET_ROUNDS)
         return false;
     if (!is_counted)

@@ -13,7 +13,17 @@
 // Stands before a probe that was put back. The loader skips blanks.
 #define PUT_BACK "   "
 
-enum function { EXECVE, EXECVPE, FEXECVE, SPAWN, SPAWNP, EXIT, QUICK_EXIT, FUNCTION_COUNT };
+enum function {
+    EXECVE,
+    EXECVPE,
+    FEXECVE,
+    SPAWN,
+    SPAWNP,
+    EXIT,
+    BARE_EXIT,
+    QUICK_EXIT,
+    FUNCTION_COUNT
+};
 
 struct call {
     enum function function;
@@ -27,8 +37,9 @@ struct call {
 
 // The next definition: a sanitizer's, or libc's.
 static void *next(enum function function) {
-    static const char *const names[FUNCTION_COUNT] = {
-        "execve", "execvpe", "fexecve", "posix_spawn", "posix_spawnp", "_exit", "quick_exit"};
+    static const char *const names[FUNCTION_COUNT] = {"execve",      "execvpe",      "fexecve",
+                                                      "posix_spawn", "posix_spawnp", "_exit",
+                                                      "_Exit",       "quick_exit"};
     static void *found[FUNCTION_COUNT];
     if (!found[function])
         found[function] = dlsym(RTLD_NEXT, names[function]);
@@ -145,14 +156,14 @@ DEFINE_EXEC_LIST(execlp, EXECVPE, false)
 DEFINE_SPAWN(posix_spawn, SPAWN)
 DEFINE_SPAWN(posix_spawnp, SPAWNP)
 
-#define DEFINE_EXIT(name, function)                                                                \
+#define DEFINE_EXIT(name, function, stage)                                                         \
     EXPORT void name(int status) {                                                                 \
-        record_stage(STAGE_LEFT);                                                                  \
+        record_stage(stage);                                                                       \
         NEXT(function, _exit)(status);                                                             \
         __builtin_unreachable();                                                                   \
     }
-DEFINE_EXIT(_exit, EXIT)
-DEFINE_EXIT(_Exit, EXIT)
-DEFINE_EXIT(quick_exit, QUICK_EXIT)
+DEFINE_EXIT(_exit, EXIT, STAGE_EXITED)
+DEFINE_EXIT(_Exit, BARE_EXIT, STAGE_LEFT)
+DEFINE_EXIT(quick_exit, QUICK_EXIT, STAGE_LEFT)
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

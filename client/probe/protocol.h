@@ -40,8 +40,8 @@ enum { PROBE_FOLDER_MAX_BYTES = 512, PROBE_BUILD_ID_MAX_BYTES = 64 };
 enum probe_stage {
     STAGE_STARTING = 1, // TSan has not finished starting.
     STAGE_RUNNING,
-    STAGE_EXITED, // By exit(), after which TSan writes its count of reports.
-    STAGE_LEFT,   // By _exit() or exec.
+    STAGE_EXITED, // By exit() or _exit(), at which TSan writes its count of reports.
+    STAGE_LEFT,   // By exec, or an exit that TSan does not see.
 };
 
 // The start of a record. The process keeps it mapped, and the mapping keeps an flock: the lock is
@@ -55,4 +55,5 @@ struct probe_record {
     int32_t fork_signal; // That ended one of its forks.
     int32_t has_tsan_died;
     int32_t may_die;
+    int32_t has_plain_ocaml; // Linked with TSan, but its OCaml code is not instrumented.
 };

@@ -20,6 +20,10 @@ __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void)
 // that the signal has its default action.
 __attribute__((weak)) int __sigaction(int number, const struct sigaction *action,
                                       struct sigaction *before);
+// OCaml's executables export their runtime. Only whether these exist matters.
+__attribute__((weak)) void caml_interprete(void);
+__attribute__((weak)) void caml_domain_spawn(void);
+__attribute__((weak)) void caml_tsan_exit_on_raise(void);
 
 enum {
     NUMBER_MAX_BYTES = 24,
@@ -159,6 +163,8 @@ static long create_record(const char *stem, const char *executable, bool may_die
         .parent_pid = (int32_t)syscall(SYS_getppid),
         .stage = STAGE_STARTING,
         .may_die = may_die,
+        // Before domains only C code could race, so there a link with TSan is all that it takes.
+        .has_plain_ocaml = caml_interprete || (caml_domain_spawn && !caml_tsan_exit_on_raise),
     };
     if (syscall(SYS_write, fd, &record, sizeof record) == sizeof record) {
         long address =

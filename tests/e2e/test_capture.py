@@ -153,6 +153,16 @@ class ProvesNothing(Case):
         self.assertEqual((document["programs"], document["reports"]), (["ocaml_foo_test.exe"], []))
         self.assertIn("ocamlopt.opt", " ".join(document["warnings"]))
 
+    def test_ocaml_that_is_only_linked_with_tsan(self):
+        checkout = self.checkout(server=self.server())
+        runtimes = {"bytecode": ["caml_interprete"], "plain": ["caml_domain_spawn"],
+                    "instrumented": ["caml_domain_spawn", "caml_tsan_exit_on_raise"]}
+        for name, symbols in runtimes.items():
+            exports = "".join(f"void {symbol}(void) {{}}\n" for symbol in symbols)
+            compile_c(checkout.root, name, CLEAN + exports, flags=("-rdynamic",))
+        self.assert_inconclusive(checkout, "./bytecode; ./plain", "not instrumented (bytecode, plain)")
+        self.assertEqual(run(checkout, "./instrumented")[0]["verdict"], "pass")
+
     def test_a_test_that_outlives_the_command(self):
         checkout = checkout_with(self)
         source, sink = os.pipe()
