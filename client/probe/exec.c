@@ -84,7 +84,7 @@ static int call_with_probe(const struct call *call, char *const *environment) {
     size_t size =
         sizeof PRELOAD PUT_BACK "/" PROBE_NAME + chars_length(given) + sizeof probe.folder;
     char *entry = __builtin_alloca(size);
-    CHARS_JOIN(entry, size, PRELOAD, given, PUT_BACK, probe.folder, "/" PROBE_NAME);
+    CHARS_JOIN(entry, size, PRELOAD, given, PUT_BACK, probe.folder, "/", PROBE_NAME);
     char **amended = __builtin_alloca((environment_count(environment) + 2) * sizeof(char *));
     environment_replace(amended, environment, PRELOAD, entry);
     return call_next(call, amended);

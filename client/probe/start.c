@@ -2,7 +2,7 @@
 #include "client/probe/probe.h"
 
 #include <dlfcn.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
