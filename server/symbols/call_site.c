@@ -1,6 +1,12 @@
 #include "server/symbols/call_site.h"
 
-enum { X86_CALL = 0xe8, X86_CALL_BYTES = 5, X86_INDIRECT = 0xff, X86_INDIRECT_MAX_BYTES = 7 };
+enum {
+    X86_CALL = 0xe8,
+    X86_CALL_BYTES = 5,
+    X86_INDIRECT = 0xff,
+    X86_INDIRECT_MAX_BYTES = 7,
+    X86_LEA_BYTES = 7,
+};
 
 static uint32_t little_endian(const uint8_t *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
@@ -20,6 +26,12 @@ static size_t x86_indirect_call_len(const uint8_t *bytes, size_t room) {
     return len + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
 }
 
+// "lea 0(%rip), %register", with which clang's interceptors find their own address.
+static bool x86_is_own_address(const uint8_t *bytes) {
+    return (bytes[0] & 0xfb) == 0x48 && bytes[1] == 0x8d && (bytes[2] & 0xc7) == 5 &&
+           little_endian(bytes + 3) == 0;
+}
+
 // `end` points at the return address, and `room` bytes of code come before it.
 static bool x86_call_ends(const struct elf_file *file, const uint8_t *end, size_t room,
                           uint64_t return_address) {
@@ -31,7 +43,7 @@ static bool x86_call_ends(const struct elf_file *file, const uint8_t *end, size_
     for (size_t len = 2; len <= X86_INDIRECT_MAX_BYTES && len <= room; len++)
         if (x86_indirect_call_len(end - len, len) == len)
             return true;
-    return false;
+    return room >= X86_LEA_BYTES && x86_is_own_address(end - X86_LEA_BYTES);
 }
 
 static bool arm64_is_call(uint32_t instruction) {

@@ -1,5 +1,6 @@
 #include "server/symbols/filter_line.h"
 
+#include "common/limits.h"
 #include "server/symbols/frames.h"
 #include "server/symbols/name.h"
 #include "server/tsan/frame.h"
@@ -100,7 +101,7 @@ static bool read_sample(struct arena *arena, struct filter_line *line,
 struct filter_line filter_line_read(struct arena *arena, struct str text,
                                     const struct filter_line *previous) {
     struct filter_line line = {.text = text};
-    if (read_address(&line) || read_frame(&line))
+    if (text.len > LINE_MAX_BYTES || read_address(&line) || read_frame(&line))
         return line;
     line = (struct filter_line){.text = text};
     return read_sample(arena, &line, previous) ? line : (struct filter_line){.text = text};

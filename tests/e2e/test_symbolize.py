@@ -92,8 +92,9 @@ class AgreesWithTsan(Filter):
         self.assertEqual(first_stack, [("0", "bump"), ("1", "restock"), ("2", "open_shop"), ("3", "main")])
 
     def test_a_full_path_needs_no_option(self):
-        log = elf.race_log(self.stock(), "symbolize=0 stack_trace_format='    #%n %f %S (%m+%o)'")
-        self.assertIn("#0 bump lib/stock.c:5:", self.symbolize(log))
+        for compiler in ("gcc", "clang"):
+            log = elf.race_log(self.stock(compiler), "symbolize=0 stack_trace_format='    #%n %f %S (%m+%o)'")
+            self.assertRegex(self.symbolize(log), r"#0 bump \S*lib/stock\.c:5:", compiler)
 
     def test_another_build_is_not_used(self):
         for compiler, warning in (("gcc", "does not match"), ("clang", "another build id")):
@@ -204,7 +205,8 @@ class BadInput(Filter):
         bait = self.scratch / "bait"
         split = elf.build(self.scratch, "bait/split", "gcc", "-gsplit-dwarf").rename(self.scratch / "split")
         self.assertTrue(list(bait.glob("*.dwo")))
-        program = elf.build(self.scratch, "shop")
+        one_unit = ("-fno-sanitize=thread", "-shared", "-fPIC", "-Wl,-Bsymbolic")
+        program = elf.build(self.scratch, "shop", "gcc", *one_unit, inputs=["lib/stock.c"])
         debug = elf.debug_file(program, bait / "shop.debug")
         (self.scratch / "link").write_bytes(bytes(debug) + b"\0" + bytes.fromhex(elf.build_id(program)))
         links = ["--add-section", f".gnu_debugaltlink={self.scratch}/link", f"--add-gnu-debuglink={debug}"]

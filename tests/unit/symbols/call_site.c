@@ -20,6 +20,8 @@ static void test_calls(void **state) {
         {"call *8(%rsp)", STR("\xff\x54\x24\x08"), EM_X86_64, true},
         {"call *16(%rip)", STR("\xff\x15\x10\x00\x00\x00"), EM_X86_64, true},
         {"call *256(%rax,%rbx)", STR("\xff\x94\x18\x00\x01\x00\x00"), EM_X86_64, true},
+        {"lea 0(%rip), %r15", STR("\x4c\x8d\x3d\x00\x00\x00\x00"), EM_X86_64, true},
+        {"lea 8(%rip), %rax", STR("\x48\x8d\x05\x08\x00\x00\x00"), EM_X86_64, false},
         {"inside a call", STR("\xff\x15\x10\x00"), EM_X86_64, false},
         {"after a call", STR("\xff\xd0\x90"), EM_X86_64, false},
         {"jmp *%rax", STR("\xff\xe0"), EM_X86_64, false},
