@@ -3,7 +3,25 @@
 #include "server/tsan/frame.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+struct draft *draft_create(void) {
+    return allocated(calloc(1, sizeof(struct draft)));
+}
+
+void draft_release(struct draft **draft) {
+    if (*draft) {
+        buffer_release(&(*draft)->wrapped);
+        buffer_release(&(*draft)->stray);
+    }
+    free(*draft);
+    *draft = NULL;
+}
+
+size_t draft_memory_bytes(const struct draft *draft) {
+    return sizeof(*draft) + draft->wrapped.capacity + draft->stray.capacity;
+}
 
 void draft_start(struct draft *draft, struct stacks *stacks, size_t report) {
     draft->stacks = stacks;
@@ -12,7 +30,7 @@ void draft_start(struct draft *draft, struct stacks *stacks, size_t report) {
     draft->is_interrupted = draft->after_blank = draft->has_frames = false;
     draft->passed_limit = NULL;
     draft->section_count = draft->access_count = draft->frame_count = draft->next_number = 0;
-    buffer_resize(&draft->stray, 0);
+    draft->stray.len = draft->wrapped.len = 0;
 }
 
 static struct section *last_section(struct draft *draft) {
@@ -27,7 +45,7 @@ static struct known_frame *last_frame(const struct draft *draft) {
 static void note_own_line(struct draft *draft) {
     draft->rulers = 0;
     draft->is_interrupted = draft->after_blank = false;
-    draft->stray.len = 0;
+    draft->stray.len = draft->wrapped.len = 0;
 }
 
 static void end_stack(struct draft *draft) {
@@ -39,7 +57,14 @@ static void end_stack(struct draft *draft) {
     draft->frame_count = draft->next_number = 0;
 }
 
+// If the report goes on, half a frame at the end of a stack was other output.
+static void drop_half_frame(struct draft *draft) {
+    if (draft->frame_count > 1 && !last_frame(draft)->is_whole)
+        draft->frame_count--;
+}
+
 static void add_section(struct draft *draft, struct str header, enum section_kind kind) {
+    drop_half_frame(draft);
     end_stack(draft);
     if (draft->section_count == REPORT_MAX_SECTIONS) {
         draft->passed_limit = "sections in one report";
@@ -154,11 +179,45 @@ void draft_take_lost_stack(struct draft *draft) {
     note_own_line(draft);
 }
 
+static bool has_file(struct str text) {
+    struct frame frame = {0};
+    return frame_read(text, &frame) && (frame.file.len > 0 || str_contains(text, STR(" <null> ")));
+}
+
+// True once the lines since the last frame have completed it.
+static bool unwrap_frame(struct draft *draft, struct str text, bool is_indented) {
+    enum { WRAPPED_MAX_BYTES = 4 << 10 };
+    const struct known_frame *last = last_frame(draft);
+    struct buffer *wrapped = &draft->wrapped;
+    if (!last || last->frame.module.len > 0 || draft->after_blank ||
+        last->text.len + wrapped->len + text.len > WRAPPED_MAX_BYTES)
+        return false;
+    if (wrapped->len == 0)
+        buffer_add(wrapped, last->text);
+    size_t joint = wrapped->len;
+    buffer_add(wrapped, text);
+    // The break may have taken the place of a space.
+    bool is_last_piece = str_contains(text, STR("+0x"));
+    if (is_indented || (is_last_piece && (text.ptr[0] == '(' || !has_file(buffer_str(wrapped))))) {
+        buffer_resize(wrapped, joint);
+        buffer_format(wrapped, " %.*s", STR_ARG(text));
+    }
+    struct str whole = str_slice(buffer_str(wrapped), 0, frame_len(buffer_str(wrapped)));
+    struct frame frame = {0};
+    if (!frame_read(whole, &frame) || frame.module.len == 0 || str_contains(text, STR(" #")))
+        return false;
+    draft->frames[draft->frame_count - 1] = &stacks_add_frame(draft->stacks, whole)->frame;
+    note_own_line(draft);
+    return true;
+}
+
 void draft_take_stray(struct draft *draft, struct str text, size_t gap) {
     if (text.len == 0) {
         draft->after_blank = true;
         return;
     }
+    if (text.ptr[0] != '#' && unwrap_frame(draft, text, gap > draft->prefix.gap))
+        return;
     bool starts_section = draft->after_blank || draft->section_count == 0;
     bool is_indented = starts_section && gap == draft->prefix.gap + 2 &&
                        isalpha((unsigned char)text.ptr[0]) && draft->rulers == 0 &&
@@ -176,8 +235,10 @@ void draft_take_stray(struct draft *draft, struct str text, size_t gap) {
 }
 
 void draft_finish(struct draft *draft, struct report *report) {
-    if (!report->cut_off)
+    if (!report->cut_off) {
+        drop_half_frame(draft);
         keep_indented_stray(draft);
+    }
     end_stack(draft);
     report->section_count = (uint32_t)draft->section_count;
     report->sections = ARENA_NEW(draft->stacks->arena, struct section, draft->section_count);

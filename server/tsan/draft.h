@@ -23,12 +23,19 @@ struct draft {
     struct frame *frames[STACK_MAX_FRAMES];
     size_t frame_count;
     uint64_t next_number;
+    // A frame that lacks its module and the lines after it, which a terminal may have wrapped.
+    struct buffer wrapped;
     // A line that is either an unknown header or other output: what follows decides.
     struct buffer stray;
     bool stray_is_indented; // As a header is, after a blank line.
 };
 
-// Keeps the memory of `stray`, which the owner releases.
+struct draft *draft_create(void);
+// Accepts a pointer to NULL.
+void draft_release(struct draft **draft);
+size_t draft_memory_bytes(const struct draft *draft);
+
+// A draft serves one report after another.
 void draft_start(struct draft *draft, struct stacks *stacks, size_t report);
 // Takes "#3 text" from the start of `*line`, and leaves what follows the frame. `is_doubtful` says
 // that the line did not start with it, so it must be whole and have the very next number.

@@ -61,6 +61,9 @@ static bool take_labelled(struct str *text, struct str opening, struct str *insi
 
 // Where the group that ends `text` opens. A module's path may hold parentheses of its own.
 static size_t find_group(struct str text) {
+    size_t rooted = str_find_last(text, STR(" (/"));
+    if (rooted != STR_NOWHERE)
+        return rooted + 1;
     size_t depth = 0;
     size_t innermost = STR_NOWHERE;
     for (size_t at = text.len; at-- > 0;) {
@@ -71,7 +74,7 @@ static size_t find_group(struct str text) {
         depth -= depth > 0;
         if (at > 0 && !isspace((unsigned char)text.ptr[at - 1]))
             continue;
-        if (depth == 0 || text.ptr[at + 1] == '/')
+        if (depth == 0)
             return at;
         if (innermost == STR_NOWHERE)
             innermost = at;

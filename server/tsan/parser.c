@@ -48,11 +48,8 @@ struct parser *parser_create(struct arena *arena, struct log *log) {
 void parser_release(struct parser **parser) {
     if (!*parser)
         return;
-    for (size_t i = 0; i < OPEN_MAX_REPORTS; i++) {
-        if ((*parser)->drafts[i])
-            buffer_release(&(*parser)->drafts[i]->stray);
-        free((*parser)->drafts[i]);
-    }
+    for (size_t i = 0; i < OPEN_MAX_REPORTS; i++)
+        draft_release(&(*parser)->drafts[i]);
     lines_release(&(*parser)->lines);
     free(*parser);
     *parser = NULL;
@@ -61,7 +58,7 @@ void parser_release(struct parser **parser) {
 size_t parser_memory_bytes(const struct parser *parser) {
     size_t bytes = sizeof(*parser) + parser->lines.partial.capacity + parser->lines.shown.capacity;
     for (size_t i = 0; i < OPEN_MAX_REPORTS && parser->drafts[i]; i++)
-        bytes += sizeof(struct draft) + parser->drafts[i]->stray.capacity;
+        bytes += draft_memory_bytes(parser->drafts[i]);
     return bytes;
 }
 
@@ -157,7 +154,7 @@ static bool read_warning(struct parser *parser, struct str line) {
     make_way(parser, &prefix, report.pid);
     struct draft **spare = &parser->drafts[parser->open_count++];
     if (!*spare)
-        *spare = allocated(calloc(1, sizeof(**spare)));
+        *spare = draft_create();
     draft_start(*spare, parser->stacks, parser->log->reports.count);
     (*spare)->prefix = prefix;
     move_draft(parser, *spare, 0);
@@ -185,8 +182,21 @@ static bool read_summary(struct parser *parser, const struct placed_line *line) 
     return true;
 }
 
-static void read_header(struct parser *parser, struct draft *draft, struct str header,
+// `header` is the end of the line.
+static void read_header(struct parser *parser, const struct placed_line *line, struct str header,
                         enum section_kind kind) {
+    struct draft *draft = line->draft;
+    struct draft *latest = parser->drafts[0];
+    bool is_own = draft && line->match.is_whole;
+    if (is_own && draft_take_header(draft, header, kind))
+        return;
+    if (draft && latest->section_count == 0 && (is_own || draft == latest)) {
+        // What stood before its first line was other output, and this line has the true prefix.
+        prefix_init(&latest->prefix, str_slice(line->text, 0, line->text.len - header.len));
+        latest->prefix.gap -= latest->prefix.gap < 2 ? 0 : 2;
+        draft->is_interrupted = true;
+        draft = latest;
+    }
     if (draft && draft_take_header(draft, header, kind))
         return;
     if (draft)
@@ -248,7 +258,7 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
         (read_summary(parser, line) || read_warning(parser, line->text)))
         return;
     if (own && section_recognize(rest, &kind)) {
-        read_header(parser, own, rest, kind);
+        read_header(parser, line, rest, kind);
     } else if (is_ruler(rest)) {
         if (draft && !draft->is_interrupted && (own || parser->open_count == 1))
             draft->rulers++;
@@ -260,7 +270,7 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
     } else if (!draft || !find_frames(draft, &rest)) {
         size_t at = section_find(rest, &kind);
         if (at != STR_NOWHERE)
-            read_header(parser, draft, str_slice(rest, at, rest.len), kind);
+            read_header(parser, line, str_slice(rest, at, rest.len), kind);
         else if (own)
             draft_take_stray(own, rest, line->match.gap);
     } else if (rest.len > 0) {
