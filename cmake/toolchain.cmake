@@ -14,6 +14,9 @@ if(RACEBOOK_SANITIZE)
   # With gcc's shared runtimes, UBSan ignores log_path when ASan is loaded too.
   add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
+if(RACEBOOK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

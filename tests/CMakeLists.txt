@@ -68,6 +68,8 @@ else()
   missing_tool(e2e python3)
 endif()
 
+include(fuzz/targets.cmake)
+
 racebook_executable(sanitizer_canary sanitizers/canary.c Threads::Threads)
 if(RACEBOOK_SANITIZE)
   add_sanitizer_fixture()
