@@ -3,7 +3,7 @@ project(racebook VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A gate that fails a build only for a ThreadSanitizer race that is new")
 
 option(RACEBOOK_WERROR "Treat warnings as errors" OFF)
-option(RACEBOOK_FUZZ "Link the targets in tests/fuzz with libFuzzer; needs clang" OFF)
+option(RACEBOOK_FUZZ "Build tests/fuzz with libFuzzer, ASan and UBSan; needs clang" OFF)
 set(RACEBOOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
