@@ -24,7 +24,8 @@ struct str url_without_credentials(struct arena *arena, struct str url) {
 }
 
 static struct str without_git_ending(struct str path) {
-    while (str_eat_end(&path, STR("/")) || str_eat_end(&path, STR(".git")))
+    while (str_eat_end(&path, STR("/")) || str_eat_end(&path, STR("/.")) ||
+           str_eat_end(&path, STR(".git")))
         continue;
     return path;
 }

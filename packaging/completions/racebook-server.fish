@@ -1,0 +1,1 @@
+source (status dirname)/racebook.fish
