@@ -45,6 +45,6 @@ struct answer {
     VEC(struct place) places; // Innermost first: all but the last are inlined. Empty if unknown.
     // The last place's whole C++ name, where gcc's debug information has only an identifier.
     struct str full_name;
-    uint32_t first_line; // Where the last place's function begins, if that is OCaml's.
+    uint32_t first_line; // Where an OCaml function begins, if the question named it.
     bool follows_call;   // The address is the one that TSan prints for a call there.
 };

@@ -5,10 +5,15 @@
 
 typedef VEC(struct filter_line *) line_vec;
 
+struct repeat {
+    struct filter_line *line;
+    const struct filter_line *first;
+};
+
 // The lines of one kind that are about one module.
 struct group {
-    line_vec lines;
     line_vec distinct;
+    VEC(struct repeat) repeats;
     struct map by_subject; // To the first line with that subject.
 };
 
@@ -49,9 +54,10 @@ static struct map group_lines(struct arena *arena, const line_vec *lines) {
         if (!entry->value)
             entry->value = ARENA_NEW(arena, struct group, 1);
         struct group *group = entry->value;
-        VEC_PUSH(arena, &group->lines, line);
         struct map_entry *first = map_entry(arena, &group->by_subject, key_of(arena, line));
-        if (!first->value) {
+        if (first->value) {
+            VEC_PUSH(arena, &group->repeats, (struct repeat){line, first->value});
+        } else {
             first->value = line;
             VEC_PUSH(arena, &group->distinct, line);
         }
@@ -98,10 +104,8 @@ static bool try_build(struct catalog *catalog, struct arena *arena, const struct
         return false;
     for (size_t i = 0; i < count; i++)
         group->distinct.items[i]->answer = &answers[i];
-    VEC_EACH (line, &group->lines) {
-        const struct filter_line *first = map_get(&group->by_subject, key_of(arena, *line));
-        (*line)->answer = first->answer;
-    }
+    VEC_EACH (repeat, &group->repeats)
+        repeat->line->answer = repeat->first->answer;
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/limits.h"
 #include "server/symbols/frames.h"
-#include "server/symbols/name.h"
+#include "server/symbols/ocaml_name.h"
 #include "server/tsan/frame.h"
 
 #include <ctype.h>
@@ -121,19 +121,18 @@ static void write_text(struct arena *arena, struct str text, struct buffer *out)
         bool is_symbol = (at == 0 || !is_symbol_char(text.ptr[at - 1])) &&
                          (isdigit((unsigned char)text.ptr[end - 1]) ||
                           str_ends(word, STR("entry")) || str_ends(word, STR("_code")));
-        struct name name = is_symbol ? name_parse(arena, word) : (struct name){0};
+        struct name name;
         buffer_add(out, str_slice(text, 0, at));
-        buffer_add(out, name.is_ocaml ? name.text : word);
+        buffer_add(out, is_symbol && ocaml_name_parse(arena, word, &name) ? name.text : word);
         text = from(text, end);
     }
     buffer_add(out, text);
 }
 
 static struct str readable(struct arena *arena, struct str symbol, struct str file, uint32_t line) {
-    struct name name = str_starts(symbol, STR("caml")) || str_starts(symbol, STR("_"))
-                           ? name_parse(arena, symbol)
-                           : (struct name){0};
-    return name.is_ocaml ? name_with_place(arena, name.text, file, line) : symbol;
+    struct name name;
+    return ocaml_name_parse(arena, symbol, &name) ? name_with_place(arena, name.text, file, line)
+                                                  : symbol;
 }
 
 // A line that becomes several ends each with a line break, even if it had none.

@@ -228,12 +228,23 @@ static bool parse_structured(struct arena *arena, struct str rest, struct name *
     return true;
 }
 
+// macOS puts "_" before every symbol.
+static bool eat_flat_prefix(struct str *symbol) {
+    return (str_eat(symbol, STR("caml")) || str_eat(symbol, STR("_caml"))) &&
+           is_upper_at(*symbol, 0);
+}
+
+static bool eat_structured_prefix(struct str *symbol) {
+    return str_eat(symbol, STR("_Caml")) || str_eat(symbol, STR("__Caml"));
+}
+
+bool is_ocaml_symbol(struct str symbol) {
+    return eat_structured_prefix(&symbol) || eat_flat_prefix(&symbol);
+}
+
 bool ocaml_name_parse(struct arena *arena, struct str symbol, struct name *name) {
-    // macOS puts "_" before every symbol.
-    if (str_eat(&symbol, STR("_Caml")) || str_eat(&symbol, STR("__Caml")))
+    if (eat_structured_prefix(&symbol))
         return parse_structured(arena, symbol, name);
-    if (str_eat(&symbol, STR("caml")) || str_eat(&symbol, STR("_caml")))
-        return is_upper_at(symbol, 0) && !str_contains(symbol, STR("::")) &&
-               parse_flat(arena, symbol, name);
-    return false;
+    return eat_flat_prefix(&symbol) && !str_contains(symbol, STR("::")) &&
+           parse_flat(arena, symbol, name);
 }

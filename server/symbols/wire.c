@@ -12,9 +12,11 @@ static void put_text(struct buffer *out, struct str text) {
 
 static void put_number(struct buffer *out, uint64_t number) {
     // Lowest digit first, which needs no reversing. Zero has no digits.
+    char field[2 * sizeof(number) + 1] = {0};
+    size_t len = 0;
     for (; number > 0; number /= 16)
-        buffer_add_char(out, (char)('a' + number % 16));
-    buffer_add_char(out, '\0');
+        field[len++] = (char)('a' + number % 16);
+    buffer_add(out, (struct str){field, len + 1});
 }
 
 struct reader {

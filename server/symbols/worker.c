@@ -5,7 +5,7 @@
 #include "server/symbols/debug_info.h"
 #include "server/symbols/demangle.h"
 #include "server/symbols/load_bias.h"
-#include "server/symbols/name.h"
+#include "server/symbols/ocaml_name.h"
 #include "server/symbols/sandbox.h"
 #include "server/symbols/wire.h"
 
@@ -75,12 +75,12 @@ static struct answer resolve(struct worker *worker, const struct question *quest
     struct place *function = &answer.places.items[answer.places.count - 1];
     struct str name = str_from(symbol->value);
     bool is_cxx = str_starts(name, STR("_Z"));
-    bool is_ocaml = !is_cxx && name_parse(&worker->arena, name).is_ocaml;
+    bool is_ocaml = is_ocaml_symbol(name);
     if (is_ocaml || function->symbol.len == 0)
         function->symbol = demangle(&worker->arena, symbol->value);
     else if (is_cxx && is_identifier_only(function->symbol))
         answer.full_name = demangle(&worker->arena, symbol->value);
-    if (is_ocaml)
+    if (is_ocaml && question->symbol.len > 0)
         answer.first_line = line_at(worker, symbol->start);
     return answer;
 }
