@@ -129,10 +129,20 @@ static void add_loose_lines(struct debug_info *info, Dwarf_Lines *rows, size_t c
         if (dwarf_lineendsequence(row, &ends_sequence) == 0 && !ends_sequence &&
             dwarf_lineaddr(row, &range.start) == 0 &&
             dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &range.end) == 0 &&
-            range.start < range.end && ranges_find(info->code, range.start) &&
-            !ranges_find(&info->units, range.start))
+            range.start < range.end && ranges_find(info->code, range.start))
             VEC_PUSH(info->arena, &info->loose_lines, range);
     }
+}
+
+// The first row that was not discarded speaks for its table.
+static bool is_in_a_unit(const struct debug_info *info, Dwarf_Lines *rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Addr address = 0;
+        if (dwarf_lineaddr(dwarf_onesrcline(rows, i), &address) == 0 &&
+            ranges_find(info->code, address))
+            return ranges_find(&info->units, address) != NULL;
+    }
+    return false;
 }
 
 // clang's assembler gives OCaml's code a line table and no unit that points to it. Symbolizers
@@ -143,8 +153,10 @@ static void read_loose_lines(struct debug_info *info) {
     Dwarf_Lines *rows = NULL;
     size_t count = 0;
     for (Dwarf_Off at = 0;
-         dwarf_next_lines(info->dwarf, at, &at, &cu, NULL, NULL, &rows, &count) == 0;)
-        add_loose_lines(info, rows, count);
+         dwarf_next_lines(info->dwarf, at, &at, &cu, NULL, NULL, &rows, &count) == 0;) {
+        if (!is_in_a_unit(info, rows, count))
+            add_loose_lines(info, rows, count);
+    }
     ranges_sort(&info->loose_lines);
 }
 

@@ -20,6 +20,7 @@ struct resolver {
 struct miss {
     uint64_t address;
     size_t index;
+    struct str key; // In the cache: the files' digest, then the question's bytes.
 };
 
 // One call of resolver_ask.
@@ -88,11 +89,13 @@ static struct str cache_key(struct asking *asking, size_t i) {
 static void recall(struct resolver *resolver, struct asking *asking, size_t count) {
     pthread_mutex_lock(&resolver->lock);
     for (size_t i = 0; i < count; i++) {
-        const struct str *cached = map_get(&resolver->cache, cache_key(asking, i));
+        struct str key = cache_key(asking, i);
+        const struct str *cached = map_get(&resolver->cache, key);
         struct str bytes = cached ? *cached : STR("");
         if (cached && wire_get_answer(asking->arena, &bytes, &asking->answers[i]))
             continue;
-        VEC_PUSH(asking->arena, &asking->missed, (struct miss){asking->questions[i].address, i});
+        VEC_PUSH(asking->arena, &asking->missed,
+                 (struct miss){asking->questions[i].address, i, arena_copy(asking->arena, key)});
     }
     pthread_mutex_unlock(&resolver->lock);
 }
@@ -120,7 +123,7 @@ static bool ask_worker(struct resolver *resolver, struct asking *asking, struct 
     // In order, the worker finishes with each unit's tables while the processor has them cached.
     VEC_SORT(&asking->missed, compare_misses);
     VEC_EACH (miss, &asking->missed)
-        wire_put_question(&asking->request, &asking->questions[miss->index]);
+        buffer_add(&asking->request, str_slice(miss->key, DIGEST_HEX_LEN, miss->key.len));
     struct binary_facts facts;
     struct str rest = {0};
     if (!call(resolver, asking->arena, files, buffer_str(&asking->request), &asking->reply, &facts,
@@ -130,8 +133,7 @@ static bool ask_worker(struct resolver *resolver, struct asking *asking, struct 
         struct str bytes = rest;
         if (!wire_get_answer(asking->arena, &rest, &asking->answers[miss->index]))
             return malformed(err);
-        remember(resolver, cache_key(asking, miss->index),
-                 str_slice(bytes, 0, bytes.len - rest.len));
+        remember(resolver, miss->key, str_slice(bytes, 0, bytes.len - rest.len));
     }
     return true;
 }
