@@ -153,10 +153,10 @@ static void write_frame(struct arena *arena, const struct filter_line *line, uin
             gains ? frame_at(&line->frame, &line->answer->places.items[i]) : line->frame;
         frame.symbol = readable(arena, frame.symbol, frame.file, frame.line);
         if (!gains && *added_frames == 0 && str_equal(frame.symbol, line->frame.symbol)) {
-            buffer_add(out, line->text);
+            write_text(arena, line->text, out);
             return;
         }
-        buffer_add(out, line->before);
+        write_text(arena, line->before, out);
         buffer_format(out, "#%" PRIu64 " ", line->number + *added_frames + i);
         frame_write(out, &frame);
         end_line(line, i + 1 == count, out);
