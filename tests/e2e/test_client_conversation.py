@@ -1,0 +1,135 @@
+"""The client against a server that asks for too much, fails, or answers with hostile text."""
+
+import hashlib
+import json
+import re
+import subprocess
+
+from programs import CLEAN, RACY, compile_c
+from scripted import RUN, ScriptedServer
+from support import Case
+
+LOG = b"WARNING: ThreadSanitizer: data race (pid=1)\n"
+HOSTILE = "x\n::add-mask::y ##[error]z \x1b[2J\x9b\r"
+
+
+def digest(text):
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def build_id(program):
+    return re.search(r"Build ID: (\w+)", subprocess.check_output(["readelf", "-n", program], text=True))[1]
+
+
+def refusal(status, headers=None):
+    return status, {"error": {"code": "no", "message": "not today"}}, headers or {}
+
+
+class Conversation(Case):
+    def setUp(self):
+        super().setUp()
+        self.peer = ScriptedServer(self)
+        self.shop = self.checkout(server=self.peer)
+        self.shop.commit({"a.ml": "tracked", "key.pem": "not source", ".gitignore": "ignored.ml"})
+
+    def upload(self, *args, **options):
+        return self.shop.racebook("upload", *args, "-", stdin=LOG, **options)
+
+    def kept(self):
+        return list((self.shop.root / ".racebook/outbox").iterdir())
+
+    def test_sends_only_tracked_sources(self):
+        self.shop.write({"new.ml": "untracked", "ignored.ml": "ignored", "../outside.ml": "outside"})
+        wanted = {"a.ml": "tracked", "key.pem": "not source", "new.ml": "untracked", "ignored.ml": "ignored"}
+        wanted |= {"../outside.ml": "outside", str(self.scratch / "outside.ml"): "outside"}
+        self.peer.missing["sources"] = [{"path": path, "hash": digest(text)} for path, text in wanted.items()]
+        self.upload("--no-source")
+        self.assertEqual(self.peer.bodies("sources"), [])
+        self.assertIn("new.ml was not sent", self.upload().stderr)
+        self.assertEqual(self.peer.bodies("sources"), [f"{digest('tracked')} 7\ntracked".encode()])
+
+    def test_sends_only_named_binaries(self):
+        named, other = (compile_c(self.shop.root, name, text, sanitize=None) for name, text in (("a", RACY), ("b", CLEAN)))
+        self.peer.missing["binaries"] = [build_id(named), build_id(other), str(other), "../b"]
+        self.upload("--binary", "a", "--no-binaries")
+        self.upload("--binary", "a")
+        puts = [(path.split("/")[-1], body) for path, _, body in self.peer.calls if "/binaries/" in path]
+        self.assertEqual(puts, [(f"{build_id(named)}?name=a", named.read_bytes())])
+
+        self.peer.script["?name=a"] = [refusal(400)]
+        self.assertIn("warning: sending a: not today", self.upload("--binary", "a").stderr)
+        self.assertIn("not an ELF file", self.upload("--binary", "key.pem", expect=2).stderr)
+
+    def test_comes_back_when_told_to_and_starts_over_when_forgotten(self):
+        self.peer.script = {"/uploads": [refusal(503, {"Retry-After": 1})], "/finish": [refusal(404)]}
+        self.upload()
+        first, *others = self.peer.bodies("uploads")
+        self.assertEqual(others, [first, first])
+        self.assertEqual(self.kept(), [])
+
+    def test_anything_but_a_verdict_keeps_the_run(self):
+        cases = [
+            ("/uploads", refusal(401), "RACEBOOK_TOKEN is not set"),
+            ("/uploads", refusal(503, {"Retry-After": 3600}), "not today"),
+            ("/uploads", (302, b"", {"Location": f"{self.peer.url}/moved"}), "redirects"),
+            ("/uploads", (413, b"<html>a proxy</html>", {}), "status 413"),
+            ("/uploads", (200, b"<html>sign in</html>", {}), "does not answer like a racebook server"),
+            ("/finish", (200, {}, {}), "gave no verdict"),
+            ("/finish", refusal(507), "not today"),
+        ]
+        for count, (ending, answer, message) in enumerate(cases, 1):
+            with self.subTest(message):
+                self.peer.script = {ending: [answer]}
+                self.shop.write({"old.sarif": "an earlier run's"})
+                done = self.upload("--json", "--sarif", "old.sarif", expect=69)
+                self.assertIn(message, json.loads(done.stdout)["error"]["message"])
+                self.assertEqual(len(self.kept()), count)
+                self.assertFalse((self.shop.root / "old.sarif").exists())
+        self.assertNotIn("/moved", [path for path, _, _ in self.peer.calls])
+        self.assertIn("7 other runs have not been uploaded", self.upload().stderr)
+        self.shop.racebook("upload", ".racebook/outbox")
+        self.assertEqual(self.kept(), [])
+
+    def test_empty_upload_proves_nothing_even_with_no_verdict(self):
+        for options, status in (([], 70), (["--allow-empty"], 69)):
+            self.peer.script = {"/uploads": [refusal(403)]}
+            self.shop.racebook("upload", *options, "-", stdin=b"all tests passed\n", expect=status)
+
+    def test_kept_run_names_no_file_outside_its_folder(self):
+        self.peer.script = {"/uploads": [refusal(403)]}
+        self.upload(expect=69)
+        [folder] = self.kept()
+        (folder / "piped-0").unlink()
+        (folder / "piped-0").symlink_to(self.shop.root / "key.pem")
+        self.assertIn("not a file inside it", self.shop.racebook("upload", folder, expect=2).stderr)
+        self.assertEqual(len(self.peer.calls), 1)
+
+    def test_token_goes_to_the_server_and_past_no_proxy(self):
+        proxy = ScriptedServer(self)
+        self.upload(env={"RACEBOOK_TOKEN": " secret\n", "http_proxy": proxy.url})
+        self.assertEqual({headers["Authorization"] for _, headers, _ in self.peer.calls}, {"Bearer secret"})
+        self.assertEqual(proxy.calls, [])
+
+    def test_servers_text_is_never_a_command(self):
+        frame = {"function": HOSTILE, "file": HOSTILE, "owner": "project", "unresolved": HOSTILE}
+        source = {"file": HOSTILE, "line": 1, "first_line": 1, "lines": [HOSTILE]}
+        report = {"accesses": [{"header": HOSTILE, "frames": [frame] * 3, "site": 1, "source": source}]}
+        race = {"id": HOSTILE, "status": "new", "title": HOSTILE, "why": HOSTILE, "url": HOSTILE, "report": report}
+        run = RUN | {"races": [race], "warnings": [HOSTILE], "problems": [HOSTILE], "command": HOSTILE}
+        annotations = f"::error file=a.ml::fine\n::stop-commands::x\n::errors::x\n::notice::{HOSTILE}\n"
+        for options in ([], ["--json"]):
+            self.peer.script = {
+                "=summary": [(200, run, {})],
+                "=json": [(200, json.dumps(run, ensure_ascii=False, indent=1).encode(), {})],
+                "=annotations": [(200, annotations.encode(), {})],
+            }
+            done = self.upload(*options, env={"GITHUB_ACTIONS": "true"})
+            printed = done.stdout + done.stderr
+            self.assertNotRegex(printed, r"##\[|[\x1b\x9b\r]")
+            self.assertEqual(re.findall(r"^\s*::.*", printed, re.M), ["::error file=a.ml::fine", "::notice::x"])
+        self.assertEqual(json.loads(done.stdout), run)
+
+    def test_result_that_cannot_be_fetched_is_not_green(self):
+        for ending in ("=summary", "=json"):
+            self.peer.script = {ending: [(200, b"<html>", {})]}
+            self.assertIn("error", json.loads(self.upload("--json", expect=69).stdout))
