@@ -204,7 +204,7 @@ static bool unwrap_frame(struct draft *draft, struct str text, bool is_indented)
     }
     struct str whole = str_slice(buffer_str(wrapped), 0, frame_len(buffer_str(wrapped)));
     struct frame frame = {0};
-    if (!frame_read(whole, &frame) || frame.module.len == 0 || str_contains(text, STR(" #")))
+    if (!frame_read(whole, &frame) || frame.module.len == 0)
         return false;
     draft->frames[draft->frame_count - 1] = &stacks_add_frame(draft->stacks, whole)->frame;
     note_own_line(draft);
@@ -216,7 +216,8 @@ void draft_take_stray(struct draft *draft, struct str text, size_t gap) {
         draft->after_blank = true;
         return;
     }
-    if (text.ptr[0] != '#' && unwrap_frame(draft, text, gap > draft->prefix.gap))
+    // What holds a frame that did not fit is neither a header nor the rest of the last frame.
+    if (str_contains(text, STR("#")) || unwrap_frame(draft, text, gap > draft->prefix.gap))
         return;
     bool starts_section = draft->after_blank || draft->section_count == 0;
     bool is_indented = starts_section && gap == draft->prefix.gap + 2 &&

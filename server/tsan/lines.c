@@ -94,9 +94,9 @@ bool lines_next(struct lines *lines, struct line *line) {
         if (lines->partial.len > 0) {
             buffer_add(&lines->partial, text);
             text = buffer_str(&lines->partial);
-        } else if (text.len > 0 && end[-1] == '\r') {
-            text.len--;
         }
+        while (text.len > 0 && text.ptr[text.len - 1] == '\r')
+            text.len--;
         if (lines->partial.len == 0 && (lines->piece_is_plain || is_plain(text))) {
             line->text = text;
             return true;

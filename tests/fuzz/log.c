@@ -59,10 +59,35 @@ static size_t frame_count(const struct report *report, bool of_accesses) {
     return count;
 }
 
+static bool is_plain(struct str text) {
+    return !str_contains(text, STR("ThreadSanitizer")) && !str_contains(text, STR("+0x")) &&
+           !str_contains(text, STR("\t"));
+}
+
+// The format has no escapes, so a name that looks like the format itself cannot come back.
+static bool has_plain_names(const struct report *report) {
+    bool all = is_plain(report->kind);
+    for (uint32_t i = 0; i < report->section_count; i++) {
+        const struct section *section = &report->sections[i];
+        all = all && (section->kind != SECTION_OTHER || is_plain(section->header)) &&
+              !str_contains(section->header, STR("ThreadSanitizer"));
+        for (size_t j = 0; section->stack && j < section->stack->frames.count; j++) {
+            const struct frame *frame = section->stack->frames.items[j];
+            all = all && is_plain(frame->symbol) && is_plain(frame->file) &&
+                  is_plain(frame->module) && is_plain(frame->build_id);
+        }
+    }
+    return all;
+}
+
 static void check_report(struct arena *arena, const struct report *report) {
     REQUIRE(report->section_count > 0);
     for (uint32_t i = 0; i < report->section_count; i++)
         section_read(arena, &report->sections[i]);
+    if (report->cut_off && frame_count(report, true) + frame_count(report, false) == 0)
+        return; // The log has a problem for it, and there is no stack to keep.
+    if (!has_plain_names(report))
+        return;
     SCOPED(buffer_release) struct buffer text = {0};
     report_write(&text, report);
     struct log again = {0};
