@@ -2,8 +2,8 @@
 
 #include "common/file.h"
 #include "server/symbols/filter_batch.h"
+#include "server/tsan/decoder.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <poll.h>
@@ -27,16 +27,24 @@ static const char usage[] =
     "  --binary FILE  an executable, library or debug file to look addresses up in;\n"
     "                 files that the input names by a full path are found without it\n";
 
-static bool is_compressed(struct str start) {
-    return str_starts(start, STR("\x1f\x8b")) || str_starts(start, STR("\x28\xb5\x2f\xfd"));
+struct filter {
+    struct catalog *catalog;
+    struct buffer pending;
+};
+
+// gzip, zstd or UTF-16. Other input skips the decoder, whose limit is too low for a profile.
+static bool needs_decoding(struct str start) {
+    return str_starts(start, STR("\x1f\x8b")) || str_starts(start, STR("\x28\xb5\x2f\xfd")) ||
+           str_starts(start, STR("\xff\xfe")) || str_starts(start, STR("\xfe\xff"));
 }
 
 // Writes the first `len` pending bytes and drops them.
-static bool flush(struct catalog *catalog, struct buffer *pending, size_t len, struct error *err) {
+static bool flush(struct filter *filter, size_t len, struct error *err) {
+    struct buffer *pending = &filter->pending;
     if (len == 0)
         return true;
     SCOPED(buffer_release) struct buffer out = {0};
-    filter_batch(catalog, (struct str){pending->ptr, len}, &out);
+    filter_batch(filter->catalog, (struct str){pending->ptr, len}, &out);
     memmove(pending->ptr, pending->ptr + len, pending->len - len);
     buffer_resize(pending, pending->len - len);
     return fd_write(STDOUT_FILENO, buffer_str(&out), "standard output", err);
@@ -53,23 +61,37 @@ static size_t batch_len(struct str pending) {
     return pending.len >= BATCH_BYTES ? pending.len : 0;
 }
 
+static bool take_text(void *state, struct str text, struct error *err) {
+    struct filter *filter = state;
+    buffer_add(&filter->pending, text);
+    return filter->pending.len < BATCH_BYTES ||
+           flush(filter, batch_len(buffer_str(&filter->pending)), err);
+}
+
+static void filter_release(struct filter *filter) {
+    buffer_release(&filter->pending);
+}
+
 static bool copy(struct catalog *catalog, int fd, const char *name, struct error *err) {
-    SCOPED(buffer_release) struct buffer pending = {0};
-    for (bool is_first = true;; is_first = false) {
-        ssize_t got = read(fd, buffer_reserve(&pending, READ_BYTES), READ_BYTES);
-        if (got < 0 && errno != EINTR)
-            return error_errno(err, "reading %s", name);
-        if (got == 0)
-            return flush(catalog, &pending, pending.len, err);
-        buffer_resize(&pending, pending.len + (got > 0 ? (size_t)got : 0));
-        if (is_first && is_compressed(buffer_str(&pending)))
-            return error_set(err, ERR_INVALID, "%s is compressed; pipe it through zcat or zstdcat",
-                             name);
-        bool is_due = pending.len >= BATCH_BYTES ||
-                      poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, IDLE_MS) == 0;
-        if (is_due && !flush(catalog, &pending, batch_len(buffer_str(&pending)), err))
+    SCOPED(filter_release) struct filter filter = {.catalog = catalog};
+    SCOPED(decoder_release) struct decoder *decoder = NULL;
+    char bytes[READ_BYTES];
+    ssize_t got = read(fd, bytes, sizeof(bytes));
+    if (got > 0 && needs_decoding((struct str){bytes, (size_t)got}))
+        decoder = decoder_create((struct text_sink){.state = &filter, .write = take_text});
+    for (; got > 0; got = read(fd, bytes, sizeof(bytes))) {
+        struct str piece = {bytes, (size_t)got};
+        if (!(decoder ? decoder_feed(decoder, piece, err) : take_text(&filter, piece, err)))
+            return error_wrap(err, "%s", name);
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, IDLE_MS) == 0 &&
+            !flush(&filter, batch_len(buffer_str(&filter.pending)), err))
             return false;
     }
+    if (got < 0)
+        return error_errno(err, "reading %s", name);
+    if (decoder && !decoder_end(decoder, err))
+        return error_wrap(err, "%s", name);
+    return flush(&filter, filter.pending.len, err);
 }
 
 static bool run(int argc, char **argv, struct catalog *catalog, struct error *err) {

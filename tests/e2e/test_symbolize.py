@@ -113,6 +113,12 @@ class OCaml(Filter):
         self.assertRegex(output, r"#\d Shop\.Cache\.\w+ lib/cache\.ml:\d+ \(run_tests\.exe\+0x")
         self.assertRegex(output, r"#\d [\w.]+\.\(fun at (\w+\.ml:\d+)\) \w+/\1 ")
 
+    def test_packed_and_long_input(self):
+        log = shop_log("base.1")
+        output = self.symbolize(log)
+        self.assertTrue(self.symbolize(gzip.compress(log * 50, 1)) == output * 50)
+        self.assertTrue(self.symbolize(log.decode().encode("utf-16")) == output)
+
     def test_lines_with_either_assembler(self):
         for assembler in ("gcc", "clang"):
             with self.subTest(assembler):
@@ -178,8 +184,8 @@ class BadInput(Filter):
             with self.subTest(name):
                 self.symbolize("0x10\n", self.scratch / name, expect=2)
                 self.assertRegex(self.errors, f"{name}: .*{cause}")
-        self.symbolize(gzip.compress(b"0x10\n"), expect=2)
-        self.assertIn("zcat", self.errors)
+        self.symbolize(gzip.compress(b"0x10\n")[:-6], expect=2)
+        self.assertIn("gzip", self.errors)
         self.symbolize("", args=["absent.log"], expect=2)
         self.assertIn("absent.log", self.errors)
 
