@@ -6,6 +6,7 @@ CREATE TABLE project (
     name TEXT NOT NULL UNIQUE,
     base TEXT NOT NULL DEFAULT '', -- The branch of its first baseline run.
     repository_url TEXT NOT NULL DEFAULT '',
+    accepted_tree INTEGER, -- In content: the code at which a race was last accepted.
     created_at INTEGER NOT NULL DEFAULT (unixepoch())
 ) STRICT;
 

@@ -17,11 +17,14 @@ struct missing {
 MUST_USE bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,
                              struct error *err);
 
+// Resolves the log's frames with the binaries that have come. Later calls do nothing.
+MUST_USE bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error *err);
+
 // Judges and stores the run in one transaction, creating the project if need be.
 MUST_USE bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run,
                             struct error *err);
 
-// Groups the reports and stores nothing: {"site_count", "report_count", "races": [id]}.
+// Groups the reports and stores nothing: {"site_count", "report_count", "races": [id], "problems"}.
 // Returns NULL and fills `err` on failure.
 json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err);
 

@@ -115,6 +115,21 @@ struct race *book_merge(struct book *book, struct race *a, struct race *b) {
     return survivor;
 }
 
+void book_sort_out(struct book *book, struct race *race) {
+    struct race before = *race;
+    race->sites = (site_vec){0};
+    race->pairs = (pair_vec){0};
+    race->is_changed = true;
+    VEC_EACH (site, &before.sites) {
+        (*site)->is_changed |= (*site)->race != race;
+        VEC_PUSH(book->arena, &(*site)->race->sites, *site);
+    }
+    VEC_EACH (pair, &before.pairs) {
+        (*pair)->is_changed |= (*pair)->race != race;
+        VEC_PUSH(book->arena, &(*pair)->race->pairs, *pair);
+    }
+}
+
 static bool has_all(struct site *const *sites, struct site *const *others, size_t count) {
     for (size_t i = 0; i < count; i++) {
         size_t found = 0;
@@ -156,6 +171,33 @@ void site_connect(struct site *a, struct site *b) {
     b = site_leader(b);
     if (a != b)
         b->leader = a;
+}
+
+struct race *race_survivor(struct race *race) {
+    while (race->merged_into)
+        race = race->merged_into;
+    return race;
+}
+
+bool race_is_accepted(const struct race *race) {
+    bool is_accepted = true;
+    VEC_EACH (site, &race->sites) {
+        is_accepted &= (*site)->cover.is_accepted;
+        (*site)->leader = NULL;
+    }
+    // A later pair of sites that were accepted together needs no acceptance of its own.
+    for (int is_checking = 0; is_checking <= 1 && is_accepted; is_checking++) {
+        VEC_EACH (pair, &race->pairs) {
+            struct site *first = (*pair)->sites.items[0];
+            struct site *last = (*pair)->sites.items[(*pair)->sites.count - 1];
+            bool is_within = first->race == race && last->race == race;
+            if ((*pair)->cover.is_accepted && is_within)
+                site_connect(first, last);
+            else if (is_checking && !(*pair)->cover.is_accepted && is_within)
+                is_accepted &= site_leader(first) == site_leader(last);
+        }
+    }
+    return is_accepted;
 }
 
 // The length of a leading "Module.", or 0.

@@ -32,6 +32,8 @@ struct cover {
     int64_t ignored_until;
 };
 
+typedef VEC(struct pair *) pair_vec;
+
 struct site {
     int64_t id; // 0 until it is stored.
     struct race *race;
@@ -39,7 +41,7 @@ struct site {
     struct anchor anchor;
     int64_t tree; // The code that the anchor is of.
     struct cover cover;
-    VEC(struct pair *) pairs; // Those of open races that it is in.
+    pair_vec pairs; // Those of open races that it is in.
     bool is_split;
     bool is_changed;
 
@@ -59,6 +61,7 @@ struct pair {
     struct cover cover;
     int64_t sample;
     struct str sample_key;
+    size_t added_reports; // By the run that is being stored.
     bool is_link; // No report has these sites: it only says that they are one race.
     bool is_changed;
 };
@@ -74,8 +77,9 @@ struct race {
     struct str fixed_at;
     int64_t accepted_tree;
     site_vec sites; // Both are whole only after book_open_race.
-    VEC(struct pair *) pairs;
+    pair_vec pairs;
     bool is_open;
+    size_t added_reports; // By the run that is being stored.
     bool is_changed;
 };
 
@@ -101,7 +105,7 @@ struct book {
     struct arena *arena;
     struct shelf shelf; // Zeroed for a book that is all in memory.
     site_vec sites;
-    VEC(struct pair *) pairs;
+    pair_vec pairs;
     VEC(struct race *) races;
     struct map found[LOOKUP_COUNT]; // To site_vec.
 };
@@ -119,6 +123,9 @@ void book_open_race(struct book *book, struct race *race);
 // Makes two races one and returns the older, which survives.
 struct race *book_merge(struct book *book, struct race *a, struct race *b);
 
+// Hands the race's sites and pairs that were given another `race` over to that one.
+void book_sort_out(struct book *book, struct race *race);
+
 // The pair of exactly these sites, in any order, or NULL.
 struct pair *book_find_pair(struct book *book, struct site *const *sites, size_t count);
 
@@ -130,6 +137,10 @@ void site_connect(struct site *a, struct site *b);
 bool cover_is_known(struct cover cover, bool sees_baseline, int64_t now);
 void cover_add(struct cover *cover, struct cover more);
 
+// The race that it was merged into, or itself.
+struct race *race_survivor(struct race *race);
+// Whether a person has accepted all of its sites and all that connects them. It must be open.
+bool race_is_accepted(const struct race *race);
 bool race_is_older(const struct race *a, const struct race *b);
 // "Cache.store" for "Shop.Cache.store": an inlined frame does not tell its library.
 struct str function_short(struct str function);

@@ -13,6 +13,10 @@ struct source *code_source(struct code *code, const struct tree_file *file) {
     return entry->value;
 }
 
+bool code_has_source(struct code *code, const struct tree_file *file) {
+    return map_get(&code->sources, file->path) || code->has_source(code->context, file->hash);
+}
+
 void code_add_tree(struct code *code, int64_t id, const struct tree *tree) {
     map_entry(code->arena, &code->trees, MAP_KEY(id))->value = (void *)tree;
 }

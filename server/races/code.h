@@ -12,6 +12,7 @@ struct code {
     void *context;
     // False if the store does not have it. The bytes live in `arena`.
     bool (*read_source)(void *context, struct arena *arena, struct str hash, struct str *bytes);
+    bool (*has_source)(void *context, struct str hash);
     bool (*read_tree)(void *context, struct arena *arena, int64_t id, struct str *bytes);
 
     struct map sources, trees; // Each is read once.
@@ -19,6 +20,8 @@ struct code {
 
 // NULL if the file's text is not at hand. Accepts a NULL file.
 struct source *code_source(struct code *code, const struct tree_file *file);
+// The same question without reading the text.
+bool code_has_source(struct code *code, const struct tree_file *file);
 // The tree of an earlier run, or NULL. Accepts 0.
 const struct tree *code_tree(struct code *code, int64_t id);
 // Makes code_tree know a tree that is not in the store.

@@ -14,7 +14,7 @@ struct gate {
     int64_t passed_tree; // The last code that passed on the baseline, or was accepted.
 
     void *context;
-    // Whether the run's commit contains this one. Only asked about races that were fixed.
+    // Whether the run's commit contains this one. Without it, nothing has regressed.
     bool (*contains)(void *context, struct str commit);
 };
 

@@ -1,0 +1,76 @@
+#include "server/engine/ingest.h"
+
+#include "common/json_fields.h"
+#include "server/engine/triage.h"
+#include "server/engine/trial.h"
+#include "server/races/baseline_update.h"
+#include "server/store/project_rules.h"
+#include "server/store/projects.h"
+#include "server/store/races.h"
+#include "server/store/runs.h"
+#include "server/store/shelf.h"
+
+#include <time.h>
+
+static json_t *update_file(struct triage *triage, const struct checkout *checkout, int64_t run,
+                           bool prune) {
+    struct db *db = triage->db;
+    struct arena *arena = triage->arena;
+    struct code code = code_open(arena, db, triage->project, checkout->tree, 0);
+    struct book *known = shelf_open(db, arena, triage->project, STR(""));
+    id_vec decided = races_decided(db, arena, triage->project);
+    VEC_EACH (race, &decided)
+        shelf_race(known, *race);
+    struct rules rules = project_rules_load(db, arena, triage->project);
+    str_vec undecided = races_undecided_files(db, arena, run);
+    struct baseline_file empty = {.book = {.arena = arena}};
+    struct baseline_update update = {
+        .code = &code,
+        .old = checkout->file ? checkout->file : &empty,
+        .known = known,
+        .rules = &rules,
+        .accepted_tree = code_tree(&code, run_tree(db, run)),
+        .undecided_paths = &undecided,
+        .prune = prune,
+        .now = time(NULL),
+    };
+    struct baseline_file next;
+    baseline_file_update(&update, &next);
+    SCOPED(buffer_release) struct buffer text = {0};
+    baseline_file_write(&text, &next);
+    json_t *accepted = json_array();
+    VEC_EACH (id, &triage->races) {
+        const struct race *race = shelf_race(known, race_current(db, *id));
+        if (race)
+            json_array_append_new(accepted, json_text(race->name));
+    }
+    return JSON_OBJECT_OF({"baseline", json_text(buffer_str(&text))}, {"accepted", accepted},
+                          {"added", json_integer((json_int_t)update.added)},
+                          {"pruned", json_integer((json_int_t)update.pruned)},
+                          {"site_count", json_integer((json_int_t)next.book.sites.count)},
+                          {"warnings", json_texts(&triage->warnings)});
+}
+
+json_t *ingest_baseline(struct engine *engine, struct upload *upload,
+                        const struct baseline_request *request, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct checkout checkout;
+    if (!checkout_read(&arena, upload, &checkout, err))
+        return NULL;
+    SCOPED(store_return) struct db *db = store_write(engine->store);
+    struct triage triage = {.db = db,
+                            .arena = &arena,
+                            .project = project_find(db, upload->project),
+                            .actor = request->actor};
+    int64_t run = 0;
+    if (!triage_find_races(&triage, &request->races, err) ||
+        !triage_find_run(&triage, request->run, upload->envelope.branch, &run, err))
+        return NULL;
+    if (!run && !checkout.file) {
+        error_fill(err, ERR_NOT_FOUND, "there is no run to accept; `racebook run` makes one");
+        return NULL;
+    }
+    triage_accept(&triage, run);
+    SCOPED(json_release) json_t *document = update_file(&triage, &checkout, run, request->prune);
+    return store_commit(db, err) ? json_incref(document) : NULL;
+}

@@ -1,0 +1,226 @@
+#include "server/engine/ingest.h"
+
+#include "common/json_fields.h"
+#include "server/engine/cautions.h"
+#include "server/engine/lifecycle.h"
+#include "server/engine/record.h"
+#include "server/engine/triage.h"
+#include "server/store/ancestry.h"
+#include "server/store/content.h"
+#include "server/store/projects.h"
+#include "server/store/webhooks.h"
+
+struct ingest {
+    struct arena *arena;
+    struct db *db;
+    const struct upload *upload;
+    struct trial trial;
+    struct lifecycle lifecycle;
+    struct new_run run;
+};
+
+// Takes the reference.
+static struct str json_column(struct arena *arena, json_t *value) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    json_write(&text, value);
+    json_decref(value);
+    return arena_copy(arena, buffer_str(&text));
+}
+
+static str_vec join_texts(struct arena *arena, const str_vec *first, const str_vec *second) {
+    str_vec all = {0};
+    VEC_EACH (text, first)
+        VEC_PUSH(arena, &all, *text);
+    VEC_EACH (text, second)
+        VEC_PUSH(arena, &all, *text);
+    return all;
+}
+
+static str_vec find_problems(struct arena *arena, const struct upload *upload) {
+    const struct envelope *envelope = &upload->envelope;
+    str_vec problems = join_texts(arena, &envelope->problems, &upload->log.problems);
+    if (!upload->log.has_tsan_text && !envelope->is_captured && !envelope->allow_empty &&
+        problems.count == 0)
+        VEC_PUSH(arena, &problems,
+                 STR("The log holds no ThreadSanitizer text, so nothing shows that instrumented "
+                     "tests ran. If they ran and were clean, pass --allow-empty (allow_empty=1)."));
+    return problems;
+}
+
+static struct str find_key(struct arena *arena, const struct upload *upload) {
+    const struct envelope *envelope = &upload->envelope;
+    if (envelope->key.len > 0)
+        return envelope->key;
+    struct digest key =
+        digest_of(arena_format(arena, "%s %zu %zu %.*s%.*s%.*s", upload->log_digest.hex,
+                               envelope->suite.len, envelope->branch.len, STR_ARG(envelope->suite),
+                               STR_ARG(envelope->branch), STR_ARG(envelope->commit)));
+    return arena_copy(arena, digest_str(&key));
+}
+
+static void describe_run(struct ingest *ingest) {
+    const struct upload *upload = ingest->upload;
+    const struct envelope *envelope = &upload->envelope;
+    const struct trial *trial = &ingest->trial;
+    str_vec problems = find_problems(ingest->arena, upload);
+    bool is_conclusive = problems.count == 0 && envelope->exit_status == 0;
+    struct str key = find_key(ingest->arena, upload);
+    ingest->run = (struct new_run){
+        .project = trial->project,
+        .repeat_of = run_by_key(ingest->db, trial->project, key),
+        .tree = trial->analysis.code.tree_id,
+        .key = key,
+        .suite = envelope->suite,
+        .branch = envelope->branch,
+        .commit = envelope->commit,
+        .base = trial->base,
+        .command = envelope->command,
+        .job_url = envelope->job_url,
+        .is_baseline = trial->is_baseline,
+        .is_pull_request = envelope->is_pull_request || envelope->is_merge_queue,
+        .is_modified = envelope->is_modified,
+        .is_complete = is_conclusive && !upload->log.lacks_reports,
+        .used_baseline_file = upload->has_baseline,
+        .verdict = !is_conclusive ? "inconclusive" : trial->has_failed ? "fail" : "pass",
+        .exit_status = envelope->exit_status,
+        .rounds = envelope->rounds,
+        .report_count = upload->log.reports.count,
+        .problems = json_column(ingest->arena, json_texts(&problems)),
+        .programs = json_column(ingest->arena, programs_to_json(&envelope->programs)),
+        .modules = upload->modules ? json_column(ingest->arena, json_incref(upload->modules))
+                                   : STR("[]"),
+    };
+}
+
+// A race that the baseline file knows keeps its id in a fresh data folder.
+static void name_after_file(const struct trial *trial, size_t finding) {
+    struct race *race = trial->grouping.rulings[finding].pair->race;
+    const struct site *listed = trial->file_rulings ? trial->file_rulings[finding].sites[0] : NULL;
+    if (listed && race->id == 0 && race->name.len == 0)
+        race->name = str_slice(listed->race->name, 0, str_find(listed->race->name, STR("+")));
+}
+
+// Counts the findings into the book. True if the baseline shows a failure for the first time.
+static bool count_findings(const struct ingest *ingest) {
+    const struct trial *trial = &ingest->trial;
+    bool is_news = false;
+    VEC_EACH (finding, &trial->analysis.findings.all) {
+        const struct ruling *ruling = &trial->grouping.rulings[(*finding)->index];
+        struct pair *pair = ruling->pair;
+        if (!ingest->run.repeat_of || pair->id == 0)
+            pair->added_reports += (*finding)->report_count;
+        if (!ingest->run.repeat_of || pair->race->id == 0)
+            pair->race->added_reports += (*finding)->report_count;
+        name_after_file(trial, (*finding)->index);
+        if (!trial->is_baseline || pair->cover.is_shown ||
+            ruling->verdict.reason == REASON_INSIDE_LIBRARY)
+            continue;
+        is_news |= ruling->verdict.status == STATUS_NEW && !ruling->sites[ruling->deciding]->cover.is_shown;
+        is_news |= ruling->verdict.reason == REASON_UNKNOWN_CONNECTION;
+        pair->cover.is_shown = pair->is_changed = true;
+        pair->race->is_changed |= !pair->race->is_known;
+        pair->race->is_known = true;
+    }
+    return is_news;
+}
+
+static struct digest digest_judgement(const struct ingest *ingest, const hit_vec *hits) {
+    const struct new_run *run = &ingest->run;
+    SCOPED(buffer_release) struct buffer text = {0};
+    buffer_format(&text, "%s %d %d %lld %.*s", run->verdict, run->is_baseline,
+                  run->used_baseline_file, (long long)run->tree, STR_ARG(run->base));
+    VEC_EACH (hit, hits) {
+        const int64_t fields[] = {hit->pair, hit->verdict.status, (int64_t)hit->report_count};
+        buffer_add(&text, MAP_KEY(fields));
+    }
+    return digest_of(buffer_str(&text));
+}
+
+// Gives the new run, or an earlier one that says the same; then nothing should be committed.
+static int64_t store_run(struct ingest *ingest, bool *is_new) {
+    struct trial *trial = &ingest->trial;
+    struct lifecycle *lifecycle = &ingest->lifecycle;
+    describe_run(ingest);
+    *lifecycle = (struct lifecycle){
+        .trial = trial, .is_repeat = ingest->run.repeat_of, .is_complete = ingest->run.is_complete};
+    lifecycle_begin(lifecycle);
+    ingest->run.series = lifecycle->series.id;
+    ingest->run.counted_rounds = lifecycle->counted_rounds;
+    ingest->run.rounds_before = lifecycle->series.rounds_before_tip;
+    int64_t run = run_insert(ingest->db, &ingest->run);
+
+    if (!lifecycle->is_stale)
+        group_refresh(&trial->grouping);
+    group_findings(&trial->grouping);
+    bool is_news = count_findings(ingest);
+    struct recording recording = {
+        .db = ingest->db,
+        .analysis = &trial->analysis,
+        .grouping = &trial->grouping,
+        .programs = &trial->envelope->programs,
+        .shelving = {trial->project, run, trial->base, trial->envelope->commit},
+    };
+    record_book(&recording);
+    hit_vec hits = record_hits(&recording, run, NULL);
+    is_news |= lifecycle_finish(lifecycle, run, &hits, ingest->run.programs);
+
+    struct digest judgement = digest_judgement(ingest, &hits);
+    int64_t alike =
+        run_judged_alike(ingest->db, trial->project, ingest->run.key, digest_str(&judgement), run);
+    *is_new = !alike;
+    if (alike)
+        return alike;
+    str_vec warnings =
+        join_texts(ingest->arena, &trial->envelope->warnings, &ingest->upload->log.warnings);
+    cautions_add(trial, &warnings);
+    run_finish(ingest->db, run, digest_str(&judgement), json_column(ingest->arena, json_texts(&warnings)));
+    if (!ingest->run.repeat_of)
+        upload_store_log(ingest->upload, ingest->db, run);
+    if (is_news && trial->is_baseline)
+        webhook_enqueue(ingest->db, trial->project, run);
+    return run;
+}
+
+bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct checkout checkout;
+    if (!ingest_symbolize(engine, upload, err) || !checkout_read(&arena, upload, &checkout, err))
+        return false;
+    SCOPED(store_return) struct db *db = store_write(engine->store);
+    int64_t project = project_ensure(db, upload->project);
+    triage_expire(db);
+    VEC_EACH (ancestor, &upload->envelope.ancestors)
+        ancestry_add(db, project, ancestor->commit, &ancestor->parents);
+    struct ingest ingest = {.arena = &arena, .db = db, .upload = upload};
+    trial_hold(&ingest.trial, &arena, db, project, upload, &checkout,
+               checkout.tree ? content_put(db, project, upload->tree) : 0);
+    project_note(db, project, ingest.trial.is_baseline ? ingest.trial.base : STR(""),
+                 upload->envelope.repository_url);
+    bool is_new = false;
+    *run = store_run(&ingest, &is_new);
+    return is_new ? store_commit(db, err) : db_check(db, err);
+}
+
+json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct checkout checkout;
+    if (!ingest_symbolize(engine, upload, err) || !checkout_read(&arena, upload, &checkout, err))
+        return NULL;
+    SCOPED(store_return) struct db *db = store_read(engine->store);
+    struct trial trial;
+    trial_hold(&trial, &arena, db, project_find(db, upload->project), upload, &checkout, 0);
+    if (!db_check(db, err))
+        return NULL;
+    json_t *races = json_array();
+    struct map listed = {0};
+    VEC_EACH (finding, &trial.analysis.findings.all) {
+        for (size_t side = 0; side < (*finding)->sides.count; side++) {
+            const struct site *site = trial.grouping.rulings[(*finding)->index].sites[side];
+            if (site && map_add(&arena, &listed, site->race->name))
+                json_array_append_new(races, json_text(site->race->name));
+        }
+    }
+    return JSON_OBJECT_OF({"site_count", json_integer((json_int_t)trial.analysis.findings.places.count)},
+                          {"report_count", json_integer((json_int_t)upload->log.reports.count)},
+                          {"races", races}, {"problems", json_texts(&upload->log.problems)});
+}

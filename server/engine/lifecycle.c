@@ -1,0 +1,153 @@
+#include "server/engine/lifecycle.h"
+
+#include "server/store/ancestry.h"
+#include "server/store/project_rules.h"
+#include "server/store/races.h"
+
+static enum containment contains(const struct trial *trial, struct str commit, struct str ancestor) {
+    return ancestry_contains(trial->db, trial->project, commit, ancestor);
+}
+
+// After a force-push, what only the dropped commits showed is no longer on the baseline.
+static void forget_dropped_commits(const struct trial *trial) {
+    struct str commit = trial->envelope->commit;
+    str_vec showing =
+        branch_showing_commits(trial->db, trial->analysis.arena, trial->project, trial->base);
+    VEC_EACH (each, &showing) {
+        if (contains(trial, commit, *each) == CONTAINS_NO && contains(trial, *each, commit) != CONTAINS_YES)
+            branch_forget_commit(trial->db, trial->project, trial->base, *each);
+    }
+}
+
+static bool is_behind(const struct lifecycle *lifecycle, struct str tip) {
+    const struct trial *trial = lifecycle->trial;
+    struct str commit = trial->envelope->commit;
+    enum containment is_ahead = contains(trial, commit, tip);
+    if (is_ahead == CONTAINS_YES)
+        return false;
+    if (contains(trial, tip, commit) == CONTAINS_YES ||
+        series_has_commit(trial->db, trial->project, lifecycle->series.id, commit))
+        return true;
+    if (is_ahead == CONTAINS_NO)
+        forget_dropped_commits(trial);
+    return false;
+}
+
+// Anchors follow each edit on the baseline, also of races that this run did not show.
+static void note_changes(struct lifecycle *lifecycle, const struct tree *before) {
+    struct trial *trial = lifecycle->trial;
+    struct code *code = &trial->analysis.code;
+    str_vec paths = {0};
+    tree_changes(code->arena, before, code->tree, &paths);
+    VEC_EACH (path, &paths) {
+        series_note_change(trial->db, trial->project, &lifecycle->series, *path,
+                           trial->envelope->commit);
+        const struct tree_file *file = tree_find(code->tree, *path);
+        const site_vec *sites = book_find(trial->grouping.book, BY_PATH, *path);
+        for (size_t i = 0; file && i < sites->count; i++) {
+            struct site *site = sites->items[i];
+            if (!site->is_taken && site_land(code, site) && site->landed_in == file)
+                site_refresh(code, site, 0);
+        }
+    }
+}
+
+void lifecycle_begin(struct lifecycle *lifecycle) {
+    struct trial *trial = lifecycle->trial;
+    const struct envelope *envelope = trial->envelope;
+    struct code *code = &trial->analysis.code;
+    struct series *series = &lifecycle->series;
+    *series = series_ensure(trial->db, trial->project, envelope->suite, envelope->branch,
+                            trial->is_baseline);
+    struct str tip = run_commit(trial->db, code->arena, series->tip_run);
+    int64_t tip_tree = run_tree(trial->db, series->tip_run);
+    lifecycle->is_stale = trial->is_baseline && series->tip_run && is_behind(lifecycle, tip);
+    if (lifecycle->is_stale || lifecycle->is_repeat)
+        return;
+    // A run that crashed lowers a rate, which errs towards calling races fixed too late.
+    if (lifecycle->is_complete || trial->analysis.log->reports.count > 0)
+        lifecycle->counted_rounds = envelope->rounds;
+    if (code->tree_id ? code->tree_id == tip_tree : str_equal(tip, envelope->commit))
+        return;
+    series->rounds_before_tip = series->rounds;
+    const struct tree *before = trial->is_baseline ? code_tree(code, tip_tree) : NULL;
+    if (before && code->tree)
+        note_changes(lifecycle, before);
+}
+
+// True if the race has regressed.
+static bool note_sighting(const struct lifecycle *lifecycle, const struct race *race) {
+    const struct trial *trial = lifecycle->trial;
+    struct str commit = trial->envelope->commit;
+    str_vec changes = trial->is_baseline ? race_changes(trial->db, trial->analysis.arena, race->id)
+                                         : (str_vec){0};
+    VEC_EACH (change, &changes) {
+        if (contains(trial, commit, *change) != CONTAINS_NO)
+            race_forget_change(trial->db, race->id, *change);
+    }
+    // Where runs have no commits, no baseline run will ever come to say so.
+    if (!race->was_fixed || race->is_regressed || (!trial->is_baseline && commit.len > 0))
+        return false;
+    if (trial_contains(trial, race->fixed_at)) {
+        bool is_news = race_set_regressed(trial->db, race->id);
+        if (is_news)
+            race_record(trial->db, race->id,
+                        &(struct decision){.action = "regressed", .commit = commit});
+        return is_news;
+    }
+    if (!lifecycle->is_stale && contains(trial, race->fixed_at, commit) == CONTAINS_NO) {
+        race_set_open(trial->db, race->id);
+        race_record(trial->db, race->id,
+                    &(struct decision){.action = "reopen",
+                                       .commit = commit,
+                                       .note = STR("The baseline does not contain the fix.")});
+    }
+    return false;
+}
+
+static void declare_fixed(const struct trial *trial, int64_t race) {
+    // Suites run at different commits. The fix is no earlier than the last change that any saw.
+    str_vec changes = race_changes(trial->db, trial->analysis.arena, race);
+    struct str commit = {0};
+    VEC_EACH (change, &changes) {
+        if (commit.len == 0 || contains(trial, *change, commit) == CONTAINS_YES)
+            commit = *change;
+    }
+    race_set_fixed(trial->db, race, commit);
+    race_record(trial->db, race, &(struct decision){.action = "fixed", .commit = commit});
+}
+
+bool lifecycle_finish(struct lifecycle *lifecycle, int64_t run, const hit_vec *hits,
+                      struct str programs) {
+    struct trial *trial = lifecycle->trial;
+    struct arena *arena = trial->analysis.arena;
+    struct series *series = &lifecycle->series;
+    struct map seen = {0};
+    VEC_EACH (hit, hits) {
+        if (!map_add(arena, &seen, MAP_KEY(hit->race)))
+            continue;
+        if (!lifecycle->is_repeat)
+            series_add_hit(trial->db, series->id, hit->race, run,
+                           lifecycle->counted_rounds > 0 ? hit->race_rounds : 0,
+                           series->rounds_before_tip);
+        if (trial->rules.insides.count > 0)
+            project_rules_apply(trial->db, &trial->rules, hit->race, trial->gate.now);
+    }
+    bool has_regressed = false;
+    VEC_EACH (race, &trial->grouping.book->races) {
+        if (!(*race)->merged_into && map_get(&seen, MAP_KEY((*race)->id)))
+            has_regressed |= note_sighting(lifecycle, *race);
+    }
+    if (lifecycle->is_stale || lifecycle->is_repeat)
+        return has_regressed;
+    series->rounds += lifecycle->counted_rounds;
+    series->tip_run = run;
+    series_save(trial->db, series);
+    if (trial->is_baseline && lifecycle->is_complete) {
+        id_vec gone =
+            series_add_misses(trial->db, arena, series->id, lifecycle->counted_rounds, programs);
+        VEC_EACH (race, &gone)
+            declare_fixed(trial, *race);
+    }
+    return has_regressed;
+}

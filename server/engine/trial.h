@@ -1,0 +1,37 @@
+// Judges an upload against the store, and against its baseline file if it has one. Writes nothing.
+#pragma once
+
+#include "server/engine/analysis.h"
+#include "server/engine/upload.h"
+#include "server/races/baseline_file.h"
+
+// What an upload brings besides its logs, parsed.
+struct checkout {
+    const struct tree *tree;    // NULL outside a checkout.
+    struct baseline_file *file; // NULL without one.
+};
+
+struct trial {
+    struct db *db;
+    int64_t project; // 0 if it does not exist yet.
+    const struct envelope *envelope;
+    struct str base;
+    bool is_baseline;
+    struct rules rules; // The store's.
+    struct gate gate;
+    struct analysis analysis;
+    struct grouping grouping; // The store's book, with the verdicts that count.
+    struct ruling *file_rulings; // NULL without a baseline file.
+    bool has_failed;
+};
+
+// Everything lives in `arena`.
+MUST_USE bool checkout_read(struct arena *arena, const struct upload *upload,
+                            struct checkout *checkout, struct error *err);
+
+// `*trial` must stay where it is. `tree_id` is 0 if the tree is not stored.
+void trial_hold(struct trial *trial, struct arena *arena, struct db *db, int64_t project,
+                const struct upload *upload, const struct checkout *checkout, int64_t tree_id);
+
+// Whether the run's commit has `commit` in its history, as far as the gate must assume.
+bool trial_contains(const struct trial *trial, struct str commit);

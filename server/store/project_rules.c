@@ -1,0 +1,83 @@
+#include "server/store/project_rules.h"
+
+#include "server/store/column.h"
+
+struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project) {
+    struct rules rules = {0};
+    SCOPED(query_release)
+    struct query q = db_query(db,
+                              "SELECT type = 'skip', name, reason, until FROM project_rule"
+                              " WHERE project = ?1 AND until > unixepoch()",
+                              SQL_INT(project));
+    while (query_next(&q)) {
+        struct str name = query_str(&q, 1, arena);
+        if (query_int(&q, 0))
+            VEC_PUSH(arena, &rules.skips, name);
+        else
+            VEC_PUSH(arena, &rules.insides,
+                     (struct inside_rule){name, query_str(&q, 2, arena), query_int(&q, 3)});
+    }
+    return rules;
+}
+
+void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule) {
+    db_run(db, "INSERT OR REPLACE INTO project_rule VALUES (?1, ?2, ?3, ?4, ?5, unixepoch(), ?6)",
+           SQL_INT(project), SQL_TEXT(rule->type), SQL_TEXT(rule->name), SQL_TEXT(rule->reason),
+           SQL_TEXT(rule->actor), SQL_INT(rule->until));
+}
+
+bool project_rule_remove(struct db *db, int64_t project, struct str type, struct str name) {
+    db_run(db, "DELETE FROM project_rule WHERE project = ?1 AND type = ?2 AND name = ?3",
+           SQL_INT(project), SQL_TEXT(type), SQL_TEXT(name));
+    return db_changes(db) > 0;
+}
+
+id_vec project_rules_expire(struct db *db, struct arena *arena, int64_t now) {
+    return query_ids(
+        db_query(db, "DELETE FROM project_rule WHERE until <= ?1 RETURNING project", SQL_INT(now)),
+        arena);
+}
+
+static const struct inside_rule *rule_over_race(struct db *db, const struct rules *rules,
+                                                int64_t race, int64_t now) {
+    const struct inside_rule *rule = NULL;
+    SCOPED(query_release)
+    struct query q = db_query(db,
+                              "SELECT first, second FROM pair"
+                              " JOIN pair_inside ON pair_inside.pair = pair.id WHERE race = ?1",
+                              SQL_INT(race));
+    while (query_next(&q)) {
+        rule = rules_cover(rules, query_bytes(&q, 0), query_bytes(&q, 1), now);
+        if (!rule)
+            break;
+    }
+    return rule;
+}
+
+void project_rules_apply(struct db *db, const struct rules *rules, int64_t race, int64_t now) {
+    const struct inside_rule *rule = rule_over_race(db, rules, race, now);
+    if (rule)
+        db_run(db,
+               "UPDATE race SET state = 'ignored', is_quiet = 0, ignore_reason = ?2"
+               " WHERE id = ?1 AND state != 'fixed' AND ignored_until IS NULL",
+               SQL_INT(race), SQL_TEXT(rule->reason));
+    else
+        db_run(db,
+               "UPDATE race SET state = 'open', ignore_reason = ''"
+               " WHERE id = ?1 AND state = 'ignored' AND ignored_until IS NULL",
+               SQL_INT(race));
+}
+
+id_vec project_races_inside(struct db *db, struct arena *arena, int64_t project) {
+    return query_ids(db_query(db,
+                              "SELECT DISTINCT race.id FROM race JOIN pair ON pair.race = race.id"
+                              " JOIN pair_inside ON pair_inside.pair = pair.id"
+                              " WHERE project = ?1 AND first != ''",
+                              SQL_INT(project)),
+                     arena);
+}
+
+void pair_note_inside(struct db *db, int64_t pair, struct str first, struct str second) {
+    db_run(db, "INSERT OR IGNORE INTO pair_inside VALUES (?1, ?2, ?3)", SQL_INT(pair),
+           SQL_TEXT(first), SQL_TEXT(second));
+}

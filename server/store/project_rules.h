@@ -1,0 +1,25 @@
+// A project's helpers to skip and libraries to ignore races inside.
+#pragma once
+
+#include "server/races/rules.h"
+#include "server/store/db.h"
+
+struct project_rule {
+    struct str type; // "skip" or "inside".
+    struct str name, reason, actor;
+    int64_t until;
+};
+
+// Those in force. They live in `arena`.
+struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project);
+void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule);
+// False if there was none.
+bool project_rule_remove(struct db *db, int64_t project, struct str type, struct str name);
+// Removes the rules whose time is up, and gives the projects that had any.
+id_vec project_rules_expire(struct db *db, struct arena *arena, int64_t now);
+
+// Makes the race ignored if rules cover all of its reports, and open again if they no longer do.
+void project_rules_apply(struct db *db, const struct rules *rules, int64_t race, int64_t now);
+// The project's races that have a report inside some library.
+id_vec project_races_inside(struct db *db, struct arena *arena, int64_t project);
+void pair_note_inside(struct db *db, int64_t pair, struct str first, struct str second);

@@ -1,0 +1,210 @@
+#include "server/store/races.h"
+
+#include "server/store/column.h"
+
+int64_t race_find(struct db *db, int64_t project, struct str name) {
+    return db_run(db, "SELECT id FROM race WHERE project = ?1 AND name = ?2", SQL_INT(project),
+                  SQL_TEXT(name));
+}
+
+int64_t race_current(struct db *db, int64_t race) {
+    return db_run(db, "SELECT ifnull(merged_into, id) FROM race WHERE id = ?1", SQL_INT(race));
+}
+
+static void run_all(struct db *db, const char *const *statements, size_t count, int64_t first,
+                    int64_t second) {
+    for (size_t i = 0; i < count; i++)
+        db_run(db, statements[i], SQL_INT(first), SQL_INT(second));
+}
+
+#define STATE_COLUMNS "state, fixed_at, is_regressed, ignored_until, ignore_reason, accepted_tree"
+
+void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
+    static const char *const statements[] = {
+        // A race that nobody knows brings no state along.
+        "UPDATE race SET (" STATE_COLUMNS ", is_known) ="
+        " (SELECT " STATE_COLUMNS ", 1 FROM race WHERE id = ?2)"
+        " WHERE id = ?1 AND NOT is_known AND (SELECT is_known FROM race WHERE id = ?2)",
+        // A fix still stands until someone accepts the race, so that a retry stays red.
+        "UPDATE race SET state = 'open', ignored_until = NULL, ignore_reason = '',"
+        " fixed_at = ifnull(race.fixed_at, other.fixed_at),"
+        " is_regressed = ifnull(race.fixed_at, other.fixed_at) IS NOT NULL"
+        " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.is_known"
+        " AND other.state != race.state",
+        "UPDATE race SET is_quiet = 0,"
+        " accepted_tree = ifnull(accepted_tree, (SELECT accepted_tree FROM race WHERE id = ?2))"
+        " WHERE id = ?1",
+        "UPDATE race SET merged_into = ?1, ignored_until = NULL WHERE id = ?2 OR merged_into = ?2",
+        "UPDATE site SET race = ?1 WHERE race = ?2",
+        "UPDATE pair SET race = ?1 WHERE race = ?2",
+        "UPDATE hit SET race = ?1 WHERE race = ?2",
+        "UPDATE decision SET race = ?1 WHERE race = ?2",
+        "UPDATE OR REPLACE race_file SET race = ?1 WHERE race = ?2",
+        "UPDATE OR REPLACE race_program SET race = ?1 WHERE race = ?2",
+        "DELETE FROM race_series WHERE race IN (?1, ?2)",
+        "DELETE FROM race_search WHERE rowid = ?2 AND ?1",
+    };
+    run_all(db, statements, COUNT(statements), survivor, merged);
+    race_recount(db, survivor);
+}
+
+void race_settle_merge(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1 AND state != 'fixed'",
+           SQL_INT(race));
+}
+
+void race_recount(struct db *db, int64_t race) {
+    static const char *const statements[] = {
+        "UPDATE race SET (report_count, first_run, last_run) = ("
+        " SELECT ifnull(sum(hit.report_count) FILTER (WHERE repeat_of IS NULL), 0),"
+        "  ifnull(min(run), race.first_run),"
+        "  ifnull(max(run) FILTER (WHERE repeat_of IS NULL), race.last_run)"
+        " FROM hit JOIN run ON run.id = hit.run WHERE race = ?1) WHERE id = ?1",
+        "UPDATE pair SET report_count = counted.reports FROM ("
+        " SELECT pair, sum(hit.report_count) AS reports FROM hit JOIN run ON run.id = hit.run"
+        " WHERE race = ?1 AND repeat_of IS NULL GROUP BY pair) AS counted"
+        " WHERE pair.id = counted.pair",
+        "DELETE FROM race_series WHERE race = ?1 AND series NOT IN"
+        " (SELECT series FROM hit JOIN run ON run.id = hit.run WHERE race = ?1)",
+        "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
+        " SELECT ?1, series, sum(min(shown.rounds, counted_rounds)), min(rounds_before), max(run)"
+        " FROM (SELECT run, max(race_rounds) AS rounds FROM hit WHERE race = ?1 GROUP BY run)"
+        " AS shown JOIN run ON run.id = shown.run WHERE repeat_of IS NULL GROUP BY series"
+        " ON CONFLICT DO UPDATE SET hits = excluded.hits, rounds_before = excluded.rounds_before,"
+        " last_run = excluded.last_run",
+    };
+    for (size_t i = 0; i < COUNT(statements); i++)
+        db_run(db, statements[i], SQL_INT(race));
+}
+
+void race_bequeath(struct db *db, int64_t race, int64_t heir) {
+    static const char *const statements[] = {
+        "UPDATE race SET (" STATE_COLUMNS ", is_known) ="
+        " (SELECT " STATE_COLUMNS ", is_known FROM race WHERE id = ?1) WHERE id = ?2",
+        "INSERT INTO decision (race, action, actor, at, until, revision, note)"
+        " SELECT ?2, action, actor, at, until, revision, note FROM decision WHERE race = ?1"
+        " ORDER BY id",
+        "INSERT OR IGNORE INTO race_file SELECT ?2, project, path FROM race_file WHERE race = ?1",
+        "INSERT OR IGNORE INTO race_program SELECT ?2, program FROM race_program WHERE race = ?1",
+    };
+    run_all(db, statements, COUNT(statements), race, heir);
+}
+
+void race_gather_hits(struct db *db, int64_t race, int64_t from) {
+    db_run(db,
+           "UPDATE hit SET race = ?1"
+           " WHERE race = ?2 AND pair IN (SELECT id FROM pair WHERE race = ?1)",
+           SQL_INT(race), SQL_INT(from));
+}
+
+void race_record(struct db *db, int64_t race, const struct decision *decision) {
+    db_run(db,
+           "INSERT INTO decision (race, action, actor, at, until, revision, note)"
+           " VALUES (?1, ?2, ?3, unixepoch(), ?4, ?5, ?6)",
+           SQL_INT(race), SQL_TEXT(str_from(decision->action)), SQL_TEXT(decision->actor),
+           SQL_ID(decision->until), SQL_TEXT(decision->commit), SQL_TEXT(decision->note));
+}
+
+void race_set_accepted(struct db *db, int64_t race, int64_t tree) {
+    db_run(db,
+           "UPDATE race SET state = iif(state = 'fixed', 'open', state), fixed_at = NULL,"
+           " is_regressed = 0, is_known = 1, accepted_tree = ifnull(?2, accepted_tree)"
+           " WHERE id = ?1",
+           SQL_INT(race), SQL_ID(tree));
+    db_run(db,
+           "UPDATE project SET accepted_tree = ifnull(?2, accepted_tree)"
+           " WHERE id = (SELECT project FROM race WHERE id = ?1)",
+           SQL_INT(race), SQL_ID(tree));
+}
+
+// Whatever was missed under the old state says nothing about the new one.
+static void forget_absence(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1", SQL_INT(race));
+}
+
+void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason) {
+    db_run(db,
+           "UPDATE race SET state = 'ignored', fixed_at = NULL, is_regressed = 0, is_quiet = 0,"
+           " is_known = 1, accepted_tree = ifnull(?2, accepted_tree), ignored_until = ?3,"
+           " ignore_reason = ?4 WHERE id = ?1",
+           SQL_INT(race), SQL_ID(tree), SQL_ID(until), SQL_TEXT(reason));
+    forget_absence(db, race);
+}
+
+void race_set_open(struct db *db, int64_t race) {
+    db_run(db,
+           "UPDATE race SET state = 'open', fixed_at = NULL, is_regressed = 0, is_quiet = 0,"
+           " ignored_until = NULL, ignore_reason = '' WHERE id = ?1",
+           SQL_INT(race));
+    db_run(db, "UPDATE site SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
+    db_run(db, "UPDATE pair SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
+    forget_absence(db, race);
+}
+
+void race_set_fixed(struct db *db, int64_t race, struct str commit) {
+    race_set_open(db, race);
+    db_run(db, "UPDATE race SET state = 'fixed', fixed_at = ?2 WHERE id = ?1", SQL_INT(race),
+           SQL_TEXT(commit));
+}
+
+bool race_set_regressed(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race SET state = 'open', is_regressed = 1 WHERE id = ?1 AND state = 'fixed'",
+           SQL_INT(race));
+    return db_changes(db) > 0;
+}
+
+bool race_is_ignored_by_rule(struct db *db, int64_t race) {
+    return db_run(db, "SELECT state = 'ignored' AND ignored_until IS NULL FROM race WHERE id = ?1",
+                  SQL_INT(race));
+}
+
+int64_t race_last_tree(struct db *db, int64_t race) {
+    return db_run(db,
+                  "SELECT tree FROM run WHERE id = (SELECT max(run) FROM hit WHERE race = ?1)",
+                  SQL_INT(race));
+}
+
+id_vec races_expired(struct db *db, struct arena *arena, int64_t now) {
+    return query_ids(db_query(db, "SELECT id FROM race WHERE ignored_until <= ?1", SQL_INT(now)),
+                       arena);
+}
+
+id_vec races_decided(struct db *db, struct arena *arena, int64_t project) {
+    return query_ids(db_query(db,
+                                "SELECT DISTINCT race FROM site JOIN race ON race.id = site.race"
+                                " WHERE site.project = ?1 AND state != 'fixed'"
+                                " AND (site.is_accepted OR site.ignored_until > unixepoch())",
+                                SQL_INT(project)),
+                       arena);
+}
+
+str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run) {
+    return query_strs(db_query(db,
+                                 "SELECT DISTINCT path FROM hit JOIN pair ON pair.id = hit.pair"
+                                 " JOIN race_file ON race_file.race = hit.race WHERE run = ?1"
+                                 " AND status = 0 AND NOT is_accepted AND ignored_until = 0",
+                                 SQL_INT(run)),
+                        arena);
+}
+
+int64_t race_of_site(struct db *db, int64_t project, int64_t site) {
+    return db_run(db, "SELECT race FROM site WHERE id = ?2 AND project = ?1", SQL_INT(project),
+                  SQL_INT(site));
+}
+
+void race_drop_unused(struct db *db, int64_t race) {
+    static const char *const statements[] = {
+        "DELETE FROM pair WHERE race = ?1 AND report_count > 0"
+        " AND id NOT IN (SELECT pair FROM hit WHERE race = ?1)",
+        "DELETE FROM site WHERE race = ?1 AND id NOT IN (SELECT value FROM pair, json_each(sites)"
+        " WHERE pair.race = ?1) AND NOT EXISTS (SELECT 1 FROM pair"
+        " WHERE sites GLOB '*[[,]' || site.id || '[],]*')",
+    };
+    for (size_t i = 0; i < COUNT(statements); i++)
+        db_run(db, statements[i], SQL_INT(race));
+}
+
+bool race_is_in_logs(struct db *db, int64_t race) {
+    return db_run(db, "SELECT 1 FROM hit JOIN log USING (run) WHERE race = ?1 LIMIT 1",
+                  SQL_INT(race));
+}

@@ -1,0 +1,212 @@
+#include "server/store/runs.h"
+
+#include "server/store/column.h"
+
+int64_t run_insert(struct db *db, const struct new_run *run) {
+    db_run(db,
+           "INSERT INTO run (project, number, key, repeat_of, series, suite, branch, revision, base,"
+           " is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file, verdict,"
+           " exit_status, rounds, counted_rounds, rounds_before, report_count, created_at, tree,"
+           " command, job_url, problems, warnings, programs, modules)"
+           " VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM run WHERE project = ?1), ?2, ?3,"
+           " ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, unixepoch(),"
+           " ?20, ?21, ?22, ?23, '[]', ?24, ?25)",
+           SQL_INT(run->project), SQL_TEXT(run->key), SQL_ID(run->repeat_of), SQL_INT(run->series),
+           SQL_TEXT(run->suite), SQL_TEXT(run->branch), SQL_TEXT(run->commit), SQL_TEXT(run->base),
+           SQL_INT(run->is_baseline), SQL_INT(run->is_pull_request), SQL_INT(run->is_modified),
+           SQL_INT(run->is_complete), SQL_INT(run->used_baseline_file),
+           SQL_TEXT(str_from(run->verdict)), SQL_INT(run->exit_status), SQL_INT(run->rounds),
+           SQL_INT(run->counted_rounds), SQL_INT(run->rounds_before), SQL_INT(run->report_count),
+           SQL_ID(run->tree), SQL_TEXT(run->command), SQL_TEXT(run->job_url),
+           SQL_TEXT(run->problems), SQL_TEXT(run->programs), SQL_TEXT(run->modules));
+    return db_last_id(db);
+}
+
+void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str reports) {
+    db_run(db, "DELETE FROM hit WHERE run = ?1", SQL_INT(run));
+    for (size_t number = 0; number < hits->count; number++) {
+        const struct hit *hit = &hits->items[number];
+        db_run(db, "INSERT INTO hit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+               SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
+               SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
+               SQL_INT(hit->verdict.rule), SQL_INT(hit->site), SQL_INT(hit->report_count),
+               SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
+    }
+    db_run(db,
+           "UPDATE run SET reports = ?2, (new_count, regressed_count, ignored_count, known_count) ="
+           " (SELECT count(*) FILTER (WHERE worst = ?3), count(*) FILTER (WHERE worst = ?4),"
+           "  count(*) FILTER (WHERE worst = ?5), count(*) FILTER (WHERE worst = ?6)"
+           "  FROM (SELECT min(status) AS worst FROM hit WHERE run = ?1 GROUP BY +race))"
+           " WHERE id = ?1",
+           SQL_INT(run), SQL_TEXT(reports), SQL_INT(STATUS_NEW), SQL_INT(STATUS_REGRESSED),
+           SQL_INT(STATUS_IGNORED), SQL_INT(STATUS_KNOWN));
+}
+
+void run_finish(struct db *db, int64_t run, struct str judgement, struct str warnings) {
+    db_run(db, "UPDATE run SET judgement = ?2, warnings = ?3 WHERE id = ?1", SQL_INT(run),
+           SQL_TEXT(judgement), SQL_TEXT(warnings));
+}
+
+bool run_set_modules(struct db *db, int64_t run, struct str modules) {
+    db_run(db, "UPDATE run SET modules = ?2 WHERE id = ?1 AND modules != ?2", SQL_INT(run),
+           SQL_TEXT(modules));
+    return db_changes(db) > 0;
+}
+
+int64_t run_by_key(struct db *db, int64_t project, struct str key) {
+    return db_run(db, "SELECT min(id) FROM run INDEXED BY run_by_key WHERE project = ?1 AND key = ?2",
+                  SQL_INT(project), SQL_TEXT(key));
+}
+
+int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str judgement,
+                         int64_t except) {
+    return db_run(db,
+                  "SELECT id FROM run WHERE judgement = ?3 AND id = (SELECT max(id) FROM run"
+                  " INDEXED BY run_by_key WHERE project = ?1 AND key = ?2 AND id != ?4)",
+                  SQL_INT(project), SQL_TEXT(key), SQL_TEXT(judgement), SQL_INT(except));
+}
+
+int64_t run_last(struct db *db, int64_t project, struct str branch) {
+    int64_t run = 0;
+    if (branch.len > 0)
+        run = db_run(db,
+                     "SELECT id FROM run WHERE project = ?1 AND branch = ?2"
+                     " ORDER BY number DESC LIMIT 1",
+                     SQL_INT(project), SQL_TEXT(branch));
+    return run ? run
+               : db_run(db, "SELECT id FROM run WHERE project = ?1 ORDER BY number DESC LIMIT 1",
+                        SQL_INT(project));
+}
+
+int64_t run_by_number(struct db *db, int64_t project, int64_t number) {
+    return db_run(db, "SELECT id FROM run WHERE project = ?1 AND number = ?2", SQL_INT(project),
+                  SQL_INT(number));
+}
+
+int64_t run_tree(struct db *db, int64_t run) {
+    return db_run(db, "SELECT tree FROM run WHERE id = ?1", SQL_INT(run));
+}
+
+id_vec run_races(struct db *db, struct arena *arena, int64_t run) {
+    return query_ids(db_query(db,
+                              "SELECT DISTINCT +race FROM hit WHERE run = ?1 AND status != ?2"
+                              " ORDER BY 1",
+                              SQL_INT(run), SQL_INT(STATUS_IGNORED)),
+                     arena);
+}
+
+int64_t run_rounds_of_code(struct db *db, int64_t run) {
+    return db_run(db,
+                  "SELECT max(run.rounds, series.rounds - run.rounds_before) FROM run"
+                  " JOIN series ON series.id = run.series WHERE run.id = ?1",
+                  SQL_INT(run));
+}
+
+id_vec runs_with_logs(struct db *db, struct arena *arena, int64_t project) {
+    return query_ids(db_query(db,
+                              "SELECT run.id FROM run JOIN log ON log.run = run.id"
+                              " WHERE project = ?1 AND report_count > 0 ORDER BY number DESC",
+                              SQL_INT(project)),
+                     arena);
+}
+
+struct stored_run run_load(struct db *db, struct arena *arena, int64_t run) {
+    struct stored_run stored = {0};
+    SCOPED(query_release)
+    struct query q = db_query(
+        db, "SELECT tree, base, revision, programs, reports FROM run WHERE id = ?1", SQL_INT(run));
+    if (query_next(&q))
+        stored = (struct stored_run){query_int(&q, 0),        query_str(&q, 1, arena),
+                                     query_str(&q, 2, arena), query_str(&q, 3, arena),
+                                     query_str(&q, 4, arena), {0}};
+    SCOPED(query_release)
+    struct query hits = db_query(db,
+                                 "SELECT pair, race, site, sample, status, reason, rule,"
+                                 " report_count, race_rounds FROM hit WHERE run = ?1 ORDER BY number",
+                                 SQL_INT(run));
+    while (query_next(&hits)) {
+        struct verdict verdict = {(enum status)query_int(&hits, 4), (enum reason)query_int(&hits, 5),
+                                  (enum rule)query_int(&hits, 6)};
+        VEC_PUSH(arena, &stored.hits,
+                 (struct hit){query_int(&hits, 0), query_int(&hits, 1), query_int(&hits, 2),
+                              query_int(&hits, 3), verdict, (size_t)query_int(&hits, 7),
+                              (uint32_t)query_int(&hits, 8)});
+    }
+    return stored;
+}
+
+id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run) {
+    return query_ids(db_query(db,
+                              "SELECT id FROM run WHERE (project, key) ="
+                              " (SELECT project, key FROM run WHERE id = ?1) ORDER BY id",
+                              SQL_INT(run)),
+                     arena);
+}
+
+int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit) {
+    return db_run(db,
+                  "SELECT tree FROM run INDEXED BY run_by_revision WHERE is_baseline"
+                  " AND project = ?1 AND revision = ?3 AND branch = ?2 AND tree IS NOT NULL LIMIT 1",
+                  SQL_INT(project), SQL_TEXT(base), SQL_TEXT(commit));
+}
+
+int64_t baseline_tip(struct db *db, int64_t project, struct str base) {
+    return db_run(db,
+                  "SELECT max(tip_run) FROM series WHERE project = ?1 AND branch = ?2"
+                  " AND is_baseline = 1",
+                  SQL_INT(project), SQL_TEXT(base));
+}
+
+struct str run_commit(struct db *db, struct arena *arena, int64_t run) {
+    SCOPED(query_release)
+    struct query q = db_query(db, "SELECT revision FROM run WHERE id = ?1", SQL_INT(run));
+    return query_next(&q) ? query_str(&q, 0, arena) : STR("");
+}
+
+int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base) {
+    // A tree's id grows with time, so the larger of the two is the later code.
+    return db_run(db,
+                  "SELECT max(ifnull((SELECT tree FROM run WHERE project = ?1 AND branch = ?2"
+                  "  AND is_baseline AND verdict = 'pass' ORDER BY number DESC LIMIT 1), 0),"
+                  " ifnull((SELECT accepted_tree FROM project WHERE id = ?1), 0))",
+                  SQL_INT(project), SQL_TEXT(base));
+}
+
+struct str project_base(struct db *db, struct arena *arena, int64_t project) {
+    SCOPED(query_release)
+    struct query q = db_query(db, "SELECT base FROM project WHERE id = ?1", SQL_INT(project));
+    return query_next(&q) ? query_str(&q, 0, arena) : STR("");
+}
+
+void project_note(struct db *db, int64_t project, struct str base, struct str repository_url) {
+    db_run(db, "UPDATE project SET base = ?2 WHERE id = ?1 AND base = '' AND ?2 != ''",
+           SQL_INT(project), SQL_TEXT(base));
+    db_run(db,
+           "UPDATE project SET repository_url = ?2 WHERE id = ?1 AND ?2 NOT IN ('', repository_url)",
+           SQL_INT(project), SQL_TEXT(repository_url));
+}
+
+int64_t sample_insert(struct db *db, int64_t run, struct str program, struct str packed) {
+    db_run(db, "INSERT INTO sample (run, program, packed) VALUES (?1, ?2, ?3)", SQL_INT(run),
+           SQL_TEXT(program), SQL_BLOB(packed));
+    return db_last_id(db);
+}
+
+void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
+    db_run(db, "INSERT OR IGNORE INTO race_file VALUES (?1, ?2, ?3)", SQL_INT(race),
+           SQL_INT(project), SQL_TEXT(path));
+}
+
+void race_note_program(struct db *db, int64_t race, struct str program) {
+    db_run(db, "INSERT OR IGNORE INTO race_program VALUES (?1, ?2)", SQL_INT(race),
+           SQL_TEXT(program));
+}
+
+void site_note_caller(struct db *db, int64_t site, struct str caller) {
+    db_run(db, "INSERT OR IGNORE INTO site_caller VALUES (?1, ?2)", SQL_INT(site), SQL_TEXT(caller));
+}
+
+bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {
+    return db_run(db, "SELECT NOT max(function = ?2) FROM site_caller WHERE site = ?1",
+                  SQL_INT(site), SQL_TEXT(caller));
+}

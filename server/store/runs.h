@@ -1,0 +1,82 @@
+// Writes a run and its hits, and answers what judging asks about earlier runs.
+#pragma once
+
+#include "server/races/verdict.h"
+#include "server/store/db.h"
+
+// The columns of the table `run` that are known before its reports are grouped.
+struct new_run {
+    int64_t project, series, repeat_of, tree;
+    struct str key, suite, branch, commit, base, command, job_url;
+    bool is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file;
+    const char *verdict;
+    int exit_status;
+    uint32_t rounds;
+    int64_t counted_rounds, rounds_before;
+    size_t report_count;
+    struct str problems, programs, modules; // JSON.
+};
+
+struct hit {
+    int64_t pair, race, site, sample;
+    struct verdict verdict;
+    size_t report_count;
+    uint32_t race_rounds;
+};
+
+typedef VEC(struct hit) hit_vec;
+
+int64_t run_insert(struct db *db, const struct new_run *run);
+// Replaces the run's hits and counts its races. `reports` is the column of that name.
+void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str reports);
+void run_finish(struct db *db, int64_t run, struct str judgement, struct str warnings);
+// True if they differ from those that it had.
+bool run_set_modules(struct db *db, int64_t run, struct str modules);
+
+// The first run with this key, or 0.
+int64_t run_by_key(struct db *db, int64_t project, struct str key);
+// The last run with this key, if it has this judgement and is not `except`; else 0.
+int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str judgement,
+                         int64_t except);
+// The last run of `branch`, or of the project if the branch is empty or has none; 0 without runs.
+int64_t run_last(struct db *db, int64_t project, struct str branch);
+int64_t run_by_number(struct db *db, int64_t project, int64_t number);
+int64_t run_tree(struct db *db, int64_t run);
+// The races of a run, but for those that it showed only as ignored.
+id_vec run_races(struct db *db, struct arena *arena, int64_t run);
+// How often the code of this run has been run in all.
+int64_t run_rounds_of_code(struct db *db, int64_t run);
+// The project's runs that still have their logs, newest first.
+id_vec runs_with_logs(struct db *db, struct arena *arena, int64_t project);
+
+// What regrouping needs of a stored run.
+struct stored_run {
+    int64_t tree;
+    struct str base, commit, programs, reports;
+    hit_vec hits;
+};
+
+struct stored_run run_load(struct db *db, struct arena *arena, int64_t run);
+// The run and those that repeat it.
+id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run);
+
+// The tree of the last baseline run of `base` at this commit, or 0.
+int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit);
+// The run at the tip of the branch, or 0.
+int64_t baseline_tip(struct db *db, int64_t project, struct str base);
+struct str run_commit(struct db *db, struct arena *arena, int64_t run);
+// The code at which the branch last passed or a race was last accepted, or 0.
+int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base);
+
+// The default for runs that name no base; empty if the project has had no baseline run.
+struct str project_base(struct db *db, struct arena *arena, int64_t project);
+// Empty texts change nothing, and the base is set only once.
+void project_note(struct db *db, int64_t project, struct str base, struct str repository_url);
+
+int64_t sample_insert(struct db *db, int64_t run, struct str program, struct str packed);
+
+void race_note_file(struct db *db, int64_t project, int64_t race, struct str path);
+void race_note_program(struct db *db, int64_t race, struct str program);
+void site_note_caller(struct db *db, int64_t site, struct str caller);
+// Whether the site has callers, and this is not one of them.
+bool site_lacks_caller(struct db *db, int64_t site, struct str caller);

@@ -1,0 +1,155 @@
+#include "server/store/shelf.h"
+
+#include "common/buffer.h"
+#include "server/races/title.h"
+#include "server/store/races.h"
+
+struct saver {
+    struct db *db;
+    struct book *book;
+    const struct shelving *shelving;
+};
+
+static void insert_race(const struct saver *saver, struct race *race, struct arena *scratch) {
+    int64_t project = saver->shelving->project;
+    struct str title = race_title(scratch, race);
+    for (unsigned attempt = 0; race->name.len == 0 || race_find(saver->db, project, race->name);
+         attempt++)
+        race->name = race_propose_name(saver->book->arena, race, attempt);
+    db_run(saver->db,
+           "INSERT INTO race (project, name, kind, is_set, title, is_accepted, is_known,"
+           " accepted_tree, report_count, first_run, last_run)"
+           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10)",
+           SQL_INT(project), SQL_TEXT(race->name), SQL_TEXT(race->kind), SQL_INT(race->is_set),
+           SQL_TEXT(title), SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known),
+           SQL_ID(race->accepted_tree), SQL_INT(race->added_reports), SQL_ID(saver->shelving->run));
+    race->id = db_last_id(saver->db);
+    struct str text = race_search_text(scratch, race);
+    db_run(saver->db, "INSERT INTO race_search (rowid, text) VALUES (?1, ?2)", SQL_INT(race->id),
+           SQL_TEXT(text));
+}
+
+static int compare_sites(const void *a, const void *b) {
+    // A site that is not stored yet has the id 0, which becomes the largest.
+    uint64_t left = (uint64_t)(*(struct site *const *)a)->id - 1;
+    uint64_t right = (uint64_t)(*(struct site *const *)b)->id - 1;
+    return (left > right) - (left < right);
+}
+
+static void update_race(const struct saver *saver, struct race *race, struct arena *scratch) {
+    book_open_race(saver->book, race);
+    if (race->sites.count == 0)
+        return;
+    VEC_SORT(&race->sites, compare_sites);
+    struct str title = race_title(scratch, race);
+    struct str text = race_search_text(scratch, race);
+    db_run(saver->db,
+           "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
+           SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),
+           SQL_INT(race->is_known));
+    db_run(saver->db, "UPDATE race_search SET text = ?2 WHERE rowid = ?1 AND text != ?2",
+           SQL_INT(race->id), SQL_TEXT(text));
+}
+
+static void save_race(const struct saver *saver, struct race *race) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    if (race->id == 0) {
+        insert_race(saver, race, &scratch);
+        return;
+    }
+    if (race->is_changed)
+        update_race(saver, race, &scratch);
+    if (race->added_reports > 0)
+        db_run(saver->db,
+               "UPDATE race SET report_count = report_count + ?2, last_run = ?3 WHERE id = ?1",
+               SQL_INT(race->id), SQL_INT(race->added_reports), SQL_INT(saver->shelving->run));
+}
+
+static void save_site(const struct saver *saver, struct site *site) {
+    const struct spot *spot = &site->spot;
+    const struct anchor *anchor = &site->anchor;
+    const char *insert =
+        "INSERT INTO site (project, race, kind, function, short_function, callee, inlined_into,"
+        " library, path, line, is_vague, file_hash, tree, definition, tokens_before, tokens,"
+        " tokens_after, twins, is_split, is_accepted, ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
+        " ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21)";
+    const char *update =
+        "UPDATE site SET (race, kind, function, short_function, callee, inlined_into, library, path,"
+        " line, is_vague, file_hash, tree, definition, tokens_before, tokens, tokens_after, twins,"
+        " is_split, is_accepted, ignored_until) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,"
+        " ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21) WHERE id = ?1";
+    db_run(saver->db, site->id ? update : insert,
+           SQL_INT(site->id ? site->id : saver->shelving->project), SQL_INT(site->race->id),
+           SQL_TEXT(spot->kind), SQL_TEXT(spot->function), SQL_TEXT(function_short(spot->function)),
+           SQL_TEXT(spot->callee), SQL_TEXT(spot->inlined_into), SQL_TEXT(spot->library),
+           SQL_TEXT(spot->path), SQL_INT(spot->line), SQL_INT(spot->precision),
+           SQL_TEXT(spot->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
+           SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
+           SQL_TEXT(anchor->twins), SQL_INT(site->is_split), SQL_INT(site->cover.is_accepted),
+           SQL_INT(site->cover.ignored_until));
+    if (site->id == 0)
+        site->id = db_last_id(saver->db);
+}
+
+static void insert_pair(const struct saver *saver, struct pair *pair) {
+    SCOPED(buffer_release) struct buffer ids = {0};
+    SCOPED(buffer_release) struct buffer copy = {0};
+    // Rulings borrow the pair's sites in their own order.
+    buffer_add(&copy, (struct str){(const char *)pair->sites.items,
+                                   pair->sites.count * sizeof(struct site *)});
+    struct site **sites = (struct site **)(void *)copy.ptr;
+    array_sort(sites, pair->sites.count, sizeof(struct site *), compare_sites);
+    for (size_t i = 0; i < pair->sites.count; i++)
+        buffer_format(&ids, "%c%lld", i == 0 ? '[' : ',', (long long)sites[i]->id);
+    buffer_add_char(&ids, ']');
+    db_run(saver->db,
+           "INSERT INTO pair (race, sites, sample, sample_key, report_count, is_accepted,"
+           " ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+           SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)), SQL_ID(pair->sample),
+           SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+           SQL_INT(pair->cover.is_accepted), SQL_INT(pair->cover.ignored_until));
+    pair->id = db_last_id(saver->db);
+}
+
+static void save_pair(const struct saver *saver, struct pair *pair) {
+    if (pair->id == 0)
+        insert_pair(saver, pair);
+    else
+        db_run(saver->db,
+               "UPDATE pair SET race = ?2, sample = ?3, sample_key = ?4,"
+               " report_count = report_count + ?5, is_accepted = ?6, ignored_until = ?7"
+               " WHERE id = ?1",
+               SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_ID(pair->sample),
+               SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+               SQL_INT(pair->cover.is_accepted), SQL_INT(pair->cover.ignored_until));
+    if (pair->cover.is_shown && pair->is_changed)
+        db_run(saver->db, "INSERT OR IGNORE INTO pair_shown VALUES (?1, ?2, ?3)", SQL_INT(pair->id),
+               SQL_TEXT(saver->shelving->base), SQL_TEXT(saver->shelving->commit));
+}
+
+void shelf_save(struct db *db, struct book *book, const struct shelving *shelving) {
+    struct saver saver = {db, book, shelving};
+    VEC_EACH (site, &book->sites)
+        (*site)->race->is_changed |= (*site)->is_changed;
+    VEC_EACH (race, &book->races) {
+        if ((*race)->merged_into && (*race)->id)
+            race_absorb(db, race_survivor(*race)->id, (*race)->id);
+    }
+    // Opening a race can add others to the book, so this loop counts.
+    for (size_t i = 0; i < book->races.count; i++) {
+        if (!book->races.items[i]->merged_into)
+            save_race(&saver, book->races.items[i]);
+    }
+    VEC_EACH (site, &book->sites) {
+        if ((*site)->is_changed)
+            save_site(&saver, *site);
+    }
+    VEC_EACH (pair, &book->pairs) {
+        if ((*pair)->is_changed || (*pair)->added_reports > 0)
+            save_pair(&saver, *pair);
+    }
+}
+
+void shelf_remember(struct db *db, struct str place_key, int64_t site) {
+    db_run(db, "INSERT OR IGNORE INTO site_at VALUES (?1, ?2)", SQL_TEXT(place_key), SQL_INT(site));
+}
