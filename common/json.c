@@ -20,6 +20,13 @@ json_t *json_text_or_null(struct str text) {
     return text.len > 0 ? json_text(text) : json_null();
 }
 
+json_t *json_texts(str_vec texts) {
+    json_t *array = json_array();
+    VEC_EACH (text, &texts)
+        json_array_append_new(array, json_text(*text));
+    return array;
+}
+
 struct str json_str(const json_t *value) {
     return (struct str){json_string_value(value), json_string_length(value)};
 }

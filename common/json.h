@@ -1,6 +1,7 @@
 // jansson, with the one place where outside text is made fit for it.
 #pragma once
 
+#include "common/arena.h"
 #include "common/buffer.h"
 #include "common/error.h"
 
@@ -13,6 +14,8 @@ void json_release(json_t **value);
 json_t *json_text(struct str text);
 // JSON's null for the empty text.
 json_t *json_text_or_null(struct str text);
+// An array of strings.
+json_t *json_texts(str_vec texts);
 
 // These borrow from the value. Anything missing or of another type reads as empty, 0 or false.
 struct str json_str(const json_t *value);

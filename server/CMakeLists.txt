@@ -15,5 +15,3 @@ file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/*.sql)
 racebook_embed(store schema_files ${PROJECT_SOURCE_DIR}/schema ${migrations})
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
 racebook_embed(export web_files ${PROJECT_SOURCE_DIR}/web ${pages})
-# Until the engine and the HTML export are complete.
-target_link_options(racebook-server PRIVATE LINKER:--warn-unresolved-symbols,-z,lazy,-E)

@@ -112,10 +112,3 @@ json_t *json_time(int64_t seconds) {
         return json_null();
     return json_string_nocheck(text);
 }
-
-json_t *json_texts(str_vec texts) {
-    json_t *array = json_array();
-    VEC_EACH (text, &texts)
-        json_array_append_new(array, json_text(*text));
-    return array;
-}

@@ -47,4 +47,3 @@ json_t *json_id(int64_t number);
 json_t *json_count_or_null(int64_t number);
 // Null for 0, and for a time that means "for ever".
 json_t *json_time(int64_t seconds);
-json_t *json_texts(str_vec texts);

@@ -31,7 +31,8 @@ struct code code_open(struct arena *arena, struct db *db, int64_t project, const
                          .tree_id = tree_id,
                          .context = reader,
                          .read_source = read_source,
-                         .has_source = has_source, .read_tree = read_tree};
+                         .has_source = has_source,
+                         .read_tree = read_tree};
 }
 
 struct code code_open_stored(struct arena *arena, struct db *db, int64_t project, int64_t tree_id) {

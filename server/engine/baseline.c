@@ -38,21 +38,15 @@ static json_t *update_file(struct triage *triage, const struct checkout *checkou
     baseline_file_update(&update, &next);
     SCOPED(buffer_release) struct buffer text = {0};
     baseline_file_write(&text, &next);
-    json_t *accepted = json_array();
-    VEC_EACH (id, &triage->races) {
-        const struct race *race = shelf_race(known, race_current(db, *id));
-        if (race)
-            json_array_append_new(accepted, json_text(race->name));
-    }
-    return JSON_OBJECT_OF({"baseline", json_text(buffer_str(&text))}, {"accepted", accepted},
+    return JSON_OBJECT_OF({"baseline", json_text(buffer_str(&text))},
                           {"added", json_integer((json_int_t)update.added)},
                           {"pruned", json_integer((json_int_t)update.pruned)},
                           {"site_count", json_integer((json_int_t)next.book.sites.count)},
-                          {"warnings", json_texts(&triage->warnings)});
+                          {"warnings", json_texts(triage->warnings)});
 }
 
 json_t *ingest_baseline(struct engine *engine, struct upload *upload,
-                        const struct baseline_request *request, struct error *err) {
+                        struct baseline_request *request, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     struct checkout checkout;
     if (!checkout_read(&arena, upload, &checkout, err))
@@ -61,7 +55,8 @@ json_t *ingest_baseline(struct engine *engine, struct upload *upload,
     struct triage triage = {.db = db,
                             .arena = &arena,
                             .project = project_find(db, upload->project),
-                            .actor = request->actor};
+                            .actor = request->actor,
+                            .note = request->note};
     int64_t run = 0;
     if (!triage_find_races(&triage, &request->races, err) ||
         !triage_find_run(&triage, request->run, upload->envelope.branch, &run, err))
@@ -71,6 +66,8 @@ json_t *ingest_baseline(struct engine *engine, struct upload *upload,
         return NULL;
     }
     triage_accept(&triage, run);
+    VEC_EACH (race, &triage.races)
+        VEC_PUSH(&upload->arena, &request->accepted, *race);
     SCOPED(json_release) json_t *document = update_file(&triage, &checkout, run, request->prune);
     return store_commit(db, err) ? json_incref(document) : NULL;
 }

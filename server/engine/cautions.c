@@ -90,7 +90,8 @@ static void add_count(struct cautions *cautions, size_t count, const char *predi
 }
 
 void cautions_add(struct trial *trial, str_vec *warnings) {
-    struct cautions cautions = {.trial = trial, .arena = trial->analysis.arena, .warnings = warnings};
+    struct cautions cautions = {
+        .trial = trial, .arena = trial->analysis.arena, .warnings = warnings};
     size_t by_function = 0;
     size_t half_seen = 0;
     VEC_EACH (each, &trial->analysis.findings.all) {
@@ -108,9 +109,10 @@ void cautions_add(struct trial *trial, str_vec *warnings) {
         VEC_PUSH(cautions.arena, warnings,
                  arena_format(cautions.arena, "%zu more warnings of these kinds are left out.",
                               cautions.site_warnings - SITE_WARNINGS_MAX));
-    add_count(&cautions, by_function,
-              "had no source or no line, and went by function name alone: a second race in a known "
-              "function can pass. Run in the git checkout, with the tracked files and the binaries.");
+    add_count(
+        &cautions, by_function,
+        "had no source or no line, and went by function name alone: a second race in a known "
+        "function can pass. Run in the git checkout, with the tracked files and the binaries.");
     if (!trial->envelope->is_captured)
         add_count(&cautions, half_seen,
                   "lost a stack, and passed on the site that is left. "

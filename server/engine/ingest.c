@@ -81,14 +81,16 @@ static void describe_run(struct ingest *ingest) {
         .is_modified = envelope->is_modified,
         .is_complete = is_conclusive && !upload->log.lacks_reports,
         .used_baseline_file = upload->has_baseline,
-        .verdict = !is_conclusive ? "inconclusive" : trial->has_failed ? "fail" : "pass",
+        .verdict = !is_conclusive      ? "inconclusive"
+                   : trial->has_failed ? "fail"
+                                       : "pass",
         .exit_status = envelope->exit_status,
         .rounds = envelope->rounds,
         .report_count = upload->log.reports.count,
-        .problems = json_column(ingest->arena, json_texts(&problems)),
+        .problems = json_column(ingest->arena, json_texts(problems)),
         .programs = json_column(ingest->arena, programs_to_json(&envelope->programs)),
-        .modules = upload->modules ? json_column(ingest->arena, json_incref(upload->modules))
-                                   : STR("[]"),
+        .modules =
+            upload->modules ? json_column(ingest->arena, json_incref(upload->modules)) : STR("[]"),
     };
 }
 
@@ -115,7 +117,8 @@ static bool count_findings(const struct ingest *ingest) {
         if (!trial->is_baseline || pair->cover.is_shown ||
             ruling->verdict.reason == REASON_INSIDE_LIBRARY)
             continue;
-        is_news |= ruling->verdict.status == STATUS_NEW && !ruling->sites[ruling->deciding]->cover.is_shown;
+        is_news |= ruling->verdict.status == STATUS_NEW &&
+                   !ruling->sites[ruling->deciding]->cover.is_shown;
         is_news |= ruling->verdict.reason == REASON_UNKNOWN_CONNECTION;
         pair->cover.is_shown = pair->is_changed = true;
         pair->race->is_changed |= !pair->race->is_known;
@@ -173,7 +176,8 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
     str_vec warnings =
         join_texts(ingest->arena, &trial->envelope->warnings, &ingest->upload->log.warnings);
     cautions_add(trial, &warnings);
-    run_finish(ingest->db, run, digest_str(&judgement), json_column(ingest->arena, json_texts(&warnings)));
+    run_finish(ingest->db, run, digest_str(&judgement),
+               json_column(ingest->arena, json_texts(warnings)));
     if (!ingest->run.repeat_of)
         upload_store_log(ingest->upload, ingest->db, run);
     if (is_news && trial->is_baseline)
@@ -220,7 +224,8 @@ json_t *ingest_preview(struct engine *engine, struct upload *upload, struct erro
                 json_array_append_new(races, json_text(site->race->name));
         }
     }
-    return JSON_OBJECT_OF({"site_count", json_integer((json_int_t)trial.analysis.findings.places.count)},
-                          {"report_count", json_integer((json_int_t)upload->log.reports.count)},
-                          {"races", races}, {"problems", json_texts(&upload->log.problems)});
+    return JSON_OBJECT_OF(
+        {"site_count", json_integer((json_int_t)trial.analysis.findings.places.count)},
+        {"report_count", json_integer((json_int_t)upload->log.reports.count)}, {"races", races},
+        {"problems", json_texts(upload->log.problems)});
 }

@@ -4,7 +4,8 @@
 #include "server/store/project_rules.h"
 #include "server/store/races.h"
 
-static enum containment contains(const struct trial *trial, struct str commit, struct str ancestor) {
+static enum containment contains(const struct trial *trial, struct str commit,
+                                 struct str ancestor) {
     return ancestry_contains(trial->db, trial->project, commit, ancestor);
 }
 
@@ -14,7 +15,8 @@ static void forget_dropped_commits(const struct trial *trial) {
     str_vec showing =
         branch_showing_commits(trial->db, trial->analysis.arena, trial->project, trial->base);
     VEC_EACH (each, &showing) {
-        if (contains(trial, commit, *each) == CONTAINS_NO && contains(trial, *each, commit) != CONTAINS_YES)
+        if (contains(trial, commit, *each) == CONTAINS_NO &&
+            contains(trial, *each, commit) != CONTAINS_YES)
             branch_forget_commit(trial->db, trial->project, trial->base, *each);
     }
 }

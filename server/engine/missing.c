@@ -49,8 +49,9 @@ static void wish_for(struct wishes *wishes, const struct tree_file *file) {
     struct arena *arena = &wishes->upload->arena;
     if (file && map_add(arena, &wishes->upload->asked, file->hash) &&
         !content_find(wishes->db, wishes->project, file->hash))
-        VEC_PUSH(arena, &wishes->missing->sources,
-                 (struct missing_source){arena_copy(arena, file->path), arena_copy(arena, file->hash)});
+        VEC_PUSH(
+            arena, &wishes->missing->sources,
+            (struct missing_source){arena_copy(arena, file->path), arena_copy(arena, file->hash)});
 }
 
 // The files that hold sites. Those that have not changed since the last run were asked for then.
@@ -71,7 +72,8 @@ static void wish_for_listed(struct wishes *wishes, const struct checkout *checko
     if (wishes->upload->log.inputs.count > 0 || wishes->upload->envelope.is_captured)
         return;
     MAP_EACH (entry, &checkout->tree->files) {
-        if (wishes->missing->sources.count < MOVE_TARGETS_MAX && checkout->file->book.sites.count > 0 &&
+        if (wishes->missing->sources.count < MOVE_TARGETS_MAX &&
+            checkout->file->book.sites.count > 0 &&
             !tree_has_same(&checkout->file->sources, entry->value))
             wish_for(wishes, entry->value);
     }

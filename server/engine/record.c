@@ -55,8 +55,9 @@ static void choose_samples(struct recording *recording) {
         *sample = sample_insert(recording->db, recording->shelving.run,
                                 program_name(recording, finding->report),
                                 content_pack(packer, buffer_str(&text)));
-        if (recording->renews_samples ? !pair->sample || str_equal(pair->sample_key, key)
-                                      : !pair->sample || grouping->is_baseline || !pair->race->is_known) {
+        if (recording->renews_samples
+                ? !pair->sample || str_equal(pair->sample_key, key)
+                : !pair->sample || grouping->is_baseline || !pair->race->is_known) {
             pair->sample = *sample;
             pair->sample_key = key;
             pair->is_changed = true;
@@ -144,7 +145,8 @@ static void count_round(struct tally *tally, int64_t race, uint32_t round) {
     ++*(uint32_t *)entry->value;
 }
 
-hit_vec record_hits(const struct recording *recording, int64_t run, const struct verdict *verdicts) {
+hit_vec record_hits(const struct recording *recording, int64_t run,
+                    const struct verdict *verdicts) {
     const struct log *log = recording->analysis->log;
     struct tally tally = {.arena = recording->analysis->arena};
     SCOPED(buffer_release) struct buffer reports = {0};

@@ -13,7 +13,7 @@ struct recording {
     const program_vec *programs;
     struct shelving shelving;
     bool renews_samples; // The run is an old one, whose frames may have gained symbols.
-    int64_t *samples; // By finding; record_book fills it.
+    int64_t *samples;    // By finding; record_book fills it.
 };
 
 // Saves the book, with a sample for each pair whose stored one is of other code.

@@ -25,7 +25,8 @@ static void replay_release(struct replay *replay) {
 }
 
 // Sets `*has_log`, as retention may have taken it meanwhile.
-static bool read_run(struct engine *engine, struct replay *replay, bool *has_log, struct error *err) {
+static bool read_run(struct engine *engine, struct replay *replay, bool *has_log,
+                     struct error *err) {
     SCOPED(store_return) struct db *db = store_read(engine->store);
     struct stored_run stored = run_load(db, replay->arena, replay->run);
     *has_log = upload_load_log(db, replay->arena, replay->run, &replay->log, err);
@@ -47,7 +48,8 @@ static bool read_run(struct engine *engine, struct replay *replay, bool *has_log
 // The hit of each report; NULL if this release reads another number of reports in the log.
 static const struct hit **hits_by_report(const struct replay *replay,
                                          const struct stored_run *stored) {
-    const struct hit **hits = ARENA_NEW(replay->arena, const struct hit *, replay->log.reports.count);
+    const struct hit **hits =
+        ARENA_NEW(replay->arena, const struct hit *, replay->log.reports.count);
     struct str numbers = str_slice(stored->reports, 1, stored->reports.len - 1);
     size_t count = 0;
     for (struct str text; str_next(&numbers, ',', &text); count++) {
@@ -84,7 +86,8 @@ static void keep_old_sites(struct replay *replay, const struct finding *finding)
     struct site **sites = ARENA_NEW(replay->arena, struct site *, finding->sides.count);
     for (size_t side = 0; side < finding->sides.count; side++) {
         const struct place *place = finding->sides.items[side].place;
-        bool is_sure = ruling->sites[side] && replay->grouping.matches[place->index].rule < RULE_INLINED;
+        bool is_sure =
+            ruling->sites[side] && replay->grouping.matches[place->index].rule < RULE_INLINED;
         sites[side] = is_sure && finding->is_collision ? ruling->sites[side]
                                                        : site_like(replay, old, place, side);
         kept += sites[side] != NULL;
@@ -179,7 +182,8 @@ static void store_hits(const struct replay *replay, const struct recording *reco
         const struct hit **hits = hits_by_report(replay, &stored);
         if (!hits)
             continue;
-        struct verdict *verdicts = ARENA_NEW(replay->arena, struct verdict, replay->log.reports.count);
+        struct verdict *verdicts =
+            ARENA_NEW(replay->arena, struct verdict, replay->log.reports.count);
         for (size_t i = 0; i < replay->log.reports.count; i++)
             verdicts[i] = hits[i]->verdict;
         record_hits(recording, *run, verdicts);
@@ -193,20 +197,21 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
     struct code code = code_open_stored(replay->arena, db, replay->project, stored.tree);
     if (!hits || (stored.tree && !code.tree))
         return;
-    struct rules rules = project_rules_load(db, replay->arena, replay->project);
+    struct rules rules = {.skips = project_rules_load(db, replay->arena, replay->project).skips};
     replay->analysis = analysis_make(&replay->log, code, &rules.skips);
     const struct findings *findings = &replay->analysis.findings;
     struct grouping *grouping = &replay->grouping;
-    *grouping = (struct grouping){.book = shelf_open(db, replay->arena, replay->project, stored.base),
-                                  .code = &replay->analysis.code,
-                                  .findings = findings};
+    *grouping =
+        (struct grouping){.book = shelf_open(db, replay->arena, replay->project, stored.base),
+                          .code = &replay->analysis.code,
+                          .findings = findings};
     replay->old_pairs = ARENA_NEW(replay->arena, struct pair *, findings->all.count);
     for (size_t i = 0; i < replay->log.reports.count; i++)
-        replay->old_pairs[findings->of_report[i]->index] = shelf_pair(grouping->book, hits[i]->pair);
+        replay->old_pairs[findings->of_report[i]->index] =
+            shelf_pair(grouping->book, hits[i]->pair);
     grouping->matches = matches_find(grouping->book, grouping->code, findings, true);
-    grouping->rulings = gate_judge(grouping->book, grouping->code,
-                                   &(struct gate){.rules = &(struct rules){0}}, findings,
-                                   grouping->matches);
+    grouping->rulings = gate_judge(grouping->book, grouping->code, &(struct gate){.rules = &rules},
+                                   findings, grouping->matches);
     move_vec moves = group_again(replay, result);
 
     SCOPED(buffer_release) struct buffer modules = {0};
@@ -237,7 +242,8 @@ bool regroup(struct engine *engine, int64_t project, const id_vec *runs,
     // Each run is a transaction of its own, so uploads go on meanwhile.
     VEC_EACH (run, &all) {
         SCOPED(arena_release) struct arena arena = {0};
-        SCOPED(replay_release) struct replay replay = {.arena = &arena, .project = project, .run = *run};
+        SCOPED(replay_release)
+        struct replay replay = {.arena = &arena, .project = project, .run = *run};
         bool has_log = false;
         if (!read_run(engine, &replay, &has_log, err))
             return error_wrap(err, "regrouping");

@@ -222,9 +222,11 @@ bool triage_split(struct triage *triage, int64_t site_id, struct error *err) {
     for (size_t i = 0; race && i < race->sites.count; i++)
         site = race->sites.items[i]->id == site_id ? race->sites.items[i] : site;
     if (!site || (triage->races.count > 0 && triage->races.items[0] != race->id))
-        return error_set(err, ERR_NOT_FOUND, "the race has no site %lld; `racebook show` lists them",
+        return error_set(err, ERR_NOT_FOUND,
+                         "the race has no site %lld; `racebook show` lists them",
                          (long long)site_id);
-    struct race *heir = book_add_race(book, (struct race){.kind = race->kind, .is_set = race->is_set});
+    struct race *heir =
+        book_add_race(book, (struct race){.kind = race->kind, .is_set = race->is_set});
     if (!move_site(book, site, heir))
         return error_set(err, ERR_CONFLICT,
                          "every report of the race %.*s has this site, so nothing would be left",
@@ -232,10 +234,10 @@ bool triage_split(struct triage *triage, int64_t site_id, struct error *err) {
     save_book(triage, book);
     race_bequeath(triage->db, race->id, heir->id);
     race_gather_hits(triage->db, heir->id, race->id);
-    struct str note = arena_format(triage->arena, "%.*s left %.*s for %.*s%s%.*s",
-                                   STR_ARG(spot_describe(triage->arena, &site->spot)),
-                                   STR_ARG(race->name), STR_ARG(heir->name),
-                                   triage->note.len > 0 ? ": " : "", STR_ARG(triage->note));
+    struct str note =
+        arena_format(triage->arena, "%.*s left %.*s for %.*s%s%.*s",
+                     STR_ARG(spot_describe(triage->arena, &site->spot)), STR_ARG(race->name),
+                     STR_ARG(heir->name), triage->note.len > 0 ? ": " : "", STR_ARG(triage->note));
     triage->races = (id_vec){0};
     VEC_PUSH(triage->arena, &triage->races, race->id);
     VEC_PUSH(triage->arena, &triage->races, heir->id);

@@ -9,8 +9,8 @@ bool triage_find_races(struct triage *triage, const str_vec *names, struct error
         if (!db_check(triage->db, err))
             return false;
         if (found.count == 0)
-            return error_set(err, ERR_NOT_FOUND, "there is no race %.*s; `racebook list` shows them",
-                             STR_ARG(*name));
+            return error_set(err, ERR_NOT_FOUND,
+                             "there is no race %.*s; `racebook list` shows them", STR_ARG(*name));
         if (found.count > 1)
             return error_set(err, ERR_INVALID, "several races start with %.*s; give more of the id",
                              STR_ARG(*name));

@@ -20,7 +20,8 @@ bool checkout_read(struct arena *arena, const struct upload *upload, struct chec
 
 bool trial_contains(const struct trial *trial, struct str commit) {
     const struct envelope *envelope = trial->envelope;
-    enum containment answer = ancestry_contains(trial->db, trial->project, envelope->commit, commit);
+    enum containment answer =
+        ancestry_contains(trial->db, trial->project, envelope->commit, commit);
     if (answer != CONTAINS_UNTOLD)
         return answer == CONTAINS_YES;
     // A branch of untold history may be a stale one. The baseline and a merge into it are not,

@@ -20,7 +20,7 @@ struct trial {
     struct rules rules; // The store's.
     struct gate gate;
     struct analysis analysis;
-    struct grouping grouping; // The store's book, with the verdicts that count.
+    struct grouping grouping;    // The store's book, with the verdicts that count.
     struct ruling *file_rulings; // NULL without a baseline file.
     bool has_failed;
 };

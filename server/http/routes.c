@@ -8,10 +8,12 @@ extern const struct route session_routes[], settings_routes[], admin_routes[], s
 
 // clang-format off
 const struct route *const route_tables[] = {
+    upload_routes,
     binary_routes,
     debuginfod_routes,
     browse_routes,
     export_routes,
+    triage_routes,
     session_routes,
     settings_routes,
     admin_routes,

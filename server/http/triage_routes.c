@@ -122,8 +122,9 @@ static bool triage_post(struct request *request, struct error *err) {
             action = &actions[i];
     }
     if (!action)
-        return error_set(err, ERR_INVALID,
-                         "\"action\" must be accept, ignore, resolve, reopen, note, merge or split");
+        return error_set(
+            err, ERR_INVALID,
+            "\"action\" must be accept, ignore, resolve, reopen, note, merge or split");
     if (!has_project(request, err))
         return false;
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
@@ -139,14 +140,14 @@ static bool triage_post(struct request *request, struct error *err) {
     struct view *view = view_create(request->arena, db, request->project, request->base_url);
     SCOPED(json_release)
     json_t *document = JSON_SET(race_list_document(view, &triage.races),
-                                {"warnings", json_texts(&triage.warnings)});
+                                {"warnings", json_texts(triage.warnings)});
     return store_commit(db, err) && reply_json(request, json_incref(document));
 }
 
 static bool read_rule(const struct request *request, struct project_rule *rule, bool is_removal,
                       struct error *err) {
-    *rule = (struct project_rule){.type = json_get_str(request->json, "type"),
-                                  .actor = request->actor};
+    *rule =
+        (struct project_rule){.type = json_get_str(request->json, "type"), .actor = request->actor};
     bool is_inside = str_equal(rule->type, STR("inside"));
     if (!is_inside && !str_equal(rule->type, STR("skip")))
         return error_set(err, ERR_INVALID, "\"type\" must be skip or inside");
@@ -157,7 +158,8 @@ static bool read_rule(const struct request *request, struct project_rule *rule, 
     if (rule->name.len == 0)
         return error_set(err, ERR_INVALID, "the rule needs a name");
     if (!is_inside && rule->until != FOR_EVER)
-        return error_set(err, ERR_INVALID, "a helper is skipped until it is removed, not to a date");
+        return error_set(err, ERR_INVALID,
+                         "a helper is skipped until it is removed, not to a date");
     return !is_inside || is_removal || rule->reason.len > 0 ||
            error_set(err, ERR_INVALID, "ignoring a library's races needs a reason");
 }
@@ -182,7 +184,8 @@ static bool rules_post(struct request *request, struct error *err) {
         return false;
     store_return(&db);
     struct regroup_result regrouped = {0};
-    if (str_equal(rule.type, STR("skip")) && !regroup(request->engine, project, NULL, &regrouped, err))
+    if (str_equal(rule.type, STR("skip")) &&
+        !regroup(request->engine, project, NULL, &regrouped, err))
         return false;
     return reply_json(request, json_incref(document));
 }

@@ -176,8 +176,10 @@ static bool read_baseline_request(struct request *request, struct baseline_reque
                                 "prune", &prune) == 0 &&
                     (!races || json_is_array(races)) &&
                     (!run || json_is_null(run) || json_is_string(run));
-    *wanted =
-        (struct baseline_request){.run = json_str(run), .actor = request->actor, .prune = prune};
+    *wanted = (struct baseline_request){.run = json_str(run),
+                                        .actor = request->actor,
+                                        .note = json_get_str(request->json, "note"),
+                                        .prune = prune};
     for (size_t i = 0; i < json_array_size(races); i++) {
         is_valid = is_valid && json_is_string(json_array_get(races, i));
         VEC_PUSH(request->arena, &wanted->races, json_str(json_array_get(races, i)));
@@ -192,7 +194,14 @@ static json_t *end_with_baseline(struct request *request, struct conversation *c
     struct baseline_request wanted;
     if (!read_baseline_request(request, &wanted, err))
         return NULL;
-    return ingest_baseline(request->engine, conversation->upload, &wanted, err);
+    SCOPED(json_release)
+    json_t *file = ingest_baseline(request->engine, conversation->upload, &wanted, err);
+    if (!file)
+        return NULL;
+    SCOPED(store_return) struct db *db = store_read(request->engine->store);
+    struct view *view = view_create(request->arena, db, request->project, request->base_url);
+    json_object_update_new(file, race_list_document(view, &wanted.accepted));
+    return db_check(db, err) ? json_incref(file) : NULL;
 }
 
 static bool baseline_post(struct request *request, struct error *err) {

@@ -121,7 +121,8 @@ static void add_sites(struct updater *updater, struct book *book) {
     }
 }
 
-static void add_rules(struct arena *arena, struct rules *all, const struct rules *more, int64_t now) {
+static void add_rules(struct arena *arena, struct rules *all, const struct rules *more,
+                      int64_t now) {
     VEC_EACH (skip, &more->skips) {
         bool is_there = false;
         VEC_EACH (other, &all->skips)

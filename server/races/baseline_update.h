@@ -5,10 +5,10 @@
 #include "server/races/follow.h"
 
 struct baseline_update {
-    struct code *code;         // The checkout as it is now.
-    struct baseline_file *old; // May be empty.
-    struct book *known;        // The store's accepted and ignored races, open.
-    const struct rules *rules; // The store's.
+    struct code *code;                // The checkout as it is now.
+    struct baseline_file *old;        // May be empty.
+    struct book *known;               // The store's accepted and ignored races, open.
+    const struct rules *rules;        // The store's.
     const struct tree *accepted_tree; // The code that ran; NULL keeps the old file's list.
     const str_vec *undecided_paths;   // In the stacks of that run's races that still fail.
     bool prune;

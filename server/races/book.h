@@ -62,7 +62,7 @@ struct pair {
     int64_t sample;
     struct str sample_key;
     size_t added_reports; // By the run that is being stored.
-    bool is_link; // No report has these sites: it only says that they are one race.
+    bool is_link;         // No report has these sites: it only says that they are one race.
     bool is_changed;
 };
 

@@ -171,7 +171,8 @@ static void judge_regression(const struct judge *judge, const struct finding *fi
     for (size_t side = 0; side < finding->sides.count; side++) {
         const struct race *race = ruling->sites[side] ? ruling->sites[side]->race : NULL;
         // Once it is back on the baseline, it fails there and in nobody else's pull request.
-        if (race && race->was_fixed && gate->contains && !(race->is_regressed && gate->sees_baseline) &&
+        if (race && race->was_fixed && gate->contains &&
+            !(race->is_regressed && gate->sees_baseline) &&
             gate->contains(gate->context, race->fixed_at))
             decide(ruling, STATUS_REGRESSED, REASON_REGRESSED, side);
     }

@@ -2,7 +2,8 @@
 
 // The commits at and above `start`. The bound keeps a vast history from stalling an upload.
 #define HISTORY(name, start)                                                                       \
-    name "(id) AS (SELECT " start " UNION SELECT parent FROM " name " CROSS JOIN ancestry"         \
+    name "(id) AS (SELECT " start " UNION SELECT parent FROM " name                                \
+         " CROSS JOIN ancestry"                                                                    \
          " WHERE project = ?1 AND child = " name ".id LIMIT 200000)"
 
 void ancestry_add(struct db *db, int64_t project, struct str commit, const str_vec *parents) {
@@ -15,7 +16,8 @@ enum containment ancestry_contains(struct db *db, int64_t project, struct str co
                                    struct str ancestor) {
     if (commit.len == 0 || ancestor.len == 0)
         return CONTAINS_UNTOLD;
-    if (db_run(db, "WITH RECURSIVE " HISTORY("ours", "?2") " SELECT 1 FROM ours WHERE id = ?3 LIMIT 1",
+    if (db_run(db,
+               "WITH RECURSIVE " HISTORY("ours", "?2") " SELECT 1 FROM ours WHERE id = ?3 LIMIT 1",
                SQL_INT(project), SQL_TEXT(commit), SQL_TEXT(ancestor)))
         return CONTAINS_YES;
     // Where the known history breaks off, it could go on to the ancestor, unless that point is

@@ -22,8 +22,10 @@ static void run_all(struct db *db, const char *const *statements, size_t count, 
 void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
     static const char *const statements[] = {
         // A race that nobody knows brings no state along.
-        "UPDATE race SET (" STATE_COLUMNS ", is_known) ="
-        " (SELECT " STATE_COLUMNS ", 1 FROM race WHERE id = ?2)"
+        "UPDATE race SET (" STATE_COLUMNS
+        ", is_known) ="
+        " (SELECT " STATE_COLUMNS
+        ", 1 FROM race WHERE id = ?2)"
         " WHERE id = ?1 AND NOT is_known AND (SELECT is_known FROM race WHERE id = ?2)",
         // A fix still stands until someone accepts the race, so that a retry stays red.
         "UPDATE race SET state = 'open', ignored_until = NULL, ignore_reason = '',"
@@ -49,7 +51,8 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
 }
 
 void race_settle_merge(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1 AND state != 'fixed'",
+    db_run(db,
+           "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1 AND state != 'fixed'",
            SQL_INT(race));
 }
 
@@ -79,7 +82,8 @@ void race_recount(struct db *db, int64_t race) {
 
 void race_bequeath(struct db *db, int64_t race, int64_t heir) {
     static const char *const statements[] = {
-        "UPDATE race SET (" STATE_COLUMNS ", is_known) ="
+        "UPDATE race SET (" STATE_COLUMNS
+        ", is_known) ="
         " (SELECT " STATE_COLUMNS ", is_known FROM race WHERE id = ?1) WHERE id = ?2",
         "INSERT INTO decision (race, action, actor, at, until, revision, note)"
         " SELECT ?2, action, actor, at, until, revision, note FROM decision WHERE race = ?1"
@@ -119,7 +123,8 @@ void race_set_accepted(struct db *db, int64_t race, int64_t tree) {
 
 // Whatever was missed under the old state says nothing about the new one.
 static void forget_absence(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1", SQL_INT(race));
+    db_run(db, "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1",
+           SQL_INT(race));
 }
 
 void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason) {
@@ -159,32 +164,31 @@ bool race_is_ignored_by_rule(struct db *db, int64_t race) {
 }
 
 int64_t race_last_tree(struct db *db, int64_t race) {
-    return db_run(db,
-                  "SELECT tree FROM run WHERE id = (SELECT max(run) FROM hit WHERE race = ?1)",
+    return db_run(db, "SELECT tree FROM run WHERE id = (SELECT max(run) FROM hit WHERE race = ?1)",
                   SQL_INT(race));
 }
 
 id_vec races_expired(struct db *db, struct arena *arena, int64_t now) {
     return query_ids(db_query(db, "SELECT id FROM race WHERE ignored_until <= ?1", SQL_INT(now)),
-                       arena);
+                     arena);
 }
 
 id_vec races_decided(struct db *db, struct arena *arena, int64_t project) {
     return query_ids(db_query(db,
-                                "SELECT DISTINCT race FROM site JOIN race ON race.id = site.race"
-                                " WHERE site.project = ?1 AND state != 'fixed'"
-                                " AND (site.is_accepted OR site.ignored_until > unixepoch())",
-                                SQL_INT(project)),
-                       arena);
+                              "SELECT DISTINCT race FROM site JOIN race ON race.id = site.race"
+                              " WHERE site.project = ?1 AND state != 'fixed'"
+                              " AND (site.is_accepted OR site.ignored_until > unixepoch())",
+                              SQL_INT(project)),
+                     arena);
 }
 
 str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run) {
     return query_strs(db_query(db,
-                                 "SELECT DISTINCT path FROM hit JOIN pair ON pair.id = hit.pair"
-                                 " JOIN race_file ON race_file.race = hit.race WHERE run = ?1"
-                                 " AND status = 0 AND NOT is_accepted AND ignored_until = 0",
-                                 SQL_INT(run)),
-                        arena);
+                               "SELECT DISTINCT path FROM hit JOIN pair ON pair.id = hit.pair"
+                               " JOIN race_file ON race_file.race = hit.race WHERE run = ?1"
+                               " AND status = 0 AND NOT is_accepted AND ignored_until = 0",
+                               SQL_INT(run)),
+                      arena);
 }
 
 int64_t race_of_site(struct db *db, int64_t project, int64_t site) {

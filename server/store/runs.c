@@ -3,22 +3,23 @@
 #include "server/store/column.h"
 
 int64_t run_insert(struct db *db, const struct new_run *run) {
-    db_run(db,
-           "INSERT INTO run (project, number, key, repeat_of, series, suite, branch, revision, base,"
-           " is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file, verdict,"
-           " exit_status, rounds, counted_rounds, rounds_before, report_count, created_at, tree,"
-           " command, job_url, problems, warnings, programs, modules)"
-           " VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM run WHERE project = ?1), ?2, ?3,"
-           " ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, unixepoch(),"
-           " ?20, ?21, ?22, ?23, '[]', ?24, ?25)",
-           SQL_INT(run->project), SQL_TEXT(run->key), SQL_ID(run->repeat_of), SQL_INT(run->series),
-           SQL_TEXT(run->suite), SQL_TEXT(run->branch), SQL_TEXT(run->commit), SQL_TEXT(run->base),
-           SQL_INT(run->is_baseline), SQL_INT(run->is_pull_request), SQL_INT(run->is_modified),
-           SQL_INT(run->is_complete), SQL_INT(run->used_baseline_file),
-           SQL_TEXT(str_from(run->verdict)), SQL_INT(run->exit_status), SQL_INT(run->rounds),
-           SQL_INT(run->counted_rounds), SQL_INT(run->rounds_before), SQL_INT(run->report_count),
-           SQL_ID(run->tree), SQL_TEXT(run->command), SQL_TEXT(run->job_url),
-           SQL_TEXT(run->problems), SQL_TEXT(run->programs), SQL_TEXT(run->modules));
+    db_run(
+        db,
+        "INSERT INTO run (project, number, key, repeat_of, series, suite, branch, revision, base,"
+        " is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file, verdict,"
+        " exit_status, rounds, counted_rounds, rounds_before, report_count, created_at, tree,"
+        " command, job_url, problems, warnings, programs, modules)"
+        " VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM run WHERE project = ?1), ?2, ?3,"
+        " ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, unixepoch(),"
+        " ?20, ?21, ?22, ?23, '[]', ?24, ?25)",
+        SQL_INT(run->project), SQL_TEXT(run->key), SQL_ID(run->repeat_of), SQL_INT(run->series),
+        SQL_TEXT(run->suite), SQL_TEXT(run->branch), SQL_TEXT(run->commit), SQL_TEXT(run->base),
+        SQL_INT(run->is_baseline), SQL_INT(run->is_pull_request), SQL_INT(run->is_modified),
+        SQL_INT(run->is_complete), SQL_INT(run->used_baseline_file),
+        SQL_TEXT(str_from(run->verdict)), SQL_INT(run->exit_status), SQL_INT(run->rounds),
+        SQL_INT(run->counted_rounds), SQL_INT(run->rounds_before), SQL_INT(run->report_count),
+        SQL_ID(run->tree), SQL_TEXT(run->command), SQL_TEXT(run->job_url), SQL_TEXT(run->problems),
+        SQL_TEXT(run->programs), SQL_TEXT(run->modules));
     return db_last_id(db);
 }
 
@@ -54,7 +55,8 @@ bool run_set_modules(struct db *db, int64_t run, struct str modules) {
 }
 
 int64_t run_by_key(struct db *db, int64_t project, struct str key) {
-    return db_run(db, "SELECT min(id) FROM run INDEXED BY run_by_key WHERE project = ?1 AND key = ?2",
+    return db_run(db,
+                  "SELECT min(id) FROM run INDEXED BY run_by_key WHERE project = ?1 AND key = ?2",
                   SQL_INT(project), SQL_TEXT(key));
 }
 
@@ -120,13 +122,14 @@ struct stored_run run_load(struct db *db, struct arena *arena, int64_t run) {
                                      query_str(&q, 2, arena), query_str(&q, 3, arena),
                                      query_str(&q, 4, arena), {0}};
     SCOPED(query_release)
-    struct query hits = db_query(db,
-                                 "SELECT pair, race, site, sample, status, reason, rule,"
-                                 " report_count, race_rounds FROM hit WHERE run = ?1 ORDER BY number",
-                                 SQL_INT(run));
+    struct query hits =
+        db_query(db,
+                 "SELECT pair, race, site, sample, status, reason, rule,"
+                 " report_count, race_rounds FROM hit WHERE run = ?1 ORDER BY number",
+                 SQL_INT(run));
     while (query_next(&hits)) {
-        struct verdict verdict = {(enum status)query_int(&hits, 4), (enum reason)query_int(&hits, 5),
-                                  (enum rule)query_int(&hits, 6)};
+        struct verdict verdict = {(enum status)query_int(&hits, 4),
+                                  (enum reason)query_int(&hits, 5), (enum rule)query_int(&hits, 6)};
         VEC_PUSH(arena, &stored.hits,
                  (struct hit){query_int(&hits, 0), query_int(&hits, 1), query_int(&hits, 2),
                               query_int(&hits, 3), verdict, (size_t)query_int(&hits, 7),
@@ -144,10 +147,11 @@ id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run) {
 }
 
 int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit) {
-    return db_run(db,
-                  "SELECT tree FROM run INDEXED BY run_by_revision WHERE is_baseline"
-                  " AND project = ?1 AND revision = ?3 AND branch = ?2 AND tree IS NOT NULL LIMIT 1",
-                  SQL_INT(project), SQL_TEXT(base), SQL_TEXT(commit));
+    return db_run(
+        db,
+        "SELECT tree FROM run INDEXED BY run_by_revision WHERE is_baseline"
+        " AND project = ?1 AND revision = ?3 AND branch = ?2 AND tree IS NOT NULL LIMIT 1",
+        SQL_INT(project), SQL_TEXT(base), SQL_TEXT(commit));
 }
 
 int64_t baseline_tip(struct db *db, int64_t project, struct str base) {
@@ -181,9 +185,10 @@ struct str project_base(struct db *db, struct arena *arena, int64_t project) {
 void project_note(struct db *db, int64_t project, struct str base, struct str repository_url) {
     db_run(db, "UPDATE project SET base = ?2 WHERE id = ?1 AND base = '' AND ?2 != ''",
            SQL_INT(project), SQL_TEXT(base));
-    db_run(db,
-           "UPDATE project SET repository_url = ?2 WHERE id = ?1 AND ?2 NOT IN ('', repository_url)",
-           SQL_INT(project), SQL_TEXT(repository_url));
+    db_run(
+        db,
+        "UPDATE project SET repository_url = ?2 WHERE id = ?1 AND ?2 NOT IN ('', repository_url)",
+        SQL_INT(project), SQL_TEXT(repository_url));
 }
 
 int64_t sample_insert(struct db *db, int64_t run, struct str program, struct str packed) {
@@ -203,7 +208,8 @@ void race_note_program(struct db *db, int64_t race, struct str program) {
 }
 
 void site_note_caller(struct db *db, int64_t site, struct str caller) {
-    db_run(db, "INSERT OR IGNORE INTO site_caller VALUES (?1, ?2)", SQL_INT(site), SQL_TEXT(caller));
+    db_run(db, "INSERT OR IGNORE INTO site_caller VALUES (?1, ?2)", SQL_INT(site),
+           SQL_TEXT(caller));
 }
 
 bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {

@@ -10,9 +10,10 @@ struct series series_ensure(struct db *db, int64_t project, struct str suite, st
                             bool is_baseline) {
     const struct value *key =
         SQL_VALUES(SQL_INT(project), SQL_TEXT(suite), SQL_TEXT(branch), SQL_INT(is_baseline));
-    db_run_with(
-        db, "INSERT OR IGNORE INTO series (project, suite, branch, is_baseline) VALUES (?1, ?2, ?3, ?4)",
-        key);
+    db_run_with(db,
+                "INSERT OR IGNORE INTO series (project, suite, branch, is_baseline) VALUES (?1, "
+                "?2, ?3, ?4)",
+                key);
     SCOPED(query_release)
     struct query q =
         db_query_with(db,
@@ -45,8 +46,8 @@ void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, in
            SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
 }
 
-void series_note_change(struct db *db, int64_t project, const struct series *series, struct str path,
-                        struct str commit) {
+void series_note_change(struct db *db, int64_t project, const struct series *series,
+                        struct str path, struct str commit) {
     SCOPED(query_release)
     struct query q = db_query(
         db,
@@ -74,9 +75,10 @@ str_vec race_changes(struct db *db, struct arena *arena, int64_t race) {
 }
 
 void race_forget_change(struct db *db, int64_t race, struct str commit) {
-    db_run(db,
-           "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1 AND changed_at = ?2",
-           SQL_INT(race), SQL_TEXT(commit));
+    db_run(
+        db,
+        "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1 AND changed_at = ?2",
+        SQL_INT(race), SQL_TEXT(commit));
     db_run(db, "UPDATE race SET is_quiet = 0 WHERE id = ?1 AND is_quiet", SQL_INT(race));
 }
 
@@ -95,16 +97,17 @@ id_vec series_add_misses(struct db *db, struct arena *arena, int64_t series, int
            "  WHERE series = ?1 AND changed_at IS NOT NULL AND misses > 0)",
            SQL_INT(series));
     return query_ids(
-        db_query(db,
-                 "SELECT race FROM race_series AS ours INDEXED BY race_series_changed"
-                 " JOIN race ON race.id = ours.race WHERE series = ?1 AND changed_at IS NOT NULL"
-                 " AND misses >= misses_needed AND state = 'open' AND NOT EXISTS ("
-                 "  SELECT 1 FROM race_series AS theirs JOIN series ON series.id = theirs.series"
-                 "  JOIN run ON run.id = tip_run WHERE theirs.race = ours.race"
-                 "  AND series.is_baseline AND series.branch = (SELECT branch FROM series WHERE id = ?1)"
-                 "  AND run.created_at > unixepoch() - ?2"
-                 "  AND (theirs.changed_at IS NULL OR theirs.misses < theirs.misses_needed))",
-                 SQL_INT(series), SQL_INT(RETIRED_AFTER_SECONDS)),
+        db_query(
+            db,
+            "SELECT race FROM race_series AS ours INDEXED BY race_series_changed"
+            " JOIN race ON race.id = ours.race WHERE series = ?1 AND changed_at IS NOT NULL"
+            " AND misses >= misses_needed AND state = 'open' AND NOT EXISTS ("
+            "  SELECT 1 FROM race_series AS theirs JOIN series ON series.id = theirs.series"
+            "  JOIN run ON run.id = tip_run WHERE theirs.race = ours.race"
+            "  AND series.is_baseline AND series.branch = (SELECT branch FROM series WHERE id = ?1)"
+            "  AND run.created_at > unixepoch() - ?2"
+            "  AND (theirs.changed_at IS NULL OR theirs.misses < theirs.misses_needed))",
+            SQL_INT(series), SQL_INT(RETIRED_AFTER_SECONDS)),
         arena);
 }
 

@@ -20,8 +20,8 @@ void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, in
                     int64_t rounds_before);
 
 // Starts counting misses for the open races that have `path` in their stacks.
-void series_note_change(struct db *db, int64_t project, const struct series *series, struct str path,
-                        struct str commit);
+void series_note_change(struct db *db, int64_t project, const struct series *series,
+                        struct str path, struct str commit);
 // The commits since which misses of the race are being counted, in any series.
 str_vec race_changes(struct db *db, struct arena *arena, int64_t race);
 // The race has shown since `commit`: its misses no longer count.

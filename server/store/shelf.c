@@ -51,7 +51,8 @@ static struct site *read_site(struct lender *lender, struct query *q) {
         .race = race,
         .spot = {query_str(q, 2, arena), query_str(q, 3, arena), query_str(q, 4, arena),
                  query_str(q, 5, arena), query_str(q, 6, arena), query_str(q, 7, arena),
-                 query_str(q, 8, arena), (uint32_t)query_int(q, 9), (enum precision)query_int(q, 10)},
+                 query_str(q, 8, arena), (uint32_t)query_int(q, 9),
+                 (enum precision)query_int(q, 10)},
         .anchor = {query_str(q, 11, arena), query_str(q, 12, arena), query_str(q, 13, arena),
                    query_str(q, 14, arena), query_str(q, 15, arena)},
         .tree = query_int(q, 16),
@@ -77,12 +78,14 @@ static void find_sites(void *context, enum lookup by, struct str value, site_vec
         [BY_FUNCTION] = SELECT_SITES "site WHERE project = ?1 AND short_function = ?2",
         [BY_INLINER] =
             SELECT_SITES "site WHERE project = ?1 AND inlined_into = ?2 AND inlined_into != ''",
-        [BY_PLACE] = SELECT_SITES "site_at CROSS JOIN site ON site.id = site_at.site"
-                                  " WHERE place = ?2 AND project = ?1",
+        [BY_PLACE] = SELECT_SITES
+        "site_at CROSS JOIN site ON site.id = site_at.site"
+        " WHERE place = ?2 AND project = ?1",
     };
     struct lender *lender = context;
     SCOPED(query_release)
-    struct query q = db_query(lender->db, statements[by], SQL_INT(lender->project), SQL_TEXT(value));
+    struct query q =
+        db_query(lender->db, statements[by], SQL_INT(lender->project), SQL_TEXT(value));
     while (query_next(&q)) {
         struct site *site = read_site(lender, &q);
         if (site)
@@ -99,7 +102,8 @@ static void find_versions(void *context, version_vec *versions) {
                               " WHERE project = ?1 AND file_hash != ''",
                               SQL_INT(lender->project));
     while (query_next(&q))
-        VEC_PUSH(arena, versions, (struct version){query_str(&q, 0, arena), query_str(&q, 1, arena)});
+        VEC_PUSH(arena, versions,
+                 (struct version){query_str(&q, 0, arena), query_str(&q, 1, arena)});
 }
 
 static void read_pair(struct lender *lender, struct query *q, struct race *race) {
@@ -121,13 +125,15 @@ static void read_pair(struct lender *lender, struct query *q, struct race *race)
             VEC_PUSH(arena, &pair.sites, site);
     }
     if (pair.sites.count > 0)
-        map_entry(arena, &lender->pairs, MAP_KEY(pair.id))->value = book_add_pair(&lender->book, pair);
+        map_entry(arena, &lender->pairs, MAP_KEY(pair.id))->value =
+            book_add_pair(&lender->book, pair);
 }
 
 static void open_race(void *context, struct race *race) {
     struct lender *lender = context;
     SCOPED(query_release)
-    struct query sites = db_query(lender->db, SELECT_SITES "site WHERE race = ?1", SQL_INT(race->id));
+    struct query sites =
+        db_query(lender->db, SELECT_SITES "site WHERE race = ?1", SQL_INT(race->id));
     while (query_next(&sites))
         read_site(lender, &sites);
     SCOPED(query_release)

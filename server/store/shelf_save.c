@@ -71,10 +71,12 @@ static void save_site(const struct saver *saver, struct site *site) {
     const char *insert =
         "INSERT INTO site (project, race, kind, function, short_function, callee, inlined_into,"
         " library, path, line, is_vague, file_hash, tree, definition, tokens_before, tokens,"
-        " tokens_after, twins, is_split, is_accepted, ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
+        " tokens_after, twins, is_split, is_accepted, ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, "
+        "?6,"
         " ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21)";
     const char *update =
-        "UPDATE site SET (race, kind, function, short_function, callee, inlined_into, library, path,"
+        "UPDATE site SET (race, kind, function, short_function, callee, inlined_into, library, "
+        "path,"
         " line, is_vague, file_hash, tree, definition, tokens_before, tokens, tokens_after, twins,"
         " is_split, is_accepted, ignored_until) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,"
         " ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21) WHERE id = ?1";

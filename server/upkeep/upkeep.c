@@ -1,5 +1,6 @@
 #include "server/upkeep/upkeep.h"
 
+#include "server/engine/triage.h"
 #include "server/upkeep/announce.h"
 #include "server/upkeep/journal.h"
 #include "server/upkeep/prune.h"
@@ -30,7 +31,7 @@ static bool pause_for(const struct upkeep *upkeep, int ms) {
 static void expire_ignores(struct store *store) {
     struct error err;
     SCOPED(store_return) struct db *db = store_write(store);
-    // EXPIRE
+    triage_expire(db);
     if (!store_commit(db, &err))
         journal_write("expiring ignores: %s", err.text);
 }
