@@ -14,8 +14,10 @@ target_compile_definitions(sanitizer_options PRIVATE RACEBOOK_FINDINGS="${RACEBO
 # racebook_executable(NAME SOURCE DEPENDENCY...): a program or a test, whose sanitizers log to files.
 function(racebook_executable name source)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${ARGN}
-                        $<$<BOOL:${RACEBOOK_SANITIZE}>:sanitizer_options>)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  if(RACEBOOK_SANITIZE)
+    target_link_libraries(${name} PRIVATE sanitizer_options)
+  endif()
 endfunction()
 
 # What a user needs, without the tests.
