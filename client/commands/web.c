@@ -1,11 +1,10 @@
 // racebook web: keeps the local data's server alive, and listening on loopback.
+#include "client/capture/paths.h"
 #include "client/commands/commands.h"
 #include "client/context/remote.h"
 #include "common/local_server.h"
 
-#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
 
 enum { CHECK_INTERVAL_S = 5 };
 
@@ -20,7 +19,6 @@ static json_t *listen_on(struct session *session, uint64_t port, struct error *e
 // Runs print addresses with the usual port, so another is only a last resort.
 static json_t *listen_as_asked(struct session *session, struct error *err) {
     uint64_t port;
-    char real[PATH_MAX];
     if (session->options.port.len > 0) {
         if (str_to_u64(session->options.port, 10, &port) && port <= UINT16_MAX)
             return listen_on(session, port, err);
@@ -29,12 +27,13 @@ static json_t *listen_as_asked(struct session *session, struct error *err) {
     }
     if (!local_data_create(session->context.data.ptr, err))
         return NULL;
-    const char *data = realpath(session->context.data.ptr, real) ? real : session->context.data.ptr;
-    json_t *answer = listen_on(session, local_server_port(data), err);
+    uint16_t usual =
+        local_server_port(path_resolve(&session->arena, session->context.data.ptr).ptr);
+    json_t *answer = listen_on(session, usual, err);
     if (!answer && (answer = listen_on(session, 0, err)))
         session_warn(session,
                      "port %d is taken, so the addresses that earlier runs printed will not work",
-                     local_server_port(data));
+                     usual);
     return answer;
 }
 

@@ -1,8 +1,7 @@
 #include "client/context/checkout.h"
 
+#include "client/capture/paths.h"
 #include "client/context/git.h"
-
-#include <unistd.h>
 
 static struct git_job settings_start(const char *folder) {
     return git_start(
@@ -53,9 +52,8 @@ static struct str default_branch_finish(struct arena *arena, struct git_job job)
 }
 
 static struct str nearest_repository(struct arena *arena, struct str folder) {
-    for (; folder.len > 0; folder = str_slice(folder, 0, str_find_last(folder, STR("/"))))
-        if (access(arena_format(arena, "%.*s/.git", STR_ARG(folder)).ptr, F_OK) == 0)
-            break;
+    while (folder.len > 0 && !path_has(folder, ".git"))
+        folder = path_parent(folder);
     return arena_copy(arena, folder);
 }
 

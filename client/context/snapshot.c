@@ -1,15 +1,13 @@
 #include "client/context/snapshot.h"
 
+#include "client/capture/paths.h"
 #include "client/context/dune.h"
 #include "client/context/git.h"
 #include "client/context/source.h"
 #include "common/digest.h"
 #include "common/limits.h"
 
-#include <string.h>
-#include <unistd.h>
-
-#define MAX_ANCESTORS "200"
+#define ANCESTORS_LIMIT "--max-count=200"
 #define SUBMODULE_MODE "160000"
 
 static const char *const dependency_folders[] = {"_opam", "duniverse"};
@@ -29,8 +27,7 @@ static void add_vendored(struct lister *lister, struct str folder) {
 }
 
 static struct str parent_of(struct str path) {
-    size_t slash = str_find_last(path, STR("/"));
-    return slash == STR_NOWHERE ? STR(".") : str_slice(path, 0, slash);
+    return path_parent(path).len > 0 ? path_parent(path) : STR(".");
 }
 
 static void add_folders_above(struct lister *lister, struct str path) {
@@ -93,12 +90,9 @@ static void add_dependencies(struct lister *lister) {
         if (source_read(lister->root, *path, SOURCE_MAX_BYTES, &lister->text))
             dune_add_lines(lister->scratch, buffer_str(&lister->text), parent_of(*path),
                            &lister->folders, &lister->lines);
-    for (size_t i = 0; i < COUNT(dependency_folders); i++) {
-        struct str path =
-            arena_format(lister->scratch, "%s/%s", lister->root, dependency_folders[i]);
-        if (access(path.ptr, F_OK) == 0)
+    for (size_t i = 0; i < COUNT(dependency_folders); i++)
+        if (path_has(str_from(lister->root), dependency_folders[i]))
             add_vendored(lister, str_from(dependency_folders[i]));
-    }
 }
 
 // Files sort by path, not by digest, so that an edit changes one line in place.
@@ -156,8 +150,8 @@ static void files_finish(struct lister *lister, struct git_job job) {
 
 // The raw header keeps the parents that a shallow clone hides from every other listing.
 static struct git_job history_start(const char *root, const char *commit) {
-    return git_start(root, GIT_ARGS("--no-replace-objects", "rev-list", "--header",
-                                    "--max-count=" MAX_ANCESTORS, commit, "--"));
+    return git_start(root, GIT_ARGS("--no-replace-objects", "rev-list", "--header", ANCESTORS_LIMIT,
+                                    commit, "--"));
 }
 
 static void history_finish(struct lister *lister, struct git_job job, struct str vouched) {

@@ -51,7 +51,6 @@ static void print_gutter(const struct report_view *view) {
     terminal_print(view->out, STYLE_ACCENT, "%*s | ", view->gutter, "");
 }
 
-// A closure is named after its place, which is printed beside it anyway.
 static struct str name_of(const json_t *frame) {
     struct str name = json_get_str(frame, "function");
     return name.len ? name : STR("(unknown function)");

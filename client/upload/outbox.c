@@ -1,5 +1,6 @@
 #include "client/upload/outbox.h"
 
+#include "client/capture/paths.h"
 #include "client/context/remote.h"
 #include "client/shell.h"
 #include "client/upload/stream.h"
@@ -9,7 +10,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -25,10 +25,10 @@ static struct str inside(struct arena *arena, struct str folder, const char *nam
 
 static bool create_in(struct arena *arena, const char *parent, const char *pattern,
                       struct str *folder, struct error *err) {
-    char path[PATH_MAX];
-    if (!realpath(parent, path))
+    struct str real = path_resolve(arena, parent);
+    if (real.len == 0)
         return error_errno(err, "opening %s", parent);
-    *folder = inside(arena, str_from(path), pattern);
+    *folder = inside(arena, real, pattern);
     return mkdtemp((char *)folder->ptr) || error_errno(err, "creating a folder in %s", parent);
 }
 
@@ -44,23 +44,18 @@ bool outbox_create(struct session *session, struct str *folder, struct error *er
                      &second);
 }
 
-// Empty for a file outside the folder.
-static struct str relative_to(struct str folder, struct str path) {
-    return str_eat(&path, folder) && str_eat(&path, STR("/")) ? path : STR("");
-}
-
 static json_t *record_json(const struct session *session, struct str folder,
                            const struct bundle *bundle) {
     json_t *logs = json_array(), *binaries = json_array();
     VEC_EACH (log, &bundle->logs)
         json_array_append_new(logs, json_pack("{s:o,s:o,s:i,s:I}", "file",
-                                              json_text(relative_to(folder, log->path)), "name",
+                                              json_text(path_below(log->path, folder)), "name",
                                               json_text(log->name), "program", log->program,
                                               "round", (json_int_t)log->round));
     VEC_EACH (binary, &bundle->binaries)
-        if (relative_to(folder, binary->file).len > 0)
+        if (path_below(binary->file, folder).len > 0)
             json_array_append_new(binaries, json_pack("{s:o,s:o,s:o}", "file",
-                                                      json_text(relative_to(folder, binary->file)),
+                                                      json_text(path_below(binary->file, folder)),
                                                       "name", json_text(binary->name), "build_id",
                                                       json_text(binary->build_id)));
     return json_pack("{s:i,s:o,s:O,s:b,s:o,s:o,s:o}", "format", RECORD_FORMAT, "project",
@@ -85,7 +80,7 @@ bool outbox_record(struct session *session, struct str folder, const struct bund
 // A copy, not a link: the next test run may write to the same file.
 static bool bring_in(struct arena *arena, struct str folder, size_t number, struct str *path,
                      struct error *err) {
-    if (relative_to(folder, *path).len > 0)
+    if (path_below(*path, folder).len > 0)
         return true;
     SCOPED(fd_release) int fd = open(path->ptr, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -125,30 +120,27 @@ struct str outbox_command(struct session *session, struct str folder) {
 }
 
 static bool add_if_kept(struct arena *arena, struct str folder, str_vec *kept) {
-    if (access(inside(arena, folder, RECORD_NAME).ptr, F_OK) != 0)
+    if (!path_has(folder, RECORD_NAME))
         return false;
     VEC_PUSH(arena, kept, folder);
     return true;
 }
 
 void outbox_find(struct arena *arena, struct str folder, str_vec *kept) {
+    SCOPED(listing_release)
     DIR *listing = add_if_kept(arena, folder, kept) ? NULL : opendir(folder.ptr);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] != '.')
             add_if_kept(arena, inside(arena, folder, entry->d_name), kept);
-    closedir(listing);
 }
 
 // The folder may have come from elsewhere, as a CI job's artifact does.
 static bool locate(struct arena *arena, struct str folder, struct str name, struct str *path,
                    struct error *err) {
-    char real[PATH_MAX];
-    if (!realpath(arena_format(arena, "%s/%.*s", folder.ptr, STR_ARG(name)).ptr, real))
+    *path = path_resolve(arena, arena_format(arena, "%s/%.*s", folder.ptr, STR_ARG(name)).ptr);
+    if (path->len == 0)
         return error_errno(err, "opening %.*s", STR_ARG(name));
-    *path = arena_copy(arena, str_from(real));
-    return relative_to(folder, *path).len > 0 ||
+    return path_below(*path, folder).len > 0 ||
            error_set(err, ERR_INVALID, "\"%.*s\" is not a file inside it", STR_ARG(name));
 }
 
@@ -209,9 +201,9 @@ static bool load(struct arena *arena, struct str folder, struct bundle *bundle, 
 
 bool outbox_load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
                  struct error *err) {
-    char real[PATH_MAX];
-    if (!realpath(folder.ptr, real))
+    struct str real = path_resolve(arena, folder.ptr);
+    if (real.len == 0)
         return error_errno(err, "opening %s", folder.ptr);
-    return load(arena, str_from(real), bundle, project, err) ||
+    return load(arena, real, bundle, project, err) ||
            error_wrap(err, "reading the kept run %s", folder.ptr);
 }

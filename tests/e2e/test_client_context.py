@@ -81,7 +81,7 @@ class Context(Case):
         self.assertEqual((sent["commit"], sent["ancestors"], sent["modified"]), (self.first, [[self.first]], True))
         self.assertIn("not those of commit", sent["warnings"][0])
         sent = self.sent("--commit", "build-7", "--branch", "refs/heads/fix", "--base", "origin/v2")
-        self.assertEqual((sent["commit"], sent["ancestors"], sent["branch"], sent["base"]), ("build-7", [], "fix", "v2"))
+        self.assertEqual([sent[key] for key in ("commit", "ancestors", "branch", "base")], ["build-7", [], "fix", "v2"])
 
     def test_modified(self):
         self.shop.write({"notes.txt": "", "_build/default/a.ml": "", "out/CMakeFiles/id.c": ""})

@@ -49,7 +49,8 @@ class Conversation(Case):
         self.assertEqual(self.peer.bodies("sources"), [f"{digest('tracked')} 7\ntracked".encode()])
 
     def test_sends_only_named_binaries(self):
-        named, other = (compile_c(self.shop.root, name, text, sanitize=None) for name, text in (("a", RACY), ("b", CLEAN)))
+        named = compile_c(self.shop.root, "a", RACY, sanitize=None)
+        other = compile_c(self.shop.root, "b", CLEAN, sanitize=None)
         self.peer.missing["binaries"] = [build_id(named), build_id(other), str(other), "../b"]
         self.upload("--binary", "a", "--no-binaries")
         self.upload("--binary", "a")

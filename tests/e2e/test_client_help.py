@@ -52,8 +52,10 @@ class Help(Case):
                 grammar = self.grammar(program)
                 page = (ROOT / f"packaging/man/{program}.1").read_text().replace("\\-", "-")
                 commands, options = re.search(r"\.SH COMMANDS(.*)\.SH OPTIONS(.*)\.SH EXIT", page, re.S).groups()
-                self.assertEqual(["", *re.findall(r'^\.TP\n\.BI? "?([a-z]+(?: [a-z]+)?)', commands, re.M)], list(grammar))
-                self.assertEqual(set(re.findall(r"^\.TP\n\.BI? (\S+)", options, re.M)), {"--help"}.union(*grammar.values()))
+                commands = re.findall(r'^\.TP\n\.BI? "?([a-z]+(?: [a-z]+)?)', commands, re.M)
+                options = re.findall(r"^\.TP\n\.BI? (\S+)", options, re.M)
+                self.assertEqual(["", *commands], list(grammar))
+                self.assertEqual(set(options), {"--help"}.union(*grammar.values()))
 
     def complete(self, shell, *words):
         if shell == "bash":
