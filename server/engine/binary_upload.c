@@ -87,12 +87,12 @@ static bool inspect(struct binary_upload *upload, struct error *err) {
     return true;
 }
 
-// A file that has killed a worker tells nothing, whatever it holds.
+// A file that was given up tells nothing, whatever it holds.
 static bool is_as_good(const struct binary *a, const struct binary *b) {
     if (b->has_code && !a->has_code)
         return false;
-    if (a->failures > 0 || b->failures > 0)
-        return a->failures == 0;
+    if (a->failures >= BINARY_MAX_FAILURES || b->failures >= BINARY_MAX_FAILURES)
+        return a->failures < BINARY_MAX_FAILURES;
     return a->detail > b->detail ||
            (a->detail == b->detail && (a->problem.len == 0 || b->problem.len > 0));
 }

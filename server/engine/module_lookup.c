@@ -6,8 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-// A worker may die once of a busy machine. After this many times it is the binary.
-enum { MAX_FAILURES = 3, TOUCH_SECONDS = 3600 };
+enum { TOUCH_SECONDS = 3600 };
 
 struct attempt {
     struct engine *engine;
@@ -83,13 +82,13 @@ static bool try_build(const struct attempt *attempt, struct str build_id, struct
         struct build build;
         if (!find_build(attempt, build_id, &build, err))
             return false;
-        // There is another file to try if an upload replaced the first, or the worker died of it.
+        // There is another file to try if an upload replaced the first, or it was given up.
         if (!build.debug.id || build.debug.id == tried)
             return true;
         bool is_last = tried != 0;
         tried = build.debug.id;
         *lookup = (struct lookup){.binary = build.debug, .reason = build.debug.problem};
-        if (build.debug.failures >= MAX_FAILURES)
+        if (build.debug.failures >= BINARY_MAX_FAILURES)
             lookup->outcome = LOOKUP_UNREADABLE;
         else if (!attempt->module->is_certain && !build.code.id)
             lookup->outcome = LOOKUP_NO_CODE;

@@ -32,8 +32,8 @@ void binaries_of_build(struct db *db, struct arena *arena, int64_t project, stru
     struct query query = db_query(
         db,
         "SELECT id, size, has_code, detail, problem, failures, used_at FROM binary"
-        " WHERE project = ?1 AND build_id = ?2 ORDER BY failures > 0, detail DESC, id DESC",
-        SQL_INT(project), SQL_TEXT(build_id));
+        " WHERE project = ?1 AND build_id = ?2 ORDER BY failures >= ?3, detail DESC, id DESC",
+        SQL_INT(project), SQL_TEXT(build_id), SQL_INT(BINARY_MAX_FAILURES));
     while (query_next(&query))
         VEC_PUSH(arena, binaries,
                  (struct binary){

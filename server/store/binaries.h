@@ -5,6 +5,9 @@
 #include "server/store/store.h"
 #include "server/symbols/answer.h"
 
+// A worker may die once of a busy machine. After this many times it is the binary.
+enum { BINARY_MAX_FAILURES = 3 };
+
 struct binary {
     int64_t id; // 0 for none.
     struct str build_id;
@@ -36,7 +39,7 @@ const char *binary_path(struct arena *arena, const struct store *store, int64_t 
 // Removes the files that a crash left without a row.
 MUST_USE bool binaries_sweep(struct store *store, struct error *err);
 
-// The most detailed first, but last of all those that a worker has died of.
+// The most detailed first, but last of all those that failed too often.
 void binaries_of_build(struct db *db, struct arena *arena, int64_t project, struct str build_id,
                        binary_vec *binaries);
 struct build build_find(struct db *db, struct arena *arena, int64_t project, struct str build_id);

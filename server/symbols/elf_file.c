@@ -1,5 +1,6 @@
 #include "server/symbols/elf_file.h"
 
+#include "common/limits.h"
 #include "server/symbols/wire.h"
 
 #include <elfutils/libdwelf.h>
@@ -72,23 +73,28 @@ bool elf_file_open(struct arena *arena, char *bytes, size_t size, struct elf_fil
 }
 
 // libelf reads zstd only from 0.189, and only if it was built to.
-static bool unpack_zstd(Elf *elf, Elf_Scn *section, GElf_Shdr *header) {
-    GElf_Chdr packing;
+static bool unpack_zstd(Elf *elf, Elf_Scn *section, GElf_Shdr *header, size_t size) {
     Elf_Data *data = elf_getdata(section, NULL);
     size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (!data || !gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSION_ZSTD)
-        return false;
-    void *bytes = malloc(packing.ch_size);
-    if (!bytes || ZSTD_decompress(bytes, packing.ch_size, (char *)data->d_buf + skipped,
-                                  data->d_size - skipped) != packing.ch_size) {
+    void *bytes = data ? malloc(size) : NULL;
+    if (!bytes || ZSTD_decompress(bytes, size, (char *)data->d_buf + skipped,
+                                  data->d_size - skipped) != size) {
         free(bytes);
         return false;
     }
     data->d_buf = bytes;
-    data->d_size = packing.ch_size;
+    data->d_size = size;
     data->d_type = ELF_T_BYTE;
     header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
     return gelf_update_shdr(section, header) != 0;
+}
+
+static bool unpack(Elf *elf, Elf_Scn *section, GElf_Shdr *header) {
+    GElf_Chdr packing;
+    if (!gelf_getchdr(section, &packing) || packing.ch_size > BINARY_MAX_BYTES)
+        return false;
+    return elf_compress(section, 0, 0) >= 0 || (packing.ch_type == COMPRESSION_ZSTD &&
+                                                unpack_zstd(elf, section, header, packing.ch_size));
 }
 
 // These tell of variables, macros and unwinding, and are often half of the debug information.
@@ -106,7 +112,7 @@ void elf_file_unpack(struct arena *arena, struct elf_file *file) {
         if (is_unused(name)) {
             header.sh_type = SHT_NOBITS; // Or libdw would unpack it.
             gelf_update_shdr(section, &header);
-        } else if (elf_compress(section, 0, 0) < 0 && !unpack_zstd(file->elf, section, &header)) {
+        } else if (!unpack(file->elf, section, &header)) {
             file->facts.problem = arena_format(
                 arena, "its section %.*s is damaged, or too large to unpack", STR_ARG(name));
         }

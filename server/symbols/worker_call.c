@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 enum { REPLY_MAX_BYTES = 128 << 20, READ_BYTES = 64 << 10, WORKER_FD_COUNT = WIRE_CODE_FD + 1 };
+enum { STATUS_NOT_LOADED = 127 }; // The dynamic loader's.
 
 static bool open_binary(const char *path, int *fd, struct error *err) {
     struct stat about;
@@ -100,6 +101,9 @@ static bool check_status(int status, const struct buffer *reply, struct error *e
     if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_UNCONFINED)
         return error_set(err, ERR_SYSTEM, "the symbol worker cannot confine itself: %.*s",
                          STR_ARG(str_trim(buffer_str(reply))));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_LOADED)
+        return error_set(err, ERR_SYSTEM,
+                         "the symbol worker cannot load its libraries with an empty environment");
     if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP)
         return error_set(err, ERR_BUSY, "the symbol worker was stopped");
     if (signal == SIGXCPU)
