@@ -47,20 +47,19 @@ struct viewed_run *view_run_of_tree(struct view *view, int64_t tree) {
 }
 
 const struct tree *view_tree(struct view *view, int64_t tree) {
-    if (!map_add(view->arena, &view->trees, MAP_KEY(tree)))
-        return map_get(&view->trees, MAP_KEY(tree));
+    struct map_entry *entry = map_entry(view->arena, &view->trees, MAP_KEY(tree));
     struct str text;
-    if (!content_get(view->db, view->arena, tree, &text))
-        return NULL;
+    if (entry->value || tree == 0 || !content_get(view->db, view->arena, tree, &text))
+        return entry->value;
     struct tree *parsed = ARENA_NEW(view->arena, struct tree, 1);
     struct error err;
     if (!tree_parse(view->arena, text, parsed, &err)) {
         err.kind = ERR_SYSTEM;
         error_prefix(&err, "reading a stored tree");
         db_fail(view->db, &err);
-        parsed = NULL;
+        return NULL;
     }
-    map_entry(view->arena, &view->trees, MAP_KEY(tree))->value = parsed;
+    entry->value = parsed;
     return parsed;
 }
 
