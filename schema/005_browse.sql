@@ -1,8 +1,8 @@
 -- What keeps lists and counts as quick in a large store as in a small one.
 
--- How many races a project has on each shelf. A shelf is the races that agree in all that a list
--- can filter by, so any such filter is a choice of shelves.
-CREATE TABLE race_shelf (
+-- How many races a project has in each bucket. A bucket is the races that agree in all that a list
+-- can filter by, so any such filter is a choice of buckets.
+CREATE TABLE race_bucket (
     project INTEGER NOT NULL,
     state TEXT NOT NULL,
     is_accepted INTEGER NOT NULL,
@@ -12,32 +12,32 @@ CREATE TABLE race_shelf (
     PRIMARY KEY (project, state, is_accepted, is_quiet, kind)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER race_shelve AFTER INSERT ON race WHEN new.merged_into IS NULL BEGIN
-    INSERT INTO race_shelf
+CREATE TRIGGER race_bucket_enter AFTER INSERT ON race WHEN new.merged_into IS NULL BEGIN
+    INSERT INTO race_bucket
     VALUES (new.project, new.state, new.is_accepted, new.is_quiet, new.kind, 1)
     ON CONFLICT DO UPDATE SET race_count = race_count + 1;
 END;
 
-CREATE TRIGGER race_unshelve AFTER DELETE ON race WHEN old.merged_into IS NULL BEGIN
-    UPDATE race_shelf SET race_count = race_count - 1
+CREATE TRIGGER race_bucket_leave AFTER DELETE ON race WHEN old.merged_into IS NULL BEGIN
+    UPDATE race_bucket SET race_count = race_count - 1
     WHERE (project, state, is_accepted, is_quiet, kind)
         = (old.project, old.state, old.is_accepted, old.is_quiet, old.kind);
 END;
 
-CREATE TRIGGER race_reshelve AFTER UPDATE OF merged_into, state, is_accepted, is_quiet, kind ON race
+CREATE TRIGGER race_bucket_change AFTER UPDATE OF merged_into, state, is_accepted, is_quiet, kind ON race
 WHEN (old.merged_into, old.state, old.is_accepted, old.is_quiet, old.kind)
     IS NOT (new.merged_into, new.state, new.is_accepted, new.is_quiet, new.kind)
 BEGIN
-    UPDATE race_shelf SET race_count = race_count - 1
+    UPDATE race_bucket SET race_count = race_count - 1
     WHERE old.merged_into IS NULL AND (project, state, is_accepted, is_quiet, kind)
         = (old.project, old.state, old.is_accepted, old.is_quiet, old.kind);
-    INSERT INTO race_shelf
+    INSERT INTO race_bucket
     SELECT new.project, new.state, new.is_accepted, new.is_quiet, new.kind, 1
     WHERE new.merged_into IS NULL
     ON CONFLICT DO UPDATE SET race_count = race_count + 1;
 END;
 
--- Each shelf in each of a list's orders. The last column is a race's rank: one number that no two
+-- Each bucket in each of a list's orders. The last column is a race's rank: one number that no two
 -- races share, so it is also a list's cursor. store/browse_list.c repeats these expressions.
 CREATE INDEX race_by_last_seen
 ON race (project, state, is_accepted, is_quiet, kind, ((ifnull(last_run, 0) + 1) << 32) - id)

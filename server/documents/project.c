@@ -2,15 +2,15 @@
 
 json_t *project_brief_document(struct view *view) {
     json_int_t open = 0, unaccepted = 0, fixed = 0, ignored = 0;
-    shelf_vec shelves = browse_shelves(view->db, view->arena, view->project.id);
-    VEC_EACH (shelf, &shelves) {
-        if (str_equal(shelf->state, STR("fixed"))) {
-            fixed += shelf->race_count;
-        } else if (str_equal(shelf->state, STR("ignored"))) {
-            ignored += shelf->race_count;
+    bucket_vec buckets = browse_buckets(view->db, view->arena, view->project.id);
+    VEC_EACH (bucket, &buckets) {
+        if (str_equal(bucket->state, STR("fixed"))) {
+            fixed += bucket->race_count;
+        } else if (str_equal(bucket->state, STR("ignored"))) {
+            ignored += bucket->race_count;
         } else {
-            open += shelf->race_count;
-            unaccepted += shelf->is_accepted ? 0 : shelf->race_count;
+            open += bucket->race_count;
+            unaccepted += bucket->is_accepted ? 0 : bucket->race_count;
         }
     }
     int64_t last_run = browse_last_run(view->db, view->project.id);
@@ -27,10 +27,10 @@ json_t *project_brief_document(struct view *view) {
 static json_t *kinds_document(struct view *view) {
     json_t *kinds = json_array();
     struct map listed = {0};
-    shelf_vec shelves = browse_shelves(view->db, view->arena, view->project.id);
-    VEC_EACH (shelf, &shelves) {
-        if (map_add(view->arena, &listed, shelf->kind))
-            json_array_append_new(kinds, json_text(shelf->kind));
+    bucket_vec buckets = browse_buckets(view->db, view->arena, view->project.id);
+    VEC_EACH (bucket, &buckets) {
+        if (map_add(view->arena, &listed, bucket->kind))
+            json_array_append_new(kinds, json_text(bucket->kind));
     }
     return kinds;
 }

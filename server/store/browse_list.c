@@ -1,5 +1,5 @@
-// State and kind choose shelves, whose indexes are in order (schema/005_browse.sql). Words, branch
-// and suite have no such index, and two ways lead to their page: walk the shelves and test each
+// State and kind choose buckets, whose indexes are in order (schema/005_browse.sql). Words, branch
+// and suite have no such index, and two ways lead to their page: walk the buckets and test each
 // race, which is quick if many pass, or rank all that pass, which is quick if few do. Both are
 // tried with a growing budget of rows, so a page costs a small multiple of the cheaper one.
 #include "server/store/browse_list.h"
@@ -50,15 +50,15 @@ struct search {
     size_t best_count;
 };
 
-static bool shelf_passes(const struct race_filter *filter, const struct shelf *shelf) {
-    if (filter->kind.len > 0 && !str_equal(filter->kind, shelf->kind))
+static bool bucket_passes(const struct race_filter *filter, const struct bucket *bucket) {
+    if (filter->kind.len > 0 && !str_equal(filter->kind, bucket->kind))
         return false;
-    bool is_open = str_equal(shelf->state, STR("open"));
+    bool is_open = str_equal(bucket->state, STR("open"));
     if (str_equal(filter->state, STR("new")))
-        return is_open && !shelf->is_accepted;
+        return is_open && !bucket->is_accepted;
     if (str_equal(filter->state, STR("quiet")))
-        return is_open && shelf->is_quiet;
-    return filter->state.len == 0 || str_equal(filter->state, shelf->state);
+        return is_open && bucket->is_quiet;
+    return filter->state.len == 0 || str_equal(filter->state, bucket->state);
 }
 
 static bool has_series_filter(const struct race_filter *filter) {
@@ -103,13 +103,13 @@ static void offer(struct search *search, struct ranked offered) {
 }
 
 // Goes on below `*rank` and leaves there how far it came. False if the budget ran out.
-static bool walk_shelf(struct search *search, const struct shelf *shelf, int64_t *rank,
-                       size_t budget) {
+static bool walk_bucket(struct search *search, const struct bucket *bucket, int64_t *rank,
+                        size_t budget) {
     SCOPED(query_release)
     struct query q =
         db_query(search->db, order_queries[search->filter->order].walk, SQL_INT(search->project),
-                 SQL_TEXT(shelf->state), SQL_INT(shelf->is_accepted), SQL_INT(shelf->is_quiet),
-                 SQL_TEXT(shelf->kind), SQL_INT(*rank));
+                 SQL_TEXT(bucket->state), SQL_INT(bucket->is_accepted), SQL_INT(bucket->is_quiet),
+                 SQL_TEXT(bucket->kind), SQL_INT(*rank));
     while (query_next(&q) && !is_too_low(search, query_int(&q, 1))) {
         if (budget-- == 0)
             return false;
@@ -130,10 +130,11 @@ static bool rank_all(struct search *search, id_vec candidates, size_t budget) {
                                   SQL_INT(search->project));
         if (!query_next(&q))
             continue;
-        struct shelf shelf = {query_bytes(&q, 0), query_bytes(&q, 1), query_int(&q, 2),
-                              query_int(&q, 3), 0};
+        struct bucket bucket = {query_bytes(&q, 0), query_bytes(&q, 1), query_int(&q, 2),
+                                query_int(&q, 3), 0};
         int64_t rank = query_int(&q, 4);
-        if (rank < filter->below_rank && !is_too_low(search, rank) && shelf_passes(filter, &shelf))
+        if (rank < filter->below_rank && !is_too_low(search, rank) &&
+            bucket_passes(filter, &bucket))
             offer(search, (struct ranked){*race, rank});
     }
     return true;
@@ -189,16 +190,16 @@ static id_vec series_candidates(const struct search *search, size_t limit) {
 
 static void find_best(struct search *search) {
     const struct race_filter *filter = search->filter;
-    shelf_vec shelves = browse_shelves(search->db, search->arena, search->project);
-    int64_t *reached = ARENA_NEW(search->arena, int64_t, shelves.count);
-    for (size_t i = 0; i < shelves.count; i++)
+    bucket_vec buckets = browse_buckets(search->db, search->arena, search->project);
+    int64_t *reached = ARENA_NEW(search->arena, int64_t, buckets.count);
+    for (size_t i = 0; i < buckets.count; i++)
         reached[i] = filter->below_rank;
 
     for (size_t budget = FIRST_BUDGET_PAGES * (filter->limit + 1);; budget *= BUDGET_GROWTH) {
         bool is_done = true;
-        for (size_t i = 0; i < shelves.count; i++) {
-            if (shelf_passes(filter, &shelves.items[i]))
-                is_done &= walk_shelf(search, &shelves.items[i], &reached[i], budget);
+        for (size_t i = 0; i < buckets.count; i++) {
+            if (bucket_passes(filter, &buckets.items[i]))
+                is_done &= walk_bucket(search, &buckets.items[i], &reached[i], budget);
         }
         // A candidate costs less than a test does.
         size_t most = budget * BUDGET_GROWTH;

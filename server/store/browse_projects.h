@@ -9,7 +9,7 @@ struct shown_project {
 };
 
 // The races that agree in state, acceptance, quietness and kind (schema/005_browse.sql).
-struct shelf {
+struct bucket {
     struct str state, kind;
     bool is_accepted, is_quiet;
     int64_t race_count;
@@ -20,14 +20,14 @@ struct shown_rule {
     int64_t at, until;
 };
 
-typedef VEC(struct shelf) shelf_vec;
+typedef VEC(struct bucket) bucket_vec;
 typedef VEC(struct shown_rule) shown_rule_vec;
 
 // All rows of the project table, by name.
 id_vec browse_projects(struct db *db, struct arena *arena);
 struct shown_project browse_project(struct db *db, struct arena *arena, int64_t project);
 // Those that are not empty, the fullest first.
-shelf_vec browse_shelves(struct db *db, struct arena *arena, int64_t project);
+bucket_vec browse_buckets(struct db *db, struct arena *arena, int64_t project);
 // Baselines first, then the newest; a few hundred at most.
 str_vec browse_branches(struct db *db, struct arena *arena, int64_t project);
 str_vec browse_suites(struct db *db, struct arena *arena, int64_t project);
