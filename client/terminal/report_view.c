@@ -11,6 +11,7 @@ enum {
     BRIEF_CALLERS = 2,
     BRIEF_NAME_BYTES = 100, // A C++ name can fill a screen.
     SOURCE_LINE_BYTES = 160,
+    MARKS_BESIDE_LABEL = 64, // After more, the label gets a line of its own.
     CONTEXT_LINES = 3,
 };
 
@@ -51,15 +52,18 @@ static void print_gutter(const struct report_view *view) {
     terminal_print(view->out, STYLE_ACCENT, "%*s | ", view->gutter, "");
 }
 
-static struct str name_of(const json_t *frame) {
-    struct str name = json_get_str(frame, "function");
-    return name.len ? name : STR("(unknown function)");
+static void print_empty_line(const struct report_view *view) {
+    terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
 }
 
+// A closure is named as in "Stats.(fun at stats.ml:5)", and its place is printed beside it anyway.
 static void print_name(const struct report_view *view, const json_t *frame) {
-    struct str name = name_of(frame),
-               cut = text_cut(name, view->is_full ? name.len : BRIEF_NAME_BYTES);
-    terminal_print(view->out, STYLE_PLAIN, "%.*s%s", STR_ARG(cut), cut.len < name.len ? "..." : "");
+    struct str name = json_get_str(frame, "function");
+    size_t place = str_ends(name, STR(")")) ? str_find(name, STR("(fun at ")) : STR_NOWHERE;
+    name = name.len ? str_slice(name, 0, place) : STR("(unknown function)");
+    struct str cut = text_cut(name, view->is_full ? name.len : BRIEF_NAME_BYTES);
+    const char *ending = cut.len < name.len ? "..." : place != STR_NOWHERE ? "(fun)" : "";
+    terminal_print(view->out, STYLE_PLAIN, "%.*s%s", STR_ARG(cut), ending);
 }
 
 static bool is_owned_by(const json_t *frame, const char *owner) {
@@ -170,15 +174,24 @@ static void print_label(const struct report_view *view, enum style style, const 
     terminal_print(view->out, style, "\n");
 }
 
-static void print_marks(const struct report_view *view, enum style style, const json_t *source) {
+// Underlines the access's line, and says what happened there.
+static void print_marks(const struct report_view *view, const json_t *access, bool is_first) {
+    const json_t *source = json_object_get(access, "source");
+    enum style style = is_first ? STYLE_BAD : STYLE_WARNING;
     struct str line = source_line(source, number(source, "line"));
     line = text_cut(view->is_full ? line : str_trim(line), SOURCE_LINE_BYTES);
     SCOPED(buffer_release) struct buffer marks = {0};
     buffer_format(&marks, "%*s", (int)indent_of(line), "");
     for (int i = width_of(str_trim(line)); i > 0; i--)
-        buffer_add_char(&marks, '^');
-    if (marks.len > 0)
+        buffer_add_char(&marks, is_first ? '^' : '-');
+    print_gutter(view);
+    if (marks.len > MARKS_BESIDE_LABEL) {
+        terminal_print(view->out, style, "%s\n", marks.ptr);
+        print_gutter(view);
+    } else if (marks.len > 0) {
         terminal_print(view->out, style, "%s ", marks.ptr);
+    }
+    print_label(view, style, access);
 }
 
 static size_t site_index(const json_t *section) {
@@ -205,36 +218,63 @@ static void print_heading(const struct report_view *view, const json_t *section)
     terminal_print(view->out, STYLE_PLAIN, "\n");
 }
 
-static bool has_same_site(const json_t *a, const json_t *b) {
-    const json_t *x = site_frame(a), *y = site_frame(b);
-    return x && y && number(x, "line") > 0 && number(x, "line") == number(y, "line") &&
-           strcmp(field(x, "file"), field(y, "file")) == 0;
+static bool is_same_place(const json_t *a, const json_t *b) {
+    return number(a, "line") > 0 && number(a, "line") == number(b, "line") &&
+           strcmp(field(a, "file"), field(b, "file")) == 0;
 }
 
-static void print_access(const struct report_view *view, const json_t *access,
-                         const json_t *before) {
-    const json_t *source = json_object_get(access, "source"),
-                 *frames = json_object_get(access, "frames");
+// Whether a brief view would show the same frames for both.
+static bool has_same_stack(const json_t *a, const json_t *b) {
+    if (!site_frame(a) || !site_frame(b) || site_index(a) != site_index(b))
+        return false;
+    const json_t *frames = json_object_get(a, "frames"), *others = json_object_get(b, "frames");
+    size_t callers = 0;
+    for (size_t i = 0; callers < BRIEF_CALLERS; i++) {
+        const json_t *frame = json_array_get(frames, i), *other = json_array_get(others, i);
+        if (!frame || !other)
+            return frame == other;
+        if (!is_same_place(frame, other) && !json_equal(frame, other))
+            return false;
+        callers += i > site_index(a) && !is_plumbing(frame);
+    }
+    return true;
+}
+
+// A brief view prints a line or a stack that two accesses share only once.
+static void print_access(const struct report_view *view, const json_t *accesses, size_t index) {
+    const json_t *access = json_array_get(accesses, index);
+    const json_t *before = index > 0 ? json_array_get(accesses, index - 1) : NULL;
+    const json_t *after = json_array_get(accesses, index + 1);
+    const json_t *source = json_object_get(access, "source");
     long long line = number(source, "line"), context = view->is_full ? CONTEXT_LINES : 0;
-    enum style style = before ? STYLE_WARNING : STYLE_BAD;
-    if (view->is_full || !has_same_site(access, before)) {
-        if (before && view->is_full)
-            terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+    if (before && view->is_full)
+        print_empty_line(view);
+    if (view->is_full || !is_same_place(site_frame(access), site_frame(before))) {
         print_heading(view, access);
         print_source(view, source, line - context, line);
     }
-    print_gutter(view);
-    print_marks(view, style, source);
-    print_label(view, style, access);
+    print_marks(view, access, index == 0);
     print_source(view, source, line + 1, line + context);
-    if (site_frame(access)) {
-        print_callees(view, frames, site_index(access));
-        print_callers(view, frames, site_index(access) + 1);
+    if (site_frame(access) && (view->is_full || !has_same_stack(access, after))) {
+        print_callees(view, json_object_get(access, "frames"), site_index(access));
+        print_callers(view, json_object_get(access, "frames"), site_index(access) + 1);
     }
 }
 
+bool report_view_shows(const struct report_view *view, const json_t *site) {
+    size_t i;
+    const json_t *access;
+    json_array_foreach (json_object_get(view->report, "accesses"), i, access)
+        if (is_same_place(site, site_frame(access)) ||
+            is_same_place(site, json_object_get(access, "source")) ||
+            (number(site, "line") == 0 &&
+             strcmp(field(site, "function"), field(site_frame(access), "function")) == 0))
+            return true;
+    return false;
+}
+
 static void print_other_section(const struct report_view *view, const json_t *section) {
-    terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+    print_empty_line(view);
     print_gutter(view);
     print_label(view, STYLE_STRONG, section);
     print_callers(view, json_object_get(section, "frames"), 0);
@@ -254,18 +294,17 @@ static struct str why_unresolved(const struct report_view *view) {
 
 void report_view_print(const struct report_view *view) {
     size_t i;
-    const json_t *section, *before = NULL;
+    const json_t *accesses = json_object_get(view->report, "accesses"), *section;
     bool is_approximate = false;
-    json_array_foreach (json_object_get(view->report, "accesses"), i, section) {
-        print_access(view, section, before);
+    json_array_foreach (accesses, i, section) {
+        print_access(view, accesses, i);
         is_approximate |= json_get_bool(json_object_get(section, "source"), "approximate");
-        before = section;
     }
     json_array_foreach (json_object_get(view->report, "sections"), i, section)
         if (view->is_full)
             print_other_section(view, section);
-    if (view->is_full && before)
-        terminal_print(view->out, STYLE_ACCENT, "%*s |\n", view->gutter, "");
+    if (view->is_full && json_array_size(accesses) > 0)
+        print_empty_line(view);
     if (view->is_full && is_approximate)
         report_view_remark(view, "note", STR("The access is at the marked line or after it."));
     if (json_get_bool(view->report, "cut_off"))

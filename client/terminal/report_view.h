@@ -20,6 +20,8 @@ struct report_view {
 
 struct report_view report_view_open(struct terminal *out, const json_t *report, bool is_full);
 void report_view_print(const struct report_view *view);
+// Whether one of the accesses is at this site of a race.
+bool report_view_shows(const struct report_view *view, const json_t *site);
 // A remark below the report. An empty text prints nothing.
 void report_view_remark(const struct report_view *view, const char *label, struct str text);
 // "lib/cache.ml:9" for a frame or a site; without a file, the binary and the offset, if any.

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { COMMIT_BYTES = 10 };
+enum { COMMIT_BYTES = 10, OTHER_SITES_SHOWN = 3 };
 
 struct run_view {
     struct session *session;
@@ -43,12 +43,30 @@ static struct str rate_of(const struct run_view *view, const json_t *race) {
                                       number(race, "rounds_hit"), rounds);
 }
 
+// A race may have more sites than its one report shows.
+static void print_other_sites(const struct report_view *body, const json_t *race) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    size_t i, count = 0;
+    const json_t *site;
+    json_array_foreach (json_object_get(race, "sites"), i, site) {
+        if (report_view_shows(body, site) || count++ >= OTHER_SITES_SHOWN)
+            continue;
+        if (number(site, "line") > 0)
+            buffer_format(&text, "%s:%lld in ", field(site, "file"), number(site, "line"));
+        buffer_format(&text, "%s\n", field(site, "function"));
+    }
+    if (count > OTHER_SITES_SHOWN)
+        buffer_format(&text, "and %zu more", count - OTHER_SITES_SHOWN);
+    report_view_remark(body, "also", buffer_str(&text));
+}
+
 static void print_failing(const struct run_view *view, const json_t *race) {
     const json_t *report = json_object_get(race, "report");
     terminal_print(view->out, STYLE_PLAIN, "\n");
     race_view_print_heading(view->out, STYLE_BAD, field(race, "status"), race);
     struct report_view body = report_view_open(view->out, report, false);
     report_view_print(&body);
+    print_other_sites(&body, race);
     report_view_remark(&body, "why", json_get_str(race, "why"));
     report_view_remark(&body, "rate", rate_of(view, race));
     if (json_array_size(json_object_get(view->run, "programs")) > 1)
