@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { PLACES_SHOWN = 2, LABEL_WIDTH = 11 };
+enum { PLACES_SHOWN = 2, LABEL_WIDTH = 11, PROSE_WIDTH = 85 };
 
 void race_view_print_heading(struct terminal *out, enum style style, const char *standing,
                              const json_t *race) {
@@ -63,11 +63,14 @@ static void start_row(struct terminal *out, const char *label, size_t row) {
     terminal_print(out, STYLE_STRONG, "%-*s", LABEL_WIDTH, row == 0 ? label : "");
 }
 
-static void print_text_row(struct terminal *out, const char *label, struct str text) {
-    size_t row = 0;
-    for (struct str line; str_next(&text, '\n', &line);) {
-        start_row(out, label, row++);
-        terminal_print(out, STYLE_PLAIN, "%.*s\n", STR_ARG(line));
+// Breaks the text between words, so that its rows have at most `width` bytes where that can be.
+static void print_text_row(struct terminal *out, const char *label, struct str text, size_t width) {
+    for (size_t row = 0; text.len > 0; row++) {
+        size_t end =
+            text.len > width ? str_find_last(str_slice(text, 0, width), STR(" ")) : STR_NOWHERE;
+        start_row(out, label, row);
+        terminal_print(out, STYLE_PLAIN, "%.*s\n", STR_ARG(str_slice(text, 0, end)));
+        text = str_trim(str_slice(text, end, text.len));
     }
 }
 
@@ -171,11 +174,11 @@ void race_view_print_details(struct terminal *out, const json_t *race) {
                        field(last_hit, "run"), field(last_hit, "why"));
     }
     print_sites(out, race);
-    print_text_row(out, "grouping", json_get_str(race, "grouping"));
+    print_text_row(out, "grouping", json_get_str(race, "grouping"), PROSE_WIDTH);
     print_sighting(out, "first seen", json_object_get(race, "first_seen"));
     print_sighting(out, "last seen", json_object_get(race, "last_seen"));
     print_frequency(out, race);
-    print_text_row(out, "command", json_get_str(race, "command"));
+    print_text_row(out, "command", json_get_str(race, "command"), SIZE_MAX);
     print_history(out, race);
-    print_text_row(out, "page", json_get_str(race, "url"));
+    print_text_row(out, "page", json_get_str(race, "url"), SIZE_MAX);
 }

@@ -78,7 +78,7 @@ static void print_frame(const struct report_view *view, const char *lead, const 
     print_gutter(view);
     terminal_print(view->out, STYLE_FAINT, "%6s ", lead);
     print_name(view, frame);
-    if (view->is_full || !is_plumbing(frame)) {
+    if (!is_plumbing(frame)) {
         terminal_print(view->out, STYLE_PLAIN, "  ");
         report_view_print_place(view->out, STYLE_FAINT, frame);
     }
@@ -158,8 +158,13 @@ static void print_source(const struct report_view *view, const json_t *source, l
 static void print_label(const struct report_view *view, enum style style, const json_t *section) {
     struct str header = str_trim(json_get_str(section, "header"));
     str_eat_end(&header, STR(":"));
+    str_eat_end(&header, STR(" at"));
     if (!*field(section, "operation")) {
-        terminal_print(view->out, style, "%.*s\n", STR_ARG(header));
+        // A report of a misused mutex has stacks with no header, and an "and" between them.
+        const char *ending = header.len == 0                 ? "here"
+                             : str_equal(header, STR("and")) ? " here"
+                                                             : "";
+        terminal_print(view->out, style, "%.*s%s\n", STR_ARG(header), ending);
         return;
     }
     terminal_print(view->out, style, "%s%s%s by %s",
@@ -264,12 +269,15 @@ static void print_access(const struct report_view *view, const json_t *accesses,
 bool report_view_shows(const struct report_view *view, const json_t *site) {
     size_t i;
     const json_t *access;
-    json_array_foreach (json_object_get(view->report, "accesses"), i, access)
-        if (is_same_place(site, site_frame(access)) ||
-            is_same_place(site, json_object_get(access, "source")) ||
-            (number(site, "line") == 0 &&
-             strcmp(field(site, "function"), field(site_frame(access), "function")) == 0))
+    json_array_foreach (json_object_get(view->report, "accesses"), i, access) {
+        const json_t *frame = site_frame(access);
+        bool has_its_name = !*field(frame, "function") ||
+                            strcmp(field(site, "function"), field(frame, "function")) == 0;
+        if (number(site, "line") == 0 ? has_its_name
+                                      : is_same_place(site, frame) ||
+                                            is_same_place(site, json_object_get(access, "source")))
             return true;
+    }
     return false;
 }
 

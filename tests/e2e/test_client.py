@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pty
+import re
 import shlex
 import signal
 import socket
@@ -234,13 +235,13 @@ class Decisions(ShopCase):
     def test_accept_into_a_baseline_file(self):
         file = self.here.root / "racebook.baseline"
         self.assertEqual(self.ids("accept", "--baseline", file, self.visits), [self.visits])
-        self.assertNotIn("lib/cache.ml", file.read_text())
+        self.assertEqual(re.findall(r"(?m)^site\t(\S+)", file.read_text()), ["lib/visits.ml"])
         self.here.upload(LOG, expect=66)
         self.assertIn("wrote", self.here.racebook("accept").stdout)
         self.assertTrue(self.here.upload(LOG)["used_baseline_file"])
         self.here.git("rm", "lib/visits.ml")
         self.here.racebook("accept", "--prune", self.race_at(self.run_, "lib/cache.ml")["id"])
-        self.assertNotIn("lib/visits.ml", [word for line in file.read_text().splitlines() for word in line.split()[:2]])
+        self.assertNotIn("site\tlib/visits.ml", file.read_text())
 
         damaged = file.read_text() + "<<<<<<< HEAD\n"
         file.write_text(damaged)
