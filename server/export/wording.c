@@ -161,6 +161,9 @@ struct place access_place(const json_t *access) {
 // "lib/cache.ml:9", "a.out+0x4a10" or empty.
 static struct str position_of(struct arena *arena, const json_t *frame) {
     struct str file = name_field(frame, "file"), module = name_field(frame, "module");
+    // Where another machine built a library says nothing.
+    if (str_starts(file, STR("/")) && !field_is(frame, "owner", "project"))
+        file = str_after_last(file, '/');
     int64_t line = json_get_int(frame, "line");
     if (file.len > 0)
         return line > 0 ? arena_format(arena, "%.*s:%" PRId64, STR_ARG(file), line) : file;
