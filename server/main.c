@@ -96,10 +96,11 @@ int main(int argc, char **argv) {
     if (str_equal(first, STR("--version")))
         return puts("racebook-server " RACEBOOK_VERSION) < 0 ? EXIT_FAILED : 0;
     const struct command *command = commands;
-    while (!after_name(command, argv + 1))
+    char **words = NULL;
+    while (!(words = after_name(command, argv + 1)))
         command++;
     struct error err = {0};
-    if (run(command, after_name(command, argv + 1), &err))
+    if (run(command, words, &err))
         return 0;
     (void)fprintf(stderr, "racebook-server: %s\n", err.text);
     if (err.kind != ERR_INVALID)

@@ -120,10 +120,7 @@ static int stop_accepting(const struct listener *listener) {
     return fd;
 }
 
-void http_server_release(struct http_server **released) {
-    struct http_server *server = *released;
-    if (!server)
-        return;
+static void stop(struct http_server *server) {
     pthread_mutex_lock(&server->tcp_mutex);
     server->is_stopping = true;
     pthread_mutex_unlock(&server->tcp_mutex);
@@ -140,6 +137,11 @@ void http_server_release(struct http_server **released) {
     metrics_release(&server->metrics);
     fd_release(&server->folder_fd);
     buffer_release(&server->tcp_url);
-    free(server);
-    *released = NULL;
+}
+
+void http_server_release(struct http_server **server) {
+    if (*server)
+        stop(*server);
+    free(*server);
+    *server = NULL;
 }

@@ -6,6 +6,8 @@
 
 #include <sqlite3.h>
 
+enum { BUSY_WAIT_MS = 2000 }; // For a lock that another program has.
+
 struct db {
     sqlite3 *handle;
     struct arena arena;

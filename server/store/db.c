@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { BUSY_WAIT_MS = 2000 };
-
 // Queries that nest may have the same text, so one text can have several of these.
 struct statement {
     sqlite3_stmt *prepared;

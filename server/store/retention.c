@@ -81,6 +81,7 @@ id_vec retention_needed_trees(struct db *db, struct arena *arena, int64_t projec
                               "  OR id IN (SELECT tip_run FROM series WHERE project = ?1))"
                               " UNION SELECT tree FROM site WHERE project = ?1"
                               " UNION SELECT accepted_tree FROM race WHERE project = ?1"
+                              " UNION SELECT accepted_tree FROM project WHERE id = ?1"
                               ") WHERE tree IS NOT NULL",
                               SQL_INT(project)),
                      arena);

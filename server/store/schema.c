@@ -30,9 +30,9 @@ bool schema_accepts(struct db *db, struct error *err) {
     if (!db_check(db, err))
         return false;
     if (application != APPLICATION_ID && !is_blank)
-        return error_set(err, ERR_INVALID, "it is not a racebook database");
+        return error_set(err, ERR_SYSTEM, "it is not a racebook database");
     if (version > latest_version())
-        return error_set(err, ERR_INVALID,
+        return error_set(err, ERR_SYSTEM,
                          "it was written by a newer racebook (format %" PRId64
                          "; this one reads up to %" PRId64 "), so upgrade racebook",
                          version, latest_version());

@@ -12,7 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { IDLE_READERS_MAX = 4 };
+enum { IDLE_READERS_MAX = 4, BUSY_WAIT_AGAIN_MS = 200 };
 
 struct store {
     struct arena arena;
@@ -21,7 +21,8 @@ struct store {
     int lock;
     pthread_mutex_t writer_mutex; // Held while the writer is lent.
     struct db *writer;
-    atomic_bool is_ailing; // The last write failed for want of storage.
+    int64_t changes_before; // The writer's count of them when it was lent.
+    atomic_bool is_ailing;  // The last write failed for want of storage.
     pthread_mutex_t pool_mutex;
     struct db *idle_readers;
     size_t idle_count;
@@ -150,7 +151,11 @@ static struct db *begin_writing(struct store *store) {
         db_fail(store->writer, &(struct error){ERR_STORAGE,
                                                "the database file has been moved or "
                                                "deleted; restart the server"});
+    store->changes_before = sqlite3_total_changes64(store->writer->handle);
     db_run(store->writer, "BEGIN IMMEDIATE");
+    // While another program has the lock, each request in the queue would wait its full turn.
+    bool is_locked = store->writer->has_failed && store->writer->failure.kind == ERR_BUSY;
+    sqlite3_busy_timeout(store->writer->handle, is_locked ? BUSY_WAIT_AGAIN_MS : BUSY_WAIT_MS);
     return store->writer;
 }
 
@@ -161,6 +166,10 @@ struct db *store_write(struct store *store) {
 
 bool store_commit(struct db *db, struct error *err) {
     db_run(db, "COMMIT");
+    struct store *store = db->store;
+    if (db == store->writer && !db->has_failed &&
+        sqlite3_total_changes64(db->handle) != store->changes_before)
+        store->is_ailing = false;
     return db_check(db, err);
 }
 
