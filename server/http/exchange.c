@@ -150,7 +150,8 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
 
 void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
                        enum MHD_RequestTerminationCode code) {
-    (void)mhd;
+    // The code also tells of a failure when a client hangs up right after a whole reply.
+    (void)mhd, (void)code;
     struct listener *listener = context;
     struct exchange *exchange = *state;
     if (!exchange)
@@ -162,7 +163,7 @@ void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
     int64_t elapsed_ms = monotonic_ms() - exchange->started_ms;
     metrics_count(&listener->server->metrics, exchange->route, exchange->status,
                   exchange->body_bytes, elapsed_ms);
-    request_log(exchange, elapsed_ms, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    request_log(exchange, elapsed_ms);
     connection_end_request(exchange->connection);
     if (exchange->is_body_unread)
         connection_linger(exchange->connection);

@@ -21,7 +21,7 @@ static void add_peer(struct buffer *line, const struct exchange *exchange) {
 }
 
 // The query is left out: it is where people put secrets by mistake.
-void request_log(const struct exchange *exchange, int64_t elapsed_ms, bool is_whole) {
+void request_log(const struct exchange *exchange, int64_t elapsed_ms) {
     SCOPED(buffer_release) struct buffer line = {0};
     add_peer(&line, exchange);
     buffer_format(&line, " %.*s %.*s %u %" PRId64 "ms in=%" PRIu64,
@@ -30,8 +30,6 @@ void request_log(const struct exchange *exchange, int64_t elapsed_ms, bool is_wh
                   elapsed_ms, exchange->body_bytes);
     if (exchange->caller.token.id)
         buffer_format(&line, " token=%" PRId64, exchange->caller.token.id);
-    if (!is_whole)
-        buffer_add(&line, STR(" cut-off"));
     if (exchange->has_failed)
         buffer_format(&line, " error: %s", exchange->failure.text);
     journal_write("%s", line.ptr);
