@@ -140,11 +140,12 @@ CREATE TABLE site (
     is_vague INTEGER NOT NULL, -- The precision (races/book.h). Unless 0, only the function is known.
     file_hash TEXT NOT NULL, -- The version of the file that the line and anchor are of.
     tree INTEGER, -- In content: the code that they are of.
-    definition TEXT NOT NULL, -- These five are the anchor (races/anchor.h).
+    definition TEXT NOT NULL, -- These six are the anchor (races/anchor.h).
     tokens_before TEXT NOT NULL,
     tokens TEXT NOT NULL,
     tokens_after TEXT NOT NULL,
     twins TEXT NOT NULL,
+    scope TEXT NOT NULL,
     is_split INTEGER NOT NULL DEFAULT 0, -- A person split it off, so it joins no races.
     is_accepted INTEGER NOT NULL DEFAULT 0,
     ignored_until INTEGER NOT NULL DEFAULT 0

@@ -171,5 +171,6 @@ struct anchor anchor_make(struct arena *arena, struct source *source, struct spa
         .tokens = join(arena, source, span),
         .after = join(arena, source, (struct span){span.end, stop}),
         .twins = find_twins(arena, source, span),
+        .scope = definition ? definition->scope : STR(""),
     };
 }

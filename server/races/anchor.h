@@ -13,6 +13,7 @@ struct anchor {
     // the anchor's own line is gone. One that starts with "=" is the same text in the same
     // function.
     struct str twins;
+    struct str scope; // The module or class around that function.
 };
 
 struct span {

@@ -18,6 +18,7 @@ enum site_field {
     SITE_FORM,
     SITE_TOKENS,
     SITE_DEFINITION,
+    SITE_SCOPE,
     SITE_BEFORE,
     SITE_AFTER,
     SITE_TWINS,
@@ -112,6 +113,7 @@ static void add_site_line(struct arena *arena, str_vec *lines, const struct site
                                    site->race->is_set ? ",set" : ""),
         [SITE_TOKENS] = site->anchor.tokens,
         [SITE_DEFINITION] = site->anchor.definition,
+        [SITE_SCOPE] = site->anchor.scope,
         [SITE_BEFORE] = site->anchor.before,
         [SITE_AFTER] = site->anchor.after,
         [SITE_TWINS] = site->anchor.twins,
@@ -191,7 +193,7 @@ static bool read_site(struct reader *reader, const struct str *fields, struct er
                  fields[SITE_INLINED_INTO], fields[SITE_LIBRARY], fields[SITE_PATH],
                  fields[SITE_HASH], 0, PRECISION_LINE},
         .anchor = {fields[SITE_DEFINITION], fields[SITE_BEFORE], fields[SITE_TOKENS],
-                   fields[SITE_AFTER], fields[SITE_TWINS]},
+                   fields[SITE_AFTER], fields[SITE_TWINS], fields[SITE_SCOPE]},
         .tree = BASELINE_FILE_TREE,
     };
     uint64_t line = 0;

@@ -107,6 +107,7 @@ struct book {
     site_vec sites;
     pair_vec pairs;
     VEC(struct race *) races;
+    site_vec moved;                 // Those that this run has followed into another file.
     struct map found[LOOKUP_COUNT]; // To site_vec.
 };
 

@@ -20,6 +20,8 @@ static bool is_in_other_file(const struct code *code, const struct site *site,
     const struct spot *ours = &place->spot;
     if (ours->library.len > 0 || ours->path.len == 0 || site->spot.path.len == 0)
         return false;
+    if (place->file && site->landing.rule == RULE_MOVED)
+        return site->landed_in != place->file;
     if (place->file && tree_find(code->tree, site->spot.path))
         return !str_equal(ours->path, site->spot.path);
     // Without a checkout, the folders are those of whichever machine built it.
@@ -56,14 +58,39 @@ static bool may_be(struct code *code, struct site *site, const struct place *pla
     return theirs->precision == PRECISION_FUNCTION || is_same_file;
 }
 
-// A site of a function that was renamed in a build without lines.
-static bool has_landed_in(struct code *code, struct site *site, const struct place *place) {
+// The definition that the site landed in has the place's name, and no longer the site's.
+static bool is_renamed_local(struct code *code, const struct site *site, const struct place *place,
+                             struct str old_name) {
     const struct source *source = code_source(code, place->file);
-    if (!source || place->bare.len == 0 || !site_land(code, site) || site->landed_in != place->file)
+    const struct definition *around =
+        source ? source_definition_at(source, site->landing.first_line) : NULL;
+    return around && !str_equal(old_name, STR("fun")) && !str_equal(around->name, place->bare) &&
+           source_mentions(source, around, place->bare) &&
+           !source_mentions(source, around, old_name);
+}
+
+// Whether the site's function has become the place's, by a new name or in a new file.
+static bool has_become(struct code *code, struct site *site, const struct place *place) {
+    if (!site_land(code, site) || site->landed_in != place->file)
         return false;
-    const struct definition *around = source_definition_at(source, site->landing.first_line);
-    return around && str_equal(around->name, place->bare) &&
-           str_ends(site->spot.function, site->anchor.definition);
+    struct str old_name = str_after_last(site->spot.function, '.');
+    if (!str_equal(old_name, site->anchor.definition)) // A closure or a local function.
+        return str_equal(old_name, str_after_last(place->spot.function, '.')) ||
+               is_renamed_local(code, site, place, old_name);
+    const struct source *source = code_source(code, place->file);
+    const struct definition *around =
+        source ? source_definition_at(source, site->landing.first_line) : NULL;
+    return around && str_equal(around->name, place->bare);
+}
+
+static void add_others(struct contest *contest, const site_vec *sites, bool is_nameless) {
+    const struct place *place = contest->places.items[0];
+    VEC_EACH (site, sites) {
+        if (!function_equal((*site)->spot.function, place->spot.function) &&
+            (is_nameless || has_become(contest->code, *site, place)) &&
+            may_be(contest->code, *site, place))
+            VEC_PUSH(contest->book->arena, &contest->sites, *site);
+    }
 }
 
 static void find_sites(struct contest *contest) {
@@ -74,14 +101,10 @@ static void find_sites(struct contest *contest) {
             VEC_PUSH(contest->book->arena, &contest->sites, *site);
     }
     bool is_nameless = place->spot.inlined_into.len > 0 && place->bare.len == 0;
-    if (!is_nameless && (!place->file || place->spot.precision == PRECISION_LINE))
-        return;
-    VEC_EACH (site, book_find(contest->book, BY_PATH, place->spot.path)) {
-        if (!function_equal((*site)->spot.function, function) &&
-            (is_nameless || has_landed_in(contest->code, *site, place)) &&
-            may_be(contest->code, *site, place))
-            VEC_PUSH(contest->book->arena, &contest->sites, *site);
-    }
+    if (is_nameless || (place->file && place->spot.precision != PRECISION_LINE))
+        add_others(contest, book_find(contest->book, BY_PATH, place->spot.path), is_nameless);
+    if (place->file && place->spot.precision != PRECISION_LINE)
+        add_others(contest, &contest->book->moved, false);
 }
 
 // A live, known site is the likeliest; within each rank, sites stand in the order of the file, as

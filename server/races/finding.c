@@ -168,6 +168,7 @@ static void add_files(struct maker *maker, struct finding *finding, const struct
         const struct origin *origin = origin_at(maker, stack, i);
         if (origin->owner != OWNER_PROJECT)
             continue;
+        maker->findings.has_inlining |= origin->unit_file != NULL;
         finding->has_untold_files |= !origin->file && !origin->is_generated;
         const struct tree_file *files[] = {origin->file, origin->unit_file};
         for (size_t f = 0; f < COUNT(files); f++) {

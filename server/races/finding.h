@@ -39,6 +39,7 @@ struct finding {
 struct findings {
     VEC(struct place *) places;
     VEC(struct finding *) all;
+    bool has_inlining; // The build inlines across the project's modules, as dune's release does.
     struct finding **of_report; // By the report's position in the log.
 };
 

@@ -32,11 +32,7 @@ static bool has_left(const struct source *old, const struct site *site,
                      const struct tree_file *target) {
     size_t count = 0;
     const struct definition *home = source_definition_named(old, site->anchor.definition, &count);
-    for (uint32_t at = home ? home->first_token : 0; home && at < home->end_token; at++) {
-        if (str_equal_fold(source_text(old, at), path_stem(target->path)))
-            return true;
-    }
-    return !home;
+    return !home || source_mentions(old, home, path_stem(target->path));
 }
 
 // 0 if the site cannot have moved to `file`.

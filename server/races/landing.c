@@ -205,7 +205,8 @@ static void consider(void *context, const struct alignment *alignment) {
                     telling_tokens(&search->line) < TELLING_MIN_TOKENS;
     if (is_faint && !(is_only_copy && is_home) && !has_context(search, &landing, CONTEXT_MIN))
         return;
-    int score = HOME_SCORE * is_home + 2 * landing.fit + landing.context;
+    bool is_in_scope = is_home && around && str_equal(around->scope, search->anchor->scope);
+    int score = HOME_SCORE * (is_home + is_in_scope) + 2 * landing.fit + landing.context;
     if (score > search->best_score) {
         search->best = landing;
         search->best_score = score;
@@ -318,7 +319,8 @@ struct landing anchor_land(const struct anchor *anchor, const struct source *sou
     search.has_own_definition = namesakes > 0;
     find_copies(&search);
     consider_copies(&search);
-    bool is_settled = search.best.rule == RULE_SAME_LINE && search.best_score >= HOME_SCORE;
+    bool is_settled = search.best.rule == RULE_SAME_LINE &&
+                      search.best_score >= HOME_SCORE * (namesakes > 1 ? 2 : 1);
     if (!is_settled)
         consider_regions(&search, home);
     return search.best;

@@ -2,7 +2,7 @@
 
 #include "common/buffer.h"
 #include "server/races/fallback.h"
-#include "server/races/words.h"
+#include "server/races/inlining.h"
 
 enum { PLACE_KEY_LEN = 20, LOST_FILES_MAX = 256 };
 
@@ -40,15 +40,6 @@ bool place_has_source(struct code *code, const struct place *place) {
     return span.end > span.first;
 }
 
-static bool mentions(const struct source *source, const struct definition *definition,
-                     struct str name) {
-    for (uint32_t at = definition->first_token; at < definition->end_token; at++) {
-        if (str_equal_fold(source_text(source, at), name))
-            return true;
-    }
-    return false;
-}
-
 // The one definition that a place without a line can be in, or NULL.
 static const struct definition *find_function(const struct source *source,
                                               const struct place *place) {
@@ -59,7 +50,7 @@ static const struct definition *find_function(const struct source *source,
     count = 0;
     VEC_EACH (definition, &source->definitions) {
         if (str_equal(definition->name, place->bare) &&
-            mentions(source, definition, place->inlined_module)) {
+            source_mentions(source, definition, place->inlined_module)) {
             found = definition;
             count++;
         }
@@ -99,7 +90,7 @@ void places_complete(struct code *code, const struct findings *findings) {
     }
 }
 
-static bool is_alike(const struct site *site, const struct place *place) {
+bool site_is_alike(const struct site *site, const struct place *place) {
     return str_equal(site->spot.kind, place->spot.kind) &&
            (site->spot.precision == PRECISION_LINE) == (place->spot.precision == PRECISION_LINE);
 }
@@ -121,7 +112,7 @@ static void match_remembered(struct matcher *matcher, const struct place *place)
     struct match *match = &matcher->matches[place->index];
     struct digest key = place_key(place);
     VEC_EACH (site, book_find(matcher->book, BY_PLACE, digest_str(&key))) {
-        if (is_alike(*site, place) && str_equal((*site)->spot.path, place->spot.path))
+        if (site_is_alike(*site, place) && str_equal((*site)->spot.path, place->spot.path))
             add_site(matcher, match, *site, RULE_SAME_FILE);
     }
     match->is_remembered = match->sites.count > 0;
@@ -149,7 +140,7 @@ static bool is_outdone(const struct site *site, const site_vec *others, const st
         bool is_surer =
             theirs->fit > own->fit || (theirs->fit == own->fit && theirs->rule == RULE_SAME_FILE &&
                                        own->rule >= RULE_ALIGNED && place->is_collision);
-        if (is_alike(*other, place) && overlaps && is_surer)
+        if (site_is_alike(*other, place) && overlaps && is_surer)
             return true;
     }
     return false;
@@ -166,7 +157,7 @@ static void match_landed(struct matcher *matcher, const struct place *place) {
     const site_vec *sites = map_get(&matcher->landed, MAP_KEY(key));
     for (size_t i = 0; sites && i < sites->count; i++) {
         struct site *site = sites->items[i];
-        if (is_alike(site, place) && !is_outdone(site, sites, place))
+        if (site_is_alike(site, place) && !is_outdone(site, sites, place))
             add_site(matcher, &matcher->matches[place->index], site, site->landing.rule);
     }
 }
@@ -176,7 +167,8 @@ static void follow_moves(struct matcher *matcher) {
     file_vec targets = {0};
     struct map seen = {0};
     VEC_EACH (place, &matcher->findings->places) {
-        if (is_wanting(matcher, *place) && map_add(arena, &seen, (*place)->file->path))
+        if ((*place)->file && matcher->matches[(*place)->index].sites.count == 0 &&
+            map_add(arena, &seen, (*place)->file->path))
             VEC_PUSH(arena, &targets, (*place)->file);
     }
     version_vec versions = {0};
@@ -189,43 +181,18 @@ static void follow_moves(struct matcher *matcher) {
             !map_add(arena, &seen, version->path))
             continue;
         VEC_EACH (site, book_find(matcher->book, BY_PATH, version->path)) {
-            if (site_follow(matcher->code, *site, &targets))
-                note_landing(matcher, *site);
+            if (!site_follow(matcher->code, *site, &targets))
+                continue;
+            note_landing(matcher, *site);
+            VEC_PUSH(arena, &matcher->book->moved, *site);
         }
     }
 }
 
-static bool line_mentions(struct code *code, const struct place *place, struct str name) {
-    const struct source *source = code_source(code, place->file);
-    struct span span = source ? anchor_line_span(source, place->spot.line) : (struct span){0};
-    for (uint32_t at = span.first; at < span.end; at++) {
-        if (str_equal(source_text(source, at), name))
-            return true;
-    }
-    return false;
-}
-
-// A tail call leaves no frame, so a build without inlining blames the caller's line, and one with
-// inlining the callee's. They are one site if the first names the second and both call the same.
-static void match_tail_call(struct matcher *matcher, const struct place *place) {
-    const struct spot *spot = &place->spot;
-    if (spot->precision != PRECISION_LINE || spot->callee.len == 0 || !place->is_collision ||
-        !source_is_ocaml(spot->path))
-        return;
-    bool is_inlined = spot->inlined_into.len > 0;
-    const site_vec *sites =
-        is_inlined ? book_find(matcher->book, BY_FUNCTION, function_short(spot->inlined_into))
-                   : book_find(matcher->book, BY_INLINER, spot->function);
-    VEC_EACH (each, sites) {
-        struct site *site = *each;
-        if (site->is_taken || !is_alike(site, place) || !str_equal(site->spot.callee, spot->callee))
-            continue;
-        if (is_inlined ? words_hold(site->anchor.tokens, place->bare)
-                       : line_mentions(matcher->code, place, site->anchor.definition)) {
-            add_site(matcher, &matcher->matches[place->index], site, RULE_INLINED);
-            return;
-        }
-    }
+static void match_inlined(struct matcher *matcher, const struct place *place) {
+    struct site *site = inlining_match(matcher->book, matcher->code, matcher->findings, place);
+    if (site)
+        add_site(matcher, &matcher->matches[place->index], site, RULE_INLINED);
 }
 
 static void for_wanting(struct matcher *matcher,
@@ -248,7 +215,7 @@ struct match *matches_find(struct book *book, struct code *code, const struct fi
     for_wanting(&matcher, match_landed);
     follow_moves(&matcher);
     for_wanting(&matcher, match_landed);
-    for_wanting(&matcher, match_tail_call);
+    for_wanting(&matcher, match_inlined);
     fallback_match(book, code, findings, matcher.matches, is_strict);
     return matcher.matches;
 }

@@ -31,3 +31,5 @@ bool place_is_in_file(const struct place *place);
 struct digest place_key(const struct place *place);
 // Whether the place can have an anchor on its own line.
 bool place_has_source(struct code *code, const struct place *place);
+// Whether the two are of one kind, and both have a line or neither has.
+bool site_is_alike(const struct site *site, const struct place *place);

@@ -112,3 +112,12 @@ uint32_t source_line_start(const struct source *source, uint32_t line) {
     }
     return (uint32_t)low;
 }
+
+bool source_mentions(const struct source *source, const struct definition *definition,
+                     struct str name) {
+    for (uint32_t at = definition->first_token; at < definition->end_token; at++) {
+        if (str_equal_fold(source_text(source, at), name))
+            return true;
+    }
+    return false;
+}

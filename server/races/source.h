@@ -42,6 +42,9 @@ const struct definition *source_definition_at(const struct source *source, uint3
 // The first definition of this name, or NULL. Counts them all in `*count`.
 const struct definition *source_definition_named(const struct source *source, struct str name,
                                                  size_t *count);
+// Whether one of its tokens is `name`, in any case of letters: a file's stem names its module.
+bool source_mentions(const struct source *source, const struct definition *definition,
+                     struct str name);
 // The text of the token at `position`; empty past either end.
 struct str source_text(const struct source *source, size_t position);
 // The word with this text, or NULL.

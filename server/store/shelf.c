@@ -11,7 +11,7 @@ struct lender {
 #define SELECT_SITES                                                                               \
     "SELECT site.id, race, kind, function, callee, inlined_into, library, path, file_hash, line,"  \
     " is_vague, definition, tokens_before, tokens, tokens_after, twins, tree, is_accepted,"        \
-    " ignored_until, is_split FROM "
+    " ignored_until, is_split, scope FROM "
 
 static struct race *load_race(struct lender *lender, int64_t id) {
     struct race *race = map_get(&lender->races, MAP_KEY(id));
@@ -54,7 +54,7 @@ static struct site *read_site(struct lender *lender, struct query *q) {
                  query_str(q, 8, arena), (uint32_t)query_int(q, 9),
                  (enum precision)query_int(q, 10)},
         .anchor = {query_str(q, 11, arena), query_str(q, 12, arena), query_str(q, 13, arena),
-                   query_str(q, 14, arena), query_str(q, 15, arena)},
+                   query_str(q, 14, arena), query_str(q, 15, arena), query_str(q, 20, arena)},
         .tree = query_int(q, 16),
         .cover = {.is_accepted = query_int(q, 17), .ignored_until = query_int(q, 18)},
         .is_split = query_int(q, 19),

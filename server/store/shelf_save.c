@@ -65,21 +65,20 @@ static void save_race(const struct saver *saver, struct race *race) {
                SQL_INT(race->id), SQL_INT(race->added_reports), SQL_INT(saver->shelving->run));
 }
 
+#define SITE_COLUMNS                                                                               \
+    "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
+    " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
+    " is_accepted, ignored_until"
+#define SITE_VALUES                                                                                \
+    "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, " \
+    "?22"
+
 static void save_site(const struct saver *saver, struct site *site) {
     const struct spot *spot = &site->spot;
     const struct anchor *anchor = &site->anchor;
     const char *insert =
-        "INSERT INTO site (project, race, kind, function, short_function, callee, inlined_into,"
-        " library, path, line, is_vague, file_hash, tree, definition, tokens_before, tokens,"
-        " tokens_after, twins, is_split, is_accepted, ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, "
-        "?6,"
-        " ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21)";
-    const char *update =
-        "UPDATE site SET (race, kind, function, short_function, callee, inlined_into, library, "
-        "path,"
-        " line, is_vague, file_hash, tree, definition, tokens_before, tokens, tokens_after, twins,"
-        " is_split, is_accepted, ignored_until) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,"
-        " ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21) WHERE id = ?1";
+        "INSERT INTO site (project, " SITE_COLUMNS ") VALUES (?1, " SITE_VALUES ")";
+    const char *update = "UPDATE site SET (" SITE_COLUMNS ") = (" SITE_VALUES ") WHERE id = ?1";
     db_run(saver->db, site->id ? update : insert,
            SQL_INT(site->id ? site->id : saver->shelving->project), SQL_INT(site->race->id),
            SQL_TEXT(spot->kind), SQL_TEXT(spot->function), SQL_TEXT(function_short(spot->function)),
@@ -87,8 +86,8 @@ static void save_site(const struct saver *saver, struct site *site) {
            SQL_TEXT(spot->path), SQL_INT(spot->line), SQL_INT(spot->precision),
            SQL_TEXT(spot->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
            SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
-           SQL_TEXT(anchor->twins), SQL_INT(site->is_split), SQL_INT(site->cover.is_accepted),
-           SQL_INT(site->cover.ignored_until));
+           SQL_TEXT(anchor->twins), SQL_TEXT(anchor->scope), SQL_INT(site->is_split),
+           SQL_INT(site->cover.is_accepted), SQL_INT(site->cover.ignored_until));
     if (site->id == 0)
         site->id = db_last_id(saver->db);
 }
