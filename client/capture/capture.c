@@ -2,6 +2,7 @@
 
 #include "client/capture/collect.h"
 #include "client/capture/command.h"
+#include "client/capture/descriptors.h"
 #include "client/capture/dune.h"
 #include "client/capture/environment.h"
 #include "client/capture/folder.h"
@@ -82,6 +83,7 @@ bool capture_round(struct capture *capture, struct round *round, struct error *e
     *round = (struct round){.first_log = capture->submission->logs.count};
     dune_find_folders(capture->arena, capture->submission->command, &capture->dune_folders);
     dune_forget(&capture->dune_folders, capture->is_fresh);
+    descriptors_pass_only(&capture->passed_fds);
     struct held_signals signals;
     signals_hold(&signals);
     bool ok = run_held(capture, &signals, round, err);

@@ -23,6 +23,7 @@ struct capture {
     struct str root;               // The checkout's, or empty.
     bool is_fresh;
     int stdout_fd, stderr_fd; // The command's.
+    id_vec passed_fds;        // Further ones that it gets.
 
     struct map programs; // Of struct captured_program, by name and build id.
     str_vec dune_folders;

@@ -1,5 +1,6 @@
 #include "client/commands/rounds.h"
 
+#include "client/capture/descriptors.h"
 #include "client/capture/paths.h"
 #include "client/state.h"
 #include "common/limits.h"
@@ -21,10 +22,11 @@ bool rounds_parse_count(struct str text, uint32_t *count, struct error *err) {
     return true;
 }
 
-// The same words in another folder are another command.
+// The same words in another folder or suite are another command.
 static struct str history_name(struct session *session) {
     SCOPED(buffer_release) struct buffer name = {0};
-    buffer_format(&name, "history in %s", path_resolve(&session->arena, ".").ptr);
+    buffer_format(&name, "history of %.*s in %s", STR_ARG(session->context.suite),
+                  path_resolve(&session->arena, ".").ptr);
     for (char **argument = session->options.command; *argument; argument++)
         buffer_format(&name, "\n%s", *argument);
     return arena_copy(&session->arena, buffer_str(&name));
@@ -32,6 +34,7 @@ static struct str history_name(struct session *session) {
 
 bool rounds_open(struct session *session, struct rounds *rounds, struct error *err) {
     *rounds = (struct rounds){.session = session};
+    id_vec inherited_fds = descriptors_list(&session->arena);
     if (!submission_open(session, &rounds->submission, err))
         return false;
     rounds->submission.command = session->options.command;
@@ -43,6 +46,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
         .is_fresh = session->options.fresh,
         .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
         .stderr_fd = STDERR_FILENO,
+        .passed_fds = inherited_fds,
     };
     rounds->history_name = history_name(session);
     rounds->history_before = state_read(session, rounds->history_name);

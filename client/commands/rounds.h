@@ -14,7 +14,8 @@ struct rounds {
 // Reads --repeat as a number. `*count` is left alone if the option was not given.
 MUST_USE bool rounds_parse_count(struct str text, uint32_t *count, struct error *err);
 
-// Prepares to run the session's command. `*rounds` must stay where it is.
+// Prepares to run the session's command. Call it before any call to the server, whose descriptors
+// would pass for inherited ones. `*rounds` must stay where it is.
 MUST_USE bool rounds_open(struct session *session, struct rounds *rounds, struct error *err);
 // `outcome` is NULL if the run was not judged.
 void rounds_save_history(struct rounds *rounds, const struct outcome *outcome);

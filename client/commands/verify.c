@@ -164,36 +164,42 @@ static void print_finding(const struct rounds *rounds, const struct check *check
         terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
 }
 
-int command_verify(struct session *session) {
-    struct check check = {.max_rounds = UINT32_MAX, .doubt = 1};
-    struct str repeat = session->options.repeat;
+static int verify(struct rounds *rounds, struct check *check) {
+    struct session *session = rounds->session;
     struct error err;
-    if (!str_equal(repeat, STR("auto")) && !rounds_parse_count(repeat, &check.max_rounds, &err))
-        return session_fail(session, STATUS_USAGE, &err);
     SCOPED(json_release)
     json_t *race = api_race(session->api, session->options.operands.items[0], &err);
     if (!race) {
         bool is_wrong_id = err.kind == ERR_NOT_FOUND || err.kind == ERR_INVALID;
         return session_fail(session, is_wrong_id ? STATUS_USAGE : STATUS_NO_VERDICT, &err);
     }
-    check.race = race;
-    check.id = json_get_str(race, "id");
-    check.rate = rate_of(race, session->context.suite);
-    check.needed_rounds = rounds_needed(check.rate);
+    check->race = race;
+    check->id = json_get_str(race, "id");
+    check->rate = rate_of(race, session->context.suite);
+    check->needed_rounds = rounds_needed(check->rate);
+    int status = run_rounds(rounds, check, &err);
+    if (status != STATUS_OK)
+        return session_fail(session, status, &err);
+    print_finding(rounds, check);
+    if (session->options.json)
+        print_document(rounds, check);
+    if (check->finding == FINDING_INCONCLUSIVE)
+        return STATUS_INCONCLUSIVE;
+    return check->finding == FINDING_PRESENT ? STATUS_RACES : STATUS_OK;
+}
 
+int command_verify(struct session *session) {
+    struct check check = {.max_rounds = UINT32_MAX, .doubt = 1};
+    struct str repeat = session->options.repeat;
+    bool is_auto = str_equal(repeat, STR("auto"));
     struct rounds rounds;
-    if (!rounds_open(session, &rounds, &err))
+    struct error err;
+    if ((!is_auto && !rounds_parse_count(repeat, &check.max_rounds, &err)) ||
+        !rounds_open(session, &rounds, &err))
         return session_fail(session, STATUS_USAGE, &err);
-    int status = run_rounds(&rounds, &check, &err);
+    int status = verify(&rounds, &check);
     // The rounds are not stored: a series that ends at its first hit would skew the race's rate.
     submission_discard(&rounds.submission);
     rounds_save_history(&rounds, NULL);
-    if (status != STATUS_OK)
-        return session_fail(session, status, &err);
-    print_finding(&rounds, &check);
-    if (session->options.json)
-        print_document(&rounds, &check);
-    if (check.finding == FINDING_INCONCLUSIVE)
-        return STATUS_INCONCLUSIVE;
-    return check.finding == FINDING_PRESENT ? STATUS_RACES : STATUS_OK;
+    return status;
 }

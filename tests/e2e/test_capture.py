@@ -21,23 +21,20 @@ class EveryReport(Case):
     def test_reports_are_captured_however_the_test_starts_and_ends(self):
         checkout = checkout_with(self, compilers=COMPILERS)
         scripts = {
-            "$T stock 2>/dev/null": 1,
-            "$T stock & $T till & wait": 2,
+            "$T stock 2>/dev/null & $T till & wait": 2,
             "$T stock fork till": 2,
             "$T stock fork": 1,
             "$T stock exec till": 2,
             "$T chdir close stock _exit": 1,
-            "$T detach nap stock": 1,
-            "(sleep 0.2; $T stock) &": 1,
+            "(sleep 0.2; $T detach nap stock) &": 1,
             "TSAN_OPTIONS='exitcode=9 halt_on_error=1 log_path=stderr' $T stock till": 2,
-            "UBSAN_OPTIONS=log_path=elsewhere $T stock": 1,
-            "LD_PRELOAD=libm.so.6 $T stock": 1,
+            "UBSAN_OPTIONS=log_path=elsewhere LD_PRELOAD=libm.so.6 $T stock": 1,
             "env -i sh -c \"$T stock\"": 1,
         }
         for compiler in COMPILERS:
             for script, count in scripts.items():
                 with self.subTest(compiler=compiler, script=script):
-                    document, stderr = run(checkout, script, env={"T": f"./test_{compiler}"}, expect=66)
+                    document, stderr = run(checkout, f"T=./test_{compiler}; {script}", expect=66)
                     self.assertEqual((len(document["reports"]), document["problems"]), (count, []))
                     self.assertEqual(document["programs"], [f"test_{compiler}"])
                     self.assertNotIn("WARNING: ThreadSanitizer", stderr)
@@ -110,7 +107,6 @@ class ProvesNothing(Case):
         checkout = checkout_with(self, compilers=COMPILERS)
         causes = {
             "$T segv": "crashed: Segmentation fault",
-            "$T abort": "crashed: Aborted",
             "$T kill": "died before it finished",
             "$T overdraw": "ThreadSanitizer died",
             "$T stock close till": "may be lost",

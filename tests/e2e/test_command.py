@@ -63,6 +63,14 @@ class Command(Case):
         stderr = checkout.racebook("run", "--json", "--repeat", "auto", "--", "sh", "-c", script, expect=66).stderr
         self.assertEqual(stderr.count(bare.stdout), 6, stderr)
 
+    def test_inherited_descriptors_are_passed_on(self):
+        source, sink = os.pipe()
+        process = self.start(self.checkout(server=self.server()), "sh", "-c", f"echo hello >/dev/fd/{sink}",
+                             pass_fds=[sink])
+        os.close(sink)
+        with open(source) as pipe:
+            self.assertEqual((pipe.read(), process.wait(60)), ("hello\n", 70))
+
     def test_a_signal_arrives_once(self):
         process = self.start(self.checkout(server=self.server()), sys.executable, "-c", SIGNAL_ECHO,
                              start_new_session=True)

@@ -12,7 +12,7 @@ PROJECT = {
     "dune-project": "(lang dune 2.8)\n(cram enable)\n",
     "lib/dune": """
         (library (name shop) (c_library_flags -fsanitize=thread)
-          (foreign_stubs (language c) (names stubs) (flags -g -fPIC -fsanitize=thread)))""",
+          (foreign_stubs (language c) (names stubs) (flags :standard -g -fsanitize=thread)))""",
     "lib/stubs.c": PRELUDE + "RACE(stock)\nlong shop_race(long unit) { stock(); return unit; }\n",
     "lib/shop.ml": 'external race : unit -> unit = "shop_race"\n',
     "backend/dune": '(library (name backend) (inline_tests.backend (generate_runner (echo "let () = Shop.race ()"))))',
@@ -55,10 +55,10 @@ class Dune(Case):
         self.assertEqual(self.shop.git("status", "--porcelain"), "")
 
     def test_another_build_folder_and_a_sandbox(self):
-        command = ("--", "dune", "runtest", "--sandbox=copy")
-        self.assert_all_ran(*command, "--build-dir", "elsewhere")
-        self.shop.env["DUNE_BUILD_DIR"] = "elsewhere"
-        self.assert_all_ran(*command)
+        command = ("--", "dune", "build", "--sandbox=copy", "@test/session")
+        first = self.shop.json("run", *command, "--build-dir", "elsewhere", expect=66)
+        second = self.shop.json("run", *command, env={"DUNE_BUILD_DIR": "elsewhere"}, expect=66)
+        self.assertEqual([first["programs"], second["programs"]], [["test/crammed.exe"]] * 2)
 
     def test_a_rule_that_only_a_rebuild_runs_again(self):
         command = ("--", "dune", "build", "test/stamp")
