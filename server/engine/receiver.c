@@ -1,12 +1,13 @@
 #include "server/engine/receiver.h"
 
-#include "server/store/logs.h"
+#include "server/engine/log_keeper.h"
 #include "server/tsan/decoder.h"
 #include "server/tsan/parser.h"
 
 bool receiver_claim(struct receiver *receiver, size_t extra_bytes, struct error *err) {
     size_t bytes = upload_memory_bytes(receiver->upload) + decoder_memory_bytes(receiver->decoder) +
-                   parser_memory_bytes(receiver->parser);
+                   parser_memory_bytes(receiver->parser) +
+                   log_keeper_memory_bytes(receiver->keeper);
     return claim_resize(&receiver->claim, bytes + extra_bytes, err);
 }
 
@@ -15,8 +16,7 @@ static bool keep_text(struct receiver *receiver, struct str text, struct error *
     sizes->items[sizes->count - 1] += (int64_t)text.len;
     if (text.len > 0)
         receiver->is_inside_line = text.ptr[text.len - 1] != '\n';
-    hasher_add(receiver->hasher, text);
-    return log_spool_add(receiver->upload->spool, text, err);
+    return log_keeper_add(receiver->keeper, text, err);
 }
 
 static bool take_text(void *state, struct str text, struct error *err) {
@@ -27,20 +27,23 @@ static bool take_text(void *state, struct str text, struct error *err) {
 
 void receiver_init(struct receiver *receiver, struct engine *engine, struct str project) {
     struct upload *upload = upload_create(project);
-    upload->spool = log_spool_create(store_folder(engine->store));
     *receiver = (struct receiver){
         .upload = upload,
         .claim = {.uploads = engine->uploads},
         .decoder = decoder_create((struct text_sink){receiver, take_text}),
         .parser = parser_create(&upload->arena, &upload->log),
-        .hasher = hasher_create(),
+        .keeper = log_keeper_create(store_folder(engine->store)),
     };
 }
 
-void receiver_release(struct receiver *receiver) {
-    hasher_release(&receiver->hasher);
+static void release_stages(struct receiver *receiver) {
+    log_keeper_release(&receiver->keeper);
     parser_release(&receiver->parser);
     decoder_release(&receiver->decoder);
+}
+
+void receiver_release(struct receiver *receiver) {
+    release_stages(receiver);
     upload_release(&receiver->upload);
     claim_release(&receiver->claim);
 }
@@ -72,11 +75,9 @@ bool receiver_end_log(struct receiver *receiver, struct error *err) {
 }
 
 bool receiver_finish(struct receiver *receiver, struct error *err) {
-    struct upload *upload = receiver->upload;
     parser_finish(receiver->parser);
-    upload->log_digest = hasher_finish(receiver->hasher);
-    parser_release(&receiver->parser);
-    decoder_release(&receiver->decoder);
-    return log_spool_end(upload->spool, err) &&
-           claim_resize(&receiver->claim, upload_memory_bytes(upload), err);
+    if (!log_keeper_end(receiver->keeper, receiver->upload, err))
+        return false;
+    release_stages(receiver);
+    return claim_resize(&receiver->claim, upload_memory_bytes(receiver->upload), err);
 }

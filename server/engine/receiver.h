@@ -10,7 +10,7 @@ struct receiver {
     struct claim claim;    // On the memory of both.
     struct decoder *decoder;
     struct parser *parser;
-    struct hasher *hasher;
+    struct log_keeper *keeper;
     bool is_inside_line; // The text so far does not end in a line feed.
 };
 

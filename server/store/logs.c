@@ -10,16 +10,13 @@
 
 enum {
     PIECE_BYTES = 512 << 10,
-    // A log up to this size is held back and compressed hard; a longer one as fast as it comes.
-    SMALL_LOG_BYTES = 1 << 20,
     SMALL_LOG_LEVEL = 5,
     LARGE_LOG_LEVEL = 1,
 };
 
 struct log_spool {
     const char *folder;
-    ZSTD_CCtx *context; // NULL while the text is held back, and after its end.
-    struct buffer held;
+    ZSTD_CCtx *context;   // NULL before the first text and after the last.
     struct buffer packed; // What follows the file's bytes.
     int fd;
     uint64_t file_bytes;
@@ -42,7 +39,6 @@ struct log_spool *log_spool_create(const char *folder) {
 void log_spool_release(struct log_spool **spool) {
     if (*spool) {
         ZSTD_freeCCtx((*spool)->context);
-        buffer_release(&(*spool)->held);
         buffer_release(&(*spool)->packed);
         fd_release(&(*spool)->fd);
     }
@@ -92,31 +88,22 @@ static void start_compressing(struct log_spool *spool, int level) {
 }
 
 bool log_spool_add(struct log_spool *spool, struct str text, struct error *err) {
-    if (!spool->context && spool->held.len + text.len <= SMALL_LOG_BYTES) {
-        buffer_add(&spool->held, text);
-        return true;
-    }
-    if (!spool->context) {
+    if (!spool->context)
         start_compressing(spool, LARGE_LOG_LEVEL);
-        if (!compress(spool, buffer_str(&spool->held), ZSTD_e_continue, err))
-            return false;
-        buffer_release(&spool->held);
-    }
     return compress(spool, text, ZSTD_e_continue, err);
 }
 
-bool log_spool_end(struct log_spool *spool, struct error *err) {
+bool log_spool_end(struct log_spool *spool, struct str text, struct error *err) {
     if (!spool->context)
         start_compressing(spool, SMALL_LOG_LEVEL);
-    bool ok = compress(spool, buffer_str(&spool->held), ZSTD_e_end, err);
+    bool ok = compress(spool, text, ZSTD_e_end, err);
     ZSTD_freeCCtx(spool->context);
     spool->context = NULL;
-    buffer_release(&spool->held);
     return ok;
 }
 
 size_t log_spool_memory_bytes(const struct log_spool *spool) {
-    return ZSTD_sizeof_CCtx(spool->context) + spool->held.capacity + spool->packed.capacity;
+    return ZSTD_sizeof_CCtx(spool->context) + spool->packed.capacity;
 }
 
 static void store_piece(struct db *db, int64_t run, int64_t position, struct str packed) {

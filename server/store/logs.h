@@ -10,8 +10,8 @@ struct log_spool *log_spool_create(const char *folder);
 // Accepts a pointer to NULL.
 void log_spool_release(struct log_spool **spool);
 MUST_USE bool log_spool_add(struct log_spool *spool, struct str text, struct error *err);
-// Call once, after the last text.
-MUST_USE bool log_spool_end(struct log_spool *spool, struct error *err);
+// Takes the last text. If that is the whole log it is compressed harder, as there is time for it.
+MUST_USE bool log_spool_end(struct log_spool *spool, struct str text, struct error *err);
 size_t log_spool_memory_bytes(const struct log_spool *spool);
 
 // `inputs` is JSON for the column of that name. Call inside a write transaction.
