@@ -4,6 +4,7 @@
 #include "server/tsan/fatal.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { LISTED_MAX_PROBLEMS = 20, QUOTE_MAX_BYTES = 200 };
 
@@ -59,6 +60,10 @@ static void read_trailer(struct audit *audit, uint32_t line, struct str text) {
 }
 
 bool audit_line(struct audit *audit, uint32_t line, struct str text) {
+    // Most lines are other output. Each message below has the z of "Sanitizer" or an R, as in
+    // "ERROR".
+    if (!memchr(text.ptr, 'z', text.len) && !memchr(text.ptr, 'R', text.len))
+        return false;
     struct fatal fatal;
     if (fatal_recognize(text, &fatal)) {
         read_fatal(audit, line, &fatal);

@@ -130,6 +130,7 @@ static void push_frame(struct draft *draft, struct known_frame *known, uint64_t 
     else
         draft->frames[draft->frame_count++] = &known->frame;
     draft->next_number = number + 1;
+    draft->may_be_wrapped = true;
     note_own_line(draft);
 }
 
@@ -186,22 +187,27 @@ static bool has_file(struct str text) {
 
 // True once the lines since the last frame have completed it.
 static bool unwrap_frame(struct draft *draft, struct str text, bool is_indented) {
-    enum { WRAPPED_MAX_BYTES = 4 << 10 };
+    enum { WRAPPED_MAX_BYTES = 4 << 10, OFFSET_MAX_BYTES = 20 };
     const struct known_frame *last = last_frame(draft);
     struct buffer *wrapped = &draft->wrapped;
-    if (!last || last->frame.module.len > 0 || draft->after_blank ||
+    if (!last || last->frame.module.len > 0 || !draft->may_be_wrapped || draft->after_blank ||
         last->text.len + wrapped->len + text.len > WRAPPED_MAX_BYTES)
         return false;
     if (wrapped->len == 0)
         buffer_add(wrapped, last->text);
     size_t joint = wrapped->len;
     buffer_add(wrapped, text);
+    size_t near = joint > OFFSET_MAX_BYTES ? joint - OFFSET_MAX_BYTES : 0;
+    bool is_last = str_contains(text, STR(")")) &&
+                   str_contains(str_slice(buffer_str(wrapped), near, wrapped->len), STR("+0x"));
     // The break may have taken the place of a space.
-    bool is_last_piece = str_contains(text, STR("+0x"));
-    if (is_indented || (is_last_piece && (text.ptr[0] == '(' || !has_file(buffer_str(wrapped))))) {
+    if (is_indented || (is_last && (text.ptr[0] == '(' || !has_file(buffer_str(wrapped))))) {
         buffer_resize(wrapped, joint);
         buffer_format(wrapped, " %.*s", STR_ARG(text));
     }
+    if (!is_last)
+        return false;
+    draft->may_be_wrapped = false;
     struct str whole = str_slice(buffer_str(wrapped), 0, frame_len(buffer_str(wrapped)));
     struct frame frame = {0};
     if (!frame_read(whole, &frame) || frame.module.len == 0)

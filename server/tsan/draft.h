@@ -25,6 +25,7 @@ struct draft {
     uint64_t next_number;
     // A frame that lacks its module and the lines after it, which a terminal may have wrapped.
     struct buffer wrapped;
+    bool may_be_wrapped;
     // A line that is either an unknown header or other output: what follows decides.
     struct buffer stray;
     bool stray_is_indented; // As a header is, after a blank line.

@@ -2,6 +2,8 @@
 
 #include "common/attributes.h"
 
+#include <string.h>
+
 static const char aslr[] =
     "Address randomization is too wide for this runtime: run `sudo sysctl vm.mmap_rnd_bits=28`, "
     "or start the tests with `setarch -R`.";
@@ -24,7 +26,10 @@ static const char *const openings[] = {
     "ThreadSanitizer: main thread finished with ignores enabled",
     "ThreadSanitizer: thread T",
     "ThreadSanitizer: can't find longjmp buf",
-    "ThreadSanitizer: failed to ",
+    "ThreadSanitizer: failed to read suppressions",
+    "ThreadSanitizer: failed to parse suppressions",
+    "ThreadSanitizer: failed to allocate",
+    "ThreadSanitizer: failed to mmap",
     "ThreadSanitizer: incorrect value for ",
     "ThreadSanitizer: unsupported ",
     "ThreadSanitizer: Thread limit",
@@ -59,14 +64,19 @@ static const struct {
 };
 
 static size_t find_opening(struct str line) {
-    // The one message that does not name its sanitizer.
-    if (str_contains(line, STR(" (reason: ")))
-        return str_find(line, STR("ERROR: Can't open file: "));
+    // This one does not name its sanitizer, and other programs use its first words too.
+    size_t unnamed = str_find(line, STR("ERROR: Can't open file: "));
+    if (unnamed != STR_NOWHERE && str_contains(line, STR(" (reason: ")))
+        return unnamed;
     if (!str_contains(line, STR("ThreadSanitizer")) && !str_contains(line, STR("TSAN_OPTIONS")))
         return STR_NOWHERE;
     for (size_t i = 0; i < COUNT(openings); i++) {
         size_t at = str_find(line, str_from(openings[i]));
-        if (at != STR_NOWHERE)
+        if (at == STR_NOWHERE)
+            continue;
+        // A CI log shows its script, which may search for these words.
+        struct str rest = str_slice(line, at + strlen(openings[i]), line.len);
+        if (!str_starts(rest, STR("\"")) && !str_starts(rest, STR("'")))
             return at;
     }
     return STR_NOWHERE;

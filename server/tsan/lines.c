@@ -6,9 +6,12 @@
 
 enum { ESCAPE = 033, OVERLAP_BYTES = 256 };
 
+#define NO_BREAK_SPACE STR("\xc2\xa0") // What text copied from a web page has for a space.
+
 static bool is_plain(struct str text) {
-    return text.len == 0 || (!memchr(text.ptr, ESCAPE, text.len) &&
-                             !memchr(text.ptr, '\r', text.len) && !memchr(text.ptr, 0, text.len));
+    return text.len == 0 ||
+           (!memchr(text.ptr, ESCAPE, text.len) && !memchr(text.ptr, '\r', text.len) &&
+            !memchr(text.ptr, 0, text.len) && !memchr(text.ptr, NO_BREAK_SPACE.ptr[1], text.len));
 }
 
 // The length of the escape sequence that starts `text`. An unfinished one is the escape alone, so
@@ -39,6 +42,9 @@ static struct str without_controls(struct buffer *shown, struct str text) {
             at += escape_len(str_slice(text, at, text.len));
         else if (text.ptr[at++] != '\0')
             out[len++] = text.ptr[at - 1];
+        if (len > 1 && out[len - 1] == NO_BREAK_SPACE.ptr[1] &&
+            out[len - 2] == NO_BREAK_SPACE.ptr[0])
+            out[--len - 1] = ' ';
     }
     buffer_resize(shown, len);
     return buffer_str(shown);

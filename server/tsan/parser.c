@@ -206,9 +206,10 @@ static void read_header(struct parser *parser, const struct placed_line *line, s
 
 // Takes the frames that start `*text`: a log that lost its line breaks has several.
 static bool read_frames(struct draft *draft, struct str *text, bool is_doubtful) {
+    enum { MAX_FRAMES_A_LINE = 16 }; // Each costs a pass over the rest of the line.
     if (!draft_take_frame(draft, text, is_doubtful))
         return false;
-    while (text->len > 0) {
+    for (int i = 1; i < MAX_FRAMES_A_LINE && text->len > 0; i++) {
         *text = str_trim(*text);
         if (!draft_take_frame(draft, text, false))
             break;
@@ -232,16 +233,25 @@ static bool find_frames(struct draft *draft, struct str *text) {
 }
 
 // Chooses the report with the longest prefix that the line has whole, else the most of.
-static struct placed_line place_line(const struct parser *parser, struct str text) {
-    struct placed_line best = {.text = text};
-    for (size_t i = 0; i < parser->open_count; i++) {
-        struct prefix_match match = prefix_match(&parser->drafts[i]->prefix, text);
-        bool is_better = match.is_whole == best.match.is_whole ? match.shared > best.match.shared
-                                                               : match.is_whole;
-        if (!best.draft || is_better)
-            best = (struct placed_line){text, parser->drafts[i], match};
+static void place_line(const struct parser *parser, struct placed_line *line) {
+    if (parser->open_count == 0)
+        return;
+    line->draft = parser->drafts[0];
+    prefix_match(&line->draft->prefix, line->text, &line->match);
+    for (size_t i = 1; i < parser->open_count; i++) {
+        struct prefix_match match;
+        prefix_match(&parser->drafts[i]->prefix, line->text, &match);
+        if (match.is_whole == line->match.is_whole ? match.shared > line->match.shared
+                                                   : match.is_whole) {
+            line->draft = parser->drafts[i];
+            line->match = match;
+        }
     }
-    return best;
+}
+
+// Few lines hold a z, and looking for one byte is far quicker than for a word.
+static bool mentions_sanitizer(struct str text) {
+    return memchr(text.ptr, 'z', text.len) && str_contains(text, STR("ThreadSanitizer: "));
 }
 
 static bool is_ruler(struct str text) {
@@ -254,7 +264,7 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
     struct draft *own = line->match.is_whole ? draft : NULL;
     struct str rest = own ? line->match.rest : line->text;
     enum section_kind kind = SECTION_OTHER;
-    if (str_contains(line->text, STR("ThreadSanitizer: ")) &&
+    if (mentions_sanitizer(line->text) &&
         (read_summary(parser, line) || read_warning(parser, line->text)))
         return;
     if (own && section_recognize(rest, &kind)) {
@@ -281,7 +291,8 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
 static void read_line(struct parser *parser, struct str text) {
     while (text.len > 0 && (text.ptr[text.len - 1] == ' ' || text.ptr[text.len - 1] == '\t'))
         text.len--;
-    struct placed_line line = place_line(parser, text);
+    struct placed_line line = {.text = text};
+    place_line(parser, &line);
     struct draft *draft = line.draft;
     if (draft && line.match.is_whole && line.match.rest.len == 0) {
         draft_take_stray(draft, line.match.rest, 0);
@@ -298,7 +309,8 @@ static void read_line(struct parser *parser, struct str text) {
 
 // A long line of other output is skipped.
 static bool is_of_report(const struct parser *parser, struct str start) {
-    struct placed_line line = place_line(parser, start);
+    struct placed_line line = {.text = start};
+    place_line(parser, &line);
     enum section_kind kind;
     if (line.draft && line.match.is_whole && line.draft->rulers == 0 &&
         (str_starts(line.match.rest, STR("#")) || section_recognize(line.match.rest, &kind)))

@@ -30,7 +30,7 @@ static size_t time_len(struct str text) {
 }
 
 // Drops spaces and times from the front of `*text`, and gives the number of spaces after the last.
-static size_t skip_varying(struct str *text) {
+static inline size_t skip_varying(struct str *text) {
     size_t gap = 0;
     while (text->len > 0) {
         char c = text->ptr[0];
@@ -57,7 +57,7 @@ bool prefix_equal(const struct prefix *a, const struct prefix *b) {
     return a->len == b->len && memcmp(a->text, b->text, a->len) == 0;
 }
 
-struct prefix_match prefix_match(const struct prefix *prefix, struct str line) {
+void prefix_match(const struct prefix *prefix, struct str line, struct prefix_match *match) {
     size_t shared = 0;
     size_t gap = skip_varying(&line);
     while (shared < prefix->len && line.len > 0 && line.ptr[0] == prefix->text[shared]) {
@@ -65,5 +65,5 @@ struct prefix_match prefix_match(const struct prefix *prefix, struct str line) {
         line = (struct str){line.ptr + 1, line.len - 1};
         gap = skip_varying(&line);
     }
-    return (struct prefix_match){shared == prefix->len, shared, line, gap};
+    *match = (struct prefix_match){shared == prefix->len, shared, line, gap};
 }

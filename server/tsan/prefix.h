@@ -21,4 +21,4 @@ struct prefix_match {
     size_t gap;      // The spaces before `rest`.
 };
 
-struct prefix_match prefix_match(const struct prefix *prefix, struct str line);
+void prefix_match(const struct prefix *prefix, struct str line, struct prefix_match *match);

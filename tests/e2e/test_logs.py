@@ -113,7 +113,7 @@ class Live(Case):
                 done = subprocess.run([program, *args], env={"TSAN_OPTIONS": options}, capture_output=True)
                 return server.request("POST", RUNS, done.stderr).json
 
-            for options in ("color=always second_deadlock_stack=1", "print_summary=0 symbolize_vs_style=1"):
+            for options in ("color=always second_deadlock_stack=1", "print_summary=0 verbosity=1"):
                 with self.subTest(compiler=compiler, options=options):
                     run = upload(options)
                     self.assertEqual((kinds_of(run), run["verdict"], run["complete"]), (kinds, "fail", True))

@@ -193,6 +193,8 @@ static void test_damage(void **state) {
         {"one inside another",
          OPENING(1) WRITE FRAME(0, x) RACE(2) FRAME(1, y) "\n" READ FRAME(0, z) "\n" SUMMARY,
          "[x y|z][f g|h]", NULL},
+        {"no-break spaces", OPENING(1) WRITE "\xc2\xa0\xc2\xa0#0\xc2\xa0g\xc2\xa0z.c:1\n" SUMMARY,
+         "[g]", NULL},
         {"a torn header",
          OPENING(1) "  Write of size 4 at 0x10 by thread T1ok\n:\n" FRAME(0, f) SUMMARY, "[f]",
          NULL},
@@ -302,6 +304,8 @@ static void test_harmless_lines(void **state) {
         bool is_tsan;
     } cases[] = {
         {"", false},
+        {"! grep 'FATAL: ThreadSanitizer' log", false},
+        {"==7==ThreadSanitizer: failed to intercept 'xdr_int'", false},
         {"Run the tests under ThreadSanitizer\n" RULER "\n" FRAME(0, f), false},
         {"WARNING: ThreadSanitizer: memory layout is incompatible, possibly due to high-entropy "
          "ASLR.",
