@@ -96,8 +96,7 @@ static void add_modules(struct collector *collector, struct captured_program *pr
             add_module(collector, program, process, *library);
     // Libraries from dlopen came after the record.
     MAP_EACH (named, &scan->modules) {
-        if (!str_contains(named->key, STR("/")) || str_ends(named->key, STR(PROBE_NAME)) ||
-            map_get(&program->module_paths, named->key))
+        if (str_ends(named->key, STR(PROBE_NAME)) || map_get(&program->module_paths, named->key))
             continue;
         struct str file = find_original(&collector->scratch, process, named->key);
         struct str build_id = build_id_of_file(&collector->scratch, file.ptr);
