@@ -48,8 +48,7 @@ static bool may_be(struct code *code, struct site *site, const struct place *pla
             return false;
         // Two functions of one name that the source tells apart.
         if (ours->line > 0 && place->file && site_land(code, site) &&
-            source_definition_at(code_source(code, place->file), ours->line) !=
-                source_definition_at(code_source(code, place->file), site->landing.first_line))
+            site_landed_definition(code, site).first_line != ours->line)
             return false;
         return !is_lined || !site_is_lost(code, site);
     }
@@ -58,29 +57,21 @@ static bool may_be(struct code *code, struct site *site, const struct place *pla
     return theirs->precision == PRECISION_FUNCTION || is_same_file;
 }
 
-// The definition that the site landed in has the place's name, and no longer the site's.
-static bool is_renamed_local(struct code *code, const struct site *site, const struct place *place,
-                             struct str old_name) {
-    const struct source *source = code_source(code, place->file);
-    const struct definition *around =
-        source ? source_definition_at(source, site->landing.first_line) : NULL;
-    return around && !str_equal(old_name, STR("fun")) && !str_equal(around->name, place->bare) &&
-           source_mentions(source, around, place->bare) &&
-           !source_mentions(source, around, old_name);
-}
-
 // Whether the site's function has become the place's, by a new name or in a new file.
 static bool has_become(struct code *code, struct site *site, const struct place *place) {
     if (!site_land(code, site) || site->landed_in != place->file)
         return false;
+    struct definition around = site_landed_definition(code, site);
+    bool is_named_so = place->bare.len > 0 && str_equal(around.name, place->bare);
     struct str old_name = str_after_last(site->spot.function, '.');
-    if (!str_equal(old_name, site->anchor.definition)) // A closure or a local function.
-        return str_equal(old_name, str_after_last(place->spot.function, '.')) ||
-               is_renamed_local(code, site, place, old_name);
+    if (str_equal(old_name, site->anchor.definition))
+        return is_named_so;
+    // A closure, or a local function, whose new name stands in the definition instead of the old.
     const struct source *source = code_source(code, place->file);
-    const struct definition *around =
-        source ? source_definition_at(source, site->landing.first_line) : NULL;
-    return around && str_equal(around->name, place->bare);
+    return str_equal(old_name, str_after_last(place->spot.function, '.')) ||
+           (!is_named_so && !str_equal(old_name, STR("fun")) &&
+            source_mentions(source, &around, place->bare) &&
+            !source_mentions(source, &around, old_name));
 }
 
 static void add_others(struct contest *contest, const site_vec *sites, bool is_nameless) {

@@ -18,6 +18,13 @@ bool site_land(struct code *code, struct site *site) {
     return site->landing.rule != RULE_NONE;
 }
 
+struct definition site_landed_definition(struct code *code, const struct site *site) {
+    const struct source *source = code_source(code, site->landed_in);
+    const struct definition *around =
+        source ? source_definition_at(source, site->landing.first_line) : NULL;
+    return around ? *around : (struct definition){0};
+}
+
 bool site_is_lost(struct code *code, struct site *site) {
     if (!code->tree || site->spot.library.len > 0 || site->spot.file_hash.len == 0 ||
         site_land(code, site))

@@ -9,6 +9,8 @@ typedef VEC(const struct tree_file *) file_vec;
 // Lands the anchor in the run's version of the site's own file, once. True if it is there; then
 // `landing` and `landed_in` say where.
 bool site_land(struct code *code, struct site *site);
+// The definition that it landed in; zeroed if it is in none, or the source is not at hand.
+struct definition site_landed_definition(struct code *code, const struct site *site);
 // Whether the site's code has left its file, as far as that can be told.
 bool site_is_lost(struct code *code, struct site *site);
 // Lands a lost site in the one of `files` that fits it best, if any does.

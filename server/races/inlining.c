@@ -30,54 +30,59 @@ static struct site *match_tail_call(struct book *book, const struct source *sour
     return NULL;
 }
 
-// The position of `f` in the line's one call `Module.f` into the project. 0 if there are others,
-// or if the line touches mutable data itself.
-static uint32_t find_only_call(const struct code *code, const struct source *source,
-                               struct span line) {
-    uint32_t call = 0;
+struct call {
+    struct str module, function;
+};
+
+static bool is_module_at(const struct source *source, uint32_t at) {
+    struct str text = source_text(source, at);
+    return text.len > 0 && isupper((unsigned char)text.ptr[0]) &&
+           str_equal(source_text(source, at + 1), STR("."));
+}
+
+// The line's one call `Module.f` into the project. None if there are others, or if the line
+// touches mutable data itself.
+static struct call find_only_call(const struct code *code, const struct source *source,
+                                  struct span line) {
+    struct call call = {0};
     for (uint32_t at = line.first; at < line.end; at++) {
-        if (words_have(":= <- ! incr decr", source_text(source, at)))
-            return 0;
-        if (at == line.first || !str_equal(source_text(source, at), STR(".")))
-            continue;
-        struct str before = source_text(source, at - 1);
-        bool is_module = isupper((unsigned char)before.ptr[0]);
-        if (!is_module && !isdigit((unsigned char)before.ptr[0]))
-            return 0;
-        if (is_module && tree_find_stem(code->tree, before) &&
-            !str_equal(source_text(source, at + 2), STR("."))) {
-            if (call)
-                return 0;
-            call = at + 1;
+        struct str module = {0};
+        for (; is_module_at(source, at); at += 2) {
+            if (module.len == 0 && tree_find_stem(code->tree, source_text(source, at)))
+                module = source_text(source, at);
         }
+        if (words_have(":= <- ! . incr decr", source_text(source, at)) ||
+            (module.len > 0 && call.module.len > 0))
+            return (struct call){0};
+        if (module.len > 0)
+            call = (struct call){module, source_text(source, at)};
     }
     return call;
 }
 
-// OCaml gives some accesses no position of their own. Inlined, they get that of the call.
-static struct site *match_call(struct book *book, struct code *code, const struct source *source,
-                               struct span line, const struct place *place) {
-    uint32_t call = find_only_call(code, source, line);
-    if (!call)
-        return NULL;
-    for (const struct tree_file *file = tree_find_stem(code->tree, source_text(source, call - 2));
-         file; file = file->namesake) {
-        site_vec homes[] = {*book_find(book, BY_PATH, file->path), book->moved};
-        for (size_t i = 0; i < COUNT(homes); i++) {
-            VEC_EACH (each, &homes[i]) {
-                struct site *site = *each;
-                const struct source *home =
-                    is_free_for(site, place) && site_land(code, site) && site->landed_in == file
-                        ? code_source(code, file)
-                        : NULL;
-                const struct definition *around =
-                    home ? source_definition_at(home, site->landing.first_line) : NULL;
-                if (around && str_equal(around->name, source_text(source, call)))
-                    return site;
-            }
-        }
+static struct site *find_in_function(struct code *code, const site_vec *sites,
+                                     const struct tree_file *file, struct call call,
+                                     const struct place *place) {
+    VEC_EACH (site, sites) {
+        if (!is_free_for(*site, place) || !site_land(code, *site) || (*site)->landed_in != file)
+            continue;
+        if (str_equal(site_landed_definition(code, *site).name, call.function))
+            return *site;
     }
     return NULL;
+}
+
+// OCaml gives some accesses no position of their own. Inlined, they get that of the call.
+static struct site *match_call(struct book *book, struct code *code, struct call call,
+                               const struct place *place) {
+    struct site *site = NULL;
+    for (const struct tree_file *file = tree_find_stem(code->tree, call.module); file && !site;
+         file = file->namesake) {
+        site = find_in_function(code, book_find(book, BY_PATH, file->path), file, call, place);
+        if (!site)
+            site = find_in_function(code, &book->moved, file, call, place);
+    }
+    return site;
 }
 
 struct site *inlining_match(struct book *book, struct code *code, const struct findings *findings,
@@ -89,5 +94,7 @@ struct site *inlining_match(struct book *book, struct code *code, const struct f
     struct span line = anchor_line_span(source, place->spot.line);
     if (place->spot.callee.len > 0 && !str_starts(place->spot.callee, STR("caml_")))
         return match_tail_call(book, source, line, place);
-    return findings->has_inlining ? match_call(book, code, source, line, place) : NULL;
+    struct call call =
+        findings->has_inlining ? find_only_call(code, source, line) : (struct call){0};
+    return call.module.len > 0 ? match_call(book, code, call, place) : NULL;
 }

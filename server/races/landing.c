@@ -15,7 +15,10 @@ enum {
     COPIES_MAX = 32,
     NAME_USES_MAX = 256, // A name used more often is taken to be still in use.
     LANDING_MAX_LINES = 64,
-    HOME_SCORE = 1000, // More than any fit: a line in the anchor's own function always wins.
+    // The anchor's own function counts for more than its own module, and that for more than any
+    // fit.
+    HOME_SCORE = 1000,
+    SCOPE_SCORE = 500,
 };
 
 struct search {
@@ -205,8 +208,9 @@ static void consider(void *context, const struct alignment *alignment) {
                     telling_tokens(&search->line) < TELLING_MIN_TOKENS;
     if (is_faint && !(is_only_copy && is_home) && !has_context(search, &landing, CONTEXT_MIN))
         return;
-    bool is_in_scope = is_home && around && str_equal(around->scope, search->anchor->scope);
-    int score = HOME_SCORE * (is_home + is_in_scope) + 2 * landing.fit + landing.context;
+    bool is_in_scope = around && str_equal(around->scope, search->anchor->scope);
+    int score =
+        HOME_SCORE * is_home + SCOPE_SCORE * is_in_scope + 2 * landing.fit + landing.context;
     if (score > search->best_score) {
         search->best = landing;
         search->best_score = score;
@@ -320,7 +324,7 @@ struct landing anchor_land(const struct anchor *anchor, const struct source *sou
     find_copies(&search);
     consider_copies(&search);
     bool is_settled = search.best.rule == RULE_SAME_LINE &&
-                      search.best_score >= HOME_SCORE * (namesakes > 1 ? 2 : 1);
+                      search.best_score >= HOME_SCORE + (namesakes > 1 ? SCOPE_SCORE : 0);
     if (!is_settled)
         consider_regions(&search, home);
     return search.best;

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-enum { TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 };
+enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 };
 
 static struct str site_name(struct arena *arena, const struct site *site) {
     const struct spot *spot = &site->spot;
@@ -14,38 +14,49 @@ static struct str site_name(struct arena *arena, const struct site *site) {
                     TITLE_NAME_MAX_BYTES);
 }
 
-// A site of another name that collides with the race's first, or NULL.
-static const struct site *find_partner(struct arena *arena, const struct race *race) {
-    const struct site *first = race->sites.items[0];
-    struct str name = site_name(arena, first);
-    VEC_EACH (pair, &first->pairs) {
-        VEC_EACH (site, &(*pair)->sites) {
-            if (*site != first && !str_equal(site_name(arena, *site), name))
-                return *site;
-        }
+// The different names of the race's sites, oldest first.
+static str_vec list_names(struct arena *arena, const struct race *race) {
+    str_vec names = {0};
+    struct map seen = {0};
+    VEC_EACH (site, &race->sites) {
+        struct str name = site_name(arena, *site);
+        if (map_add(arena, &seen, name))
+            VEC_PUSH(arena, &names, name);
     }
-    return NULL;
+    return names;
+}
+
+// "A", "A and B", "A, B and C" or "A, B and 3 more".
+static void add_names(struct buffer *title, const struct str *names, size_t count) {
+    for (size_t i = 0; i < count && i < TITLE_MAX_NAMES; i++) {
+        bool is_last = i + 1 == count || i + 1 == TITLE_MAX_NAMES;
+        buffer_add(title, i == 0 ? STR("") : is_last ? STR(" and ") : STR(", "));
+        if (is_last && i + 1 < count)
+            buffer_format(title, "%zu more", count - i);
+        else
+            buffer_add(title, names[i]);
+    }
 }
 
 struct str race_title(struct arena *arena, const struct race *race) {
-    struct str first = site_name(arena, race->sites.items[0]);
-    const struct site *partner = find_partner(arena, race);
-    struct str second = partner ? site_name(arena, partner) : STR("itself");
-    SCOPED(buffer_release) struct buffer title = {0};
+    str_vec names = list_names(arena, race);
     bool has_both_stacks = false;
-    VEC_EACH (pair, &race->sites.items[0]->pairs)
+    VEC_EACH (pair, &race->pairs)
         has_both_stacks |= (*pair)->sites.count > 1;
-    if (str_equal(race->kind, STR("data race")) && has_both_stacks) {
-        buffer_format(&title, "%.*s races with %.*s", STR_ARG(first), STR_ARG(second));
-    } else {
-        struct str kind = race->kind;
-        if (str_starts(kind, STR("lock-order-inversion")))
-            kind = STR("potential deadlock");
-        buffer_format(&title, "%.*s %s %.*s", STR_ARG(text_cut(kind, TITLE_NAME_MAX_BYTES)),
-                      partner ? "between" : "in", STR_ARG(first));
+    SCOPED(buffer_release) struct buffer title = {0};
+    if (!str_equal(race->kind, STR("data race")) || !has_both_stacks) {
+        bool is_deadlock = str_starts(race->kind, STR("lock-order-inversion"));
+        struct str kind = is_deadlock ? STR("potential deadlock") : race->kind;
+        buffer_format(&title, "%.*s %s ", STR_ARG(text_cut(kind, TITLE_NAME_MAX_BYTES)),
+                      names.count > 1 ? "between" : "in");
         title.ptr[0] = (char)toupper((unsigned char)title.ptr[0]);
-        if (partner)
-            buffer_format(&title, " and %.*s", STR_ARG(second));
+        add_names(&title, names.items, names.count);
+    } else if (names.count > 2) {
+        add_names(&title, names.items, names.count);
+        buffer_add(&title, STR(" race"));
+    } else {
+        buffer_format(&title, "%.*s races with %.*s", STR_ARG(names.items[0]),
+                      STR_ARG(names.count > 1 ? names.items[1] : STR("itself")));
     }
     struct str library = race->sites.items[0]->spot.library;
     if (library.len > 0)
