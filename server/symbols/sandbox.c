@@ -79,6 +79,7 @@ static bool filter_calls(void) {
         ALLOW(rt_sigprocmask),
         ALLOW(getpid),
         ALLOW(gettid),
+        ALLOW(sigaltstack),
         // An error, not death: libdw tries to open the files that a binary names, and goes on.
         RETURN(SECCOMP_RET_ERRNO | EPERM),
     };
