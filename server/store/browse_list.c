@@ -48,6 +48,7 @@ struct search {
     // The best so far, by falling rank. One more than a page tells whether another page follows.
     struct ranked *best;
     size_t best_count;
+    str_vec patterns; // The words, for LIKE.
 };
 
 static bool bucket_passes(const struct race_filter *filter, const struct bucket *bucket) {
@@ -67,12 +68,24 @@ static bool has_series_filter(const struct race_filter *filter) {
 
 #define SERIES_PASSES "(?2 = '' OR branch = ?2) AND (?3 = '' OR suite = ?3)"
 
+// FTS5 keeps its texts in this table, which is several times quicker to read than through it.
+// A pattern that is just a placeholder would have SQLite compile the query at each use.
+#define TEXTS_LIKE "SELECT id FROM race_search_content WHERE c0 LIKE '%' || ?1 || '%' ESCAPE '\\'"
+
+static struct str like_pattern(struct arena *arena, struct str word) {
+    SCOPED(buffer_release) struct buffer pattern = {0};
+    for (size_t i = 0; i < word.len; i++) {
+        if (strchr("%_\\", word.ptr[i]))
+            buffer_add_char(&pattern, '\\');
+        buffer_add_char(&pattern, word.ptr[i]);
+    }
+    return arena_copy(arena, buffer_str(&pattern));
+}
+
 static bool race_passes(const struct search *search, int64_t race) {
     const struct race_filter *filter = search->filter;
-    VEC_EACH (word, &filter->words) {
-        if (!db_run(search->db,
-                    "SELECT instr(lower(text), lower(?2)) FROM race_search WHERE rowid = ?1",
-                    SQL_INT(race), SQL_TEXT(*word)))
+    VEC_EACH (pattern, &search->patterns) {
+        if (!db_run(search->db, TEXTS_LIKE " AND id = ?2", SQL_TEXT(*pattern), SQL_INT(race)))
             return false;
     }
     return !has_series_filter(filter) ||
@@ -171,11 +184,9 @@ static id_vec word_candidates(const struct search *search, size_t limit) {
                      SQL_TEXT(buffer_str(&match)), SQL_INT(limit)),
             search->arena);
     // The index knows nothing shorter than a trigram.
-    return query_ids(
-        db_query(search->db,
-                 "SELECT rowid FROM race_search WHERE instr(lower(text), lower(?1)) LIMIT ?2",
-                 SQL_TEXT(search->filter->words.items[0]), SQL_INT(limit)),
-        search->arena);
+    return query_ids(db_query(search->db, TEXTS_LIKE " LIMIT ?2",
+                              SQL_TEXT(search->patterns.items[0]), SQL_INT(limit)),
+                     search->arena);
 }
 
 static id_vec series_candidates(const struct search *search, size_t limit) {
@@ -213,8 +224,10 @@ static void find_best(struct search *search) {
 
 struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t project,
                                   const struct race_filter *filter) {
-    struct search search = {
-        db, arena, project, filter, ARENA_NEW(arena, struct ranked, filter->limit + 1), 0};
+    struct search search = {db, arena, project, filter,
+                            .best = ARENA_NEW(arena, struct ranked, filter->limit + 1)};
+    VEC_EACH (word, &filter->words)
+        VEC_PUSH(arena, &search.patterns, like_pattern(arena, *word));
     find_best(&search);
     struct race_page page = {0};
     for (size_t i = 0; i < search.best_count && i < filter->limit; i++)
