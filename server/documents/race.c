@@ -68,7 +68,8 @@ static json_t *recent_document(struct view *view, struct arena *arena, int64_t r
 }
 
 static json_t *ignored_document(const struct shown_race *race) {
-    if (race->ignored_until == 0)
+    // An `inside` rule sets the state and the reason, and no time.
+    if (race->ignored_until == 0 && !str_equal(race->state, STR("ignored")))
         return json_null();
     return JSON_OBJECT_OF({"reason", json_text(race->ignore_reason)},
                           {"until", json_time(race->ignored_until)});

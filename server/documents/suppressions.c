@@ -64,10 +64,9 @@ static struct str keep(struct writer *writer, struct str text) {
 }
 
 static void add_sample(struct writer *writer, struct arena *scratch, const struct shown_race *race,
-                       const struct sample *sample) {
+                       const struct sample *sample, bool is_ignored) {
     struct footprint footprint = {keep(writer, race->name), keep(writer, race->title),
                                   suppression_kind(race->kind), .has_targets_on_top = true};
-    bool is_ignored = str_equal(race->state, STR("ignored")) && race->ignored_until > writer->now;
     bool is_unwanted = true;
     for (uint32_t i = 0; i < sample->report->section_count; i++) {
         const struct section *section = &sample->report->sections[i];
@@ -106,8 +105,9 @@ static bool read_races(struct writer *writer, const char *state) {
         shown_pair_vec pairs = browse_pairs(view->db, &scratch, *row);
         VEC_EACH (pair, &pairs) {
             const struct sample *sample = sample_load(view, &scratch, pair->sample);
+            // A pair that came after its race was ignored is new, and must not be hidden.
             if (sample)
-                add_sample(writer, &scratch, &race, sample);
+                add_sample(writer, &scratch, &race, sample, pair->ignored_until > writer->now);
         }
     }
     return page.next_rank == 0;

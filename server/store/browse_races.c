@@ -80,7 +80,7 @@ struct shown_site browse_site(struct db *db, struct arena *arena, int64_t site) 
     return query_next(&q) ? site_read(&q, arena) : (struct shown_site){0};
 }
 
-#define SELECT_PAIRS "SELECT id, sample, report_count, sites, is_accepted FROM pair"
+#define SELECT_PAIRS "SELECT id, sample, report_count, sites, is_accepted, ignored_until FROM pair"
 
 static struct shown_pair pair_read(struct query *q, struct arena *arena) {
     return (struct shown_pair){
@@ -90,6 +90,7 @@ static struct shown_pair pair_read(struct query *q, struct arena *arena) {
         .sites = query_ids(
             db_query(q->db, "SELECT value FROM json_each(?1)", SQL_TEXT(query_bytes(q, 3))), arena),
         .is_accepted = query_int(q, 4),
+        .ignored_until = query_int(q, 5),
     };
 }
 

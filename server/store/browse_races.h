@@ -19,7 +19,7 @@ struct shown_site {
 };
 
 struct shown_pair {
-    int64_t id, sample, report_count;
+    int64_t id, sample, report_count, ignored_until;
     id_vec sites;
     bool is_accepted;
 };

@@ -246,6 +246,12 @@ class Details(Browsing):
         self.assertIn("order", cycle["cure"])
         self.assertIn("Lazy.force", self.details(run, "conf.ml")["cure"])
 
+    def test_a_race_inside_an_ignored_library_has_the_rules_reason(self):
+        library = "camlRe__Compile.loop_12 /home/u/.opam/5.3/.opam-switch/build/re.1.11/lib/compile.ml:7"
+        (found,) = self.post(race([library, "camlDune__exe__Main.go_3 main.ml:4"]))["races"]
+        self.call("POST", f"{P}/rules", {"type": "inside", "name": "re", "reason": "theirs"})
+        self.assertEqual(self.get(f"/races/{found['id']}")["ignored"], {"reason": "theirs", "until": None})
+
     def test_merged_ids_prefixes_and_pairs_lead_to_their_reports(self):
         older, newer = (each["id"] for each in self.post(numbered([1, 2]))["races"])
         self.triage("merge", [older, newer])

@@ -29,7 +29,7 @@ class Suppressions(Case):
                 self.assertEqual([each["id"] for each in run["races"]], [neighbour["id"]])
                 self.assertEqual(checkout.json("show", ignored["id"])["state"], "ignored")
 
-    def suppressions(self, log, ignore=0, inside=None):
+    def suppressions(self, log, ignore=0, inside=None, later=None):
         api = self.server()
         ids = [each["id"] for each in api.request("POST", f"{P}/runs", log.encode()).json["races"]]
         if ignore:
@@ -38,6 +38,8 @@ class Suppressions(Case):
         if inside:
             body = {"type": "inside", "name": inside, "reason": "theirs"}
             self.assertEqual(api.request("POST", f"{P}/rules", body).status, 200)
+        if later:
+            self.assertEqual(api.request("POST", f"{P}/runs", later.encode()).json["verdict"], "fail")
         document = api.request("GET", f"{P}/suppressions").json
         rules = [line for line in document["text"].splitlines() if line and not line.startswith("#")]
         return ids, rules, document["warnings"]
@@ -55,6 +57,11 @@ class Suppressions(Case):
         self.assertEqual(rules, [f"race:^camlShop__Stats*fun_{digit}" for digit in range(1, 10)])
         self.assertIn("anonymous", warnings[0])
         self.assertIn(ids[1], warnings[1])
+
+    def test_it_warns_of_a_site_that_came_after_the_ignoring(self):
+        _, rules, warnings = self.suppressions(race("put a.c:1"), ignore=1, later=race("reset b.c:3", "put a.c:1"))
+        self.assertEqual(rules, ["race_top:^put$"])
+        self.assertIn("not ignored", warnings[0])
 
     def test_an_inside_rule_covers_writes_through_the_runtime(self):
         library = "camlRe__Compile.loop_12 /home/u/.opam/5.3/.opam-switch/build/re.1.11/lib/compile.ml:7"
