@@ -28,7 +28,8 @@ void draft_start(struct draft *draft, struct stacks *stacks, size_t report) {
     draft->report = report;
     draft->rulers = 0;
     draft->is_interrupted = draft->after_blank = draft->has_frames = false;
-    draft->passed_limit = NULL;
+    draft->passed_limit = LIMIT_NONE;
+    draft->text_bytes = 0;
     draft->section_count = draft->access_count = draft->frame_count = draft->next_number = 0;
     draft->stray.len = draft->wrapped.len = 0;
 }
@@ -46,6 +47,12 @@ static void note_own_line(struct draft *draft) {
     draft->rulers = 0;
     draft->is_interrupted = draft->after_blank = false;
     draft->stray.len = draft->wrapped.len = 0;
+}
+
+static void count_text(struct draft *draft, struct str text) {
+    draft->text_bytes += text.len;
+    if (draft->text_bytes > REPORT_MAX_BYTES)
+        draft->passed_limit = LIMIT_BYTES;
 }
 
 static void end_stack(struct draft *draft) {
@@ -66,8 +73,9 @@ static void drop_half_frame(struct draft *draft) {
 static void add_section(struct draft *draft, struct str header, enum section_kind kind) {
     drop_half_frame(draft);
     end_stack(draft);
+    count_text(draft, header);
     if (draft->section_count == REPORT_MAX_SECTIONS) {
-        draft->passed_limit = "sections in one report";
+        draft->passed_limit = LIMIT_SECTIONS;
         return;
     }
     draft->sections[draft->section_count++] =
@@ -126,9 +134,10 @@ static void push_frame(struct draft *draft, struct known_frame *known, uint64_t 
     else if (!last || number < draft->next_number)
         begin_stack(draft);
     if (draft->frame_count == STACK_MAX_FRAMES)
-        draft->passed_limit = "frames in one stack";
+        draft->passed_limit = LIMIT_FRAMES;
     else
         draft->frames[draft->frame_count++] = &known->frame;
+    count_text(draft, known->text);
     draft->next_number = number + 1;
     draft->may_be_wrapped = true;
     note_own_line(draft);
@@ -212,6 +221,7 @@ static bool unwrap_frame(struct draft *draft, struct str text, bool is_indented)
     struct frame frame = {0};
     if (!frame_read(whole, &frame) || frame.module.len == 0)
         return false;
+    count_text(draft, whole);
     draft->frames[draft->frame_count - 1] = &stacks_add_frame(draft->stacks, whole)->frame;
     note_own_line(draft);
     return true;

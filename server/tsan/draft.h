@@ -7,6 +7,8 @@
 #include "server/tsan/prefix.h"
 #include "server/tsan/stacks.h"
 
+enum report_limit { LIMIT_NONE, LIMIT_FRAMES, LIMIT_SECTIONS, LIMIT_BYTES };
+
 struct draft {
     struct stacks *stacks;
     struct prefix prefix;
@@ -14,7 +16,8 @@ struct draft {
     unsigned rulers;     // Since its last line.
     bool is_interrupted; // A later report with the same prefix began, and the rulers are its.
     bool after_blank;
-    const char *passed_limit; // What it has too many of, or NULL.
+    enum report_limit passed_limit;
+    size_t text_bytes;
 
     struct section sections[REPORT_MAX_SECTIONS];
     size_t section_count, access_count;

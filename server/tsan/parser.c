@@ -11,6 +11,7 @@
 
 #define WARNING_START STR("WARNING: ThreadSanitizer: ")
 #define SUMMARY_START STR("SUMMARY: ThreadSanitizer: ")
+#define SPLIT_IT "; upload the logs as several suites"
 
 // Processes that may print a report at the same time. Beyond that, the stalest is cut off.
 enum { OPEN_MAX_REPORTS = 32 };
@@ -28,7 +29,7 @@ struct parser {
     size_t open_count;
     size_t first_report; // Of the current input.
     uint32_t line;
-    const char *passed_limit;
+    enum report_limit passed_limit;
 };
 
 // A line, and the open report that it most likely belongs to.
@@ -318,19 +319,29 @@ static bool is_of_report(const struct parser *parser, struct str start) {
     return str_contains(start, STR("ThreadSanitizer:"));
 }
 
+static bool passed(const struct parser *parser, int limit, const char *what, struct error *err) {
+    return error_set(err, ERR_TOO_LARGE, "line %" PRIu32 ": the limit is %d %s", parser->line,
+                     limit, what);
+}
+
 static bool check_limits(const struct parser *parser, struct error *err) {
-    if (parser->passed_limit)
-        return error_set(err, ERR_TOO_LARGE,
-                         "line %" PRIu32 ": too many %s; the limits are %d frames and %d sections",
-                         parser->line, parser->passed_limit, STACK_MAX_FRAMES, REPORT_MAX_SECTIONS);
+    switch (parser->passed_limit) {
+    case LIMIT_FRAMES:
+        return passed(parser, STACK_MAX_FRAMES, "frames in a stack", err);
+    case LIMIT_SECTIONS:
+        return passed(parser, REPORT_MAX_SECTIONS, "sections in a report", err);
+    case LIMIT_BYTES:
+        return passed(parser, REPORT_MAX_BYTES >> 20, "MiB for a report", err);
+    case LIMIT_NONE:
+        break;
+    }
     if (parser->log->reports.count > RUN_MAX_REPORTS)
-        return error_set(err, ERR_TOO_LARGE, "the limit is %d reports a run", RUN_MAX_REPORTS);
+        return passed(parser, RUN_MAX_REPORTS, "reports in a run" SPLIT_IT, err);
+    if (parser->log->frames.count > RUN_MAX_FRAMES)
+        return passed(parser, RUN_MAX_FRAMES, "different frames in a run" SPLIT_IT, err);
     if (parser->arena->total_bytes > PARSED_MAX_BYTES)
-        return error_set(err, ERR_TOO_LARGE,
-                         "line %" PRIu32
-                         ": the reports differ so much that they pass the limit of "
-                         "%d MiB of memory for a run; upload the logs as several suites",
-                         parser->line, PARSED_MAX_BYTES >> 20);
+        return passed(parser, PARSED_MAX_BYTES >> 20, "MiB of memory for a run's reports" SPLIT_IT,
+                      err);
     return true;
 }
 
@@ -341,9 +352,7 @@ bool parser_feed(struct parser *parser, struct str text, struct error *err) {
         if (!line.is_overlong)
             read_line(parser, line.text);
         else if (is_of_report(parser, line.text))
-            return error_set(err, ERR_TOO_LARGE,
-                             "line %" PRIu32 ": the limit for a line of a report is %d KiB",
-                             line.number, LINE_MAX_BYTES >> 10);
+            return passed(parser, LINE_MAX_BYTES >> 10, "KiB for a line of a report", err);
         if (!check_limits(parser, err))
             return false;
     }

@@ -56,6 +56,16 @@ class Limits(Case):
     def test_a_log_that_never_repeats(self):
         self.assert_refused(self.upload(b"".join(different_frames(120))), 413, "96 MiB")
 
+    def test_a_log_of_short_frames_that_never_repeat(self):
+        start = b"WARNING: ThreadSanitizer: data race\n  Write of size 1 at 0x1 by thread T1:\n"
+        reports = [start + b"".join(b"#%d f%d_%d a.c:1\n" % (n, i, n) for n in range(1000)) for i in range(301)]
+        self.assertEqual(self.upload(b"".join(reports[1:])).json["report_count"], 300)
+        self.assert_refused(self.upload(b"".join(reports)), 413, "300000 different frames")
+
+    def test_a_huge_report(self):
+        frames = b"".join(b"#%d %s a.c:1\n" % (n, b"f" * 50000) for n in range(50))
+        self.assert_refused(self.upload(b"WARNING: ThreadSanitizer: x\n" + frames), 413, "2 MiB for a report")
+
     def test_unfinished_uploads_share_one_limit(self):
         body = bundle(("log", b"".join(different_frames(40))), no_source=True, no_binaries=True)
         first, second, third = (self.host.request("POST", f"{PROJECT}/uploads", body) for _ in range(3))

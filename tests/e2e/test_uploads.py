@@ -2,6 +2,7 @@
 
 # ctest labels: server
 
+import gzip
 import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -57,6 +58,13 @@ class Conversation(Case):
         self.assertEqual(answers, [{"run": run["id"], "verdict": "fail"}] * 8)
         self.assertEqual(self.host.request("GET", f"{PROJECT}{path}/result").json["id"], run["id"])
         self.assertEqual(self.post(f"{path}/preview").status, 409)
+
+    def test_a_long_log_is_kept_whole_and_counted_once(self):
+        log = LOG * 30
+        self.assertEqual(self.post("/uploads", bundle(("log", log))[:-1]).status, 400)
+        run = self.post(f"/uploads/{self.start(bundle(('log', log)))['upload']}/finish").json["run"]
+        self.assertTrue(self.host.request("GET", f"{PROJECT}/runs/{run}/log").body == log)
+        self.assertEqual(self.post("/runs", gzip.compress(log, 1)).json["id"], run)
 
     def test_a_preview_stores_nothing_and_can_be_finished(self):
         path = f"/uploads/{self.start(bundle(('log', LOG)))['upload']}"
