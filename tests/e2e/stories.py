@@ -114,7 +114,8 @@ def verdict_faults(step, bugs, exit_status, run):
 def grouping_faults(sightings):
     """Each bug must be one race and each race one bug. A sighting is a bug, its race and a step."""
     races_of, bugs_of = defaultdict(dict), defaultdict(set)
-    for bug, race, step in sightings:
+    for label, race, step in sightings:
+        bug = label.split("/")[0]  # BUG/SITE is a new site of an old bug.
         races_of[bug].setdefault(race, f"{step.source}, {step.name}")
         bugs_of[race].add(bug)
     faults = [f"{bug} is split at: {list(races.values())[1:]}" for bug, races in races_of.items() if len(races) > 1]
@@ -136,10 +137,11 @@ def replay(story, checkout):
     return faults + grouping_faults((bug, survivors[race], step) for bug, race, step in sightings)
 
 
-def replay_with_baseline_file(story, origin):
+def replay_with_baseline_file(story, origin, twins=None):
     """Runs every step as a CI job with no server does: in a fresh shallow clone, with no data.
 
     The file is written at adoption and never refreshed. Returns the faults in the verdicts.
+    `twins` maps a planted bug to an old one that the file cannot tell from it: one of them must fail.
     """
     faults, merged = [], set()
     for number, step in enumerate(story.commits(origin)):
@@ -150,7 +152,8 @@ def replay_with_baseline_file(story, origin):
         exit_status, run = upload(job, log)
         if step.source in merged:
             step = step._replace(planted=set())  # A revert: only a store remembers that a race was fixed.
-        faults += verdict_faults(step, bugs, exit_status, run)
+        mirrored = step._replace(planted={(twins or {}).get(bug, bug) for bug in step.planted})
+        faults += min((verdict_faults(each, bugs, exit_status, run) for each in (step, mirrored)), key=len)
         if step.branch == "main":
             merged.add(step.source)
         if step.adopts:

@@ -21,4 +21,6 @@ class Stories(Case):
         self.assert_no(replay_with_baseline_file(StoredStory("shop"), self.checkout("shop")))
 
     def test_relay_with_only_a_baseline_file(self):
-        self.assert_no(replay_with_baseline_file(StoredStory("relay"), self.checkout("relay")))
+        # The copied file and its original are both younger than the baseline file.
+        twins = {"alarm": "waited"}
+        self.assert_no(replay_with_baseline_file(StoredStory("relay"), self.checkout("relay"), twins))

@@ -120,9 +120,9 @@ int main() {
     test("freed-take", [&] { take_close(take); }, [&] { seen = take_frames(take); });
     test("solos", solo, solo);
     test("octaves", [] { raise(1L); }, [] { raise(2L); });
-    test("dropped-track", [] { spare.drop_last(); }, [] { seen = spare.is_silent(); });
+    test("tracks/drop", [] { spare.drop_last(); }, [] { seen = spare.is_silent(); });
     test("rewind-locks", [] { spare.record(); }, [] { spare.rewind(); });
-    test("freed-retake", [&] { take_close(retake); }, [&] { seen = take_is_blank(retake); });
+    test("freed-take/blank", [&] { take_close(retake); }, [&] { seen = take_is_blank(retake); });
     // Leaks are reported at exit, so this case comes last.
     test("clock-thread", [] {}, start_clock);
 }
