@@ -35,7 +35,7 @@ void diagnosis_warning(struct diagnosis *diagnosis, const char *format, ...) {
     va_end(arguments);
 }
 
-static const char *fix_for(struct str failure) {
+const char *diagnosis_fix(struct str failure) {
     static const char aslr[] =
         "This ThreadSanitizer cannot work with the kernel's address randomization (ASLR). Run "
         "`sudo sysctl vm.mmap_rnd_bits=28`, or put `setarch -R` before the command.";
@@ -79,7 +79,7 @@ static void diagnose_start(struct diagnosis *diagnosis, const struct process *pr
         !log_scan(&scratch, process->start_log.ptr, &scan, &unreadable) || scan.failure.len == 0)
         scan.failure = STR("it gave no reason");
     diagnosis_problem(diagnosis, "ThreadSanitizer could not start in %s: %s\n%s",
-                      process->program.name.ptr, scan.failure.ptr, fix_for(scan.failure));
+                      process->program.name.ptr, scan.failure.ptr, diagnosis_fix(scan.failure));
 }
 
 // The test that started the process, and has seen how it ended.
@@ -137,7 +137,7 @@ void diagnose_process(struct diagnosis *diagnosis, const struct processes *proce
     } else if (record->has_tsan_died) {
         diagnosis_problem(diagnosis, "ThreadSanitizer died in %s: %s\n%s", name,
                           failure.len > 0 ? failure.ptr : "it could not write why",
-                          fix_for(failure));
+                          diagnosis_fix(failure));
     } else if (process->is_alive) {
         diagnosis_problem(diagnosis,
                           "%s was still running after the command had ended, so its reports may be "

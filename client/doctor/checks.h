@@ -21,8 +21,8 @@ struct checkup {
     bool has_tsan_ocaml, has_dune;
     const char *c_compiler; // NULL if there is none.
     bool can_upload;
-    struct str trial_problem; // Why the provoked race proved nothing.
-    bool has_trial_started;   // TSan ran in it.
+    struct str failure;     // What was said when the compiler or the provoked race failed.
+    bool has_trial_started; // TSan ran in it.
 };
 
 PRINTF(5)

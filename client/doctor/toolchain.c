@@ -1,4 +1,5 @@
 // Checks of the compiler, of dune and of the kernel.
+#include "client/capture/diagnosis.h"
 #include "client/capture/paths.h"
 #include "client/doctor/checks.h"
 #include "common/file.h"
@@ -45,12 +46,21 @@ void check_compiler(struct checkup *checkup) {
                     STR_ARG(version));
         return;
     }
+    // On a TSan switch the compiler is instrumented too.
+    if (!has_ocaml && str_contains(config, STR("ThreadSanitizer"))) {
+        const char *known_fix = diagnosis_fix(config);
+        checkup->failure = config;
+        checkup_add(checkup, "compiler", HEALTH_FAILED, *known_fix ? known_fix : fix,
+                    "ocamlopt does not start: %s", config.ptr);
+        return;
+    }
     find_c_compiler(checkup);
     if (is_dune_project(checkup) && has_ocaml)
         checkup_add(checkup, "compiler", HEALTH_FAILED, fix,
                     "OCaml %.*s was built without ThreadSanitizer", STR_ARG(version));
     else if (is_dune_project(checkup))
-        checkup_add(checkup, "compiler", HEALTH_FAILED, fix, "ocamlopt is not on PATH");
+        checkup_add(checkup, "compiler", HEALTH_FAILED, fix, "%s",
+                    config.len > 0 ? config.ptr : "ocamlopt is not on PATH");
     else if (!checkup->c_compiler)
         checkup_add(checkup, "compiler", HEALTH_FAILED,
                     "Install gcc or clang, or make an opam switch with ocaml-option-tsan.",
@@ -82,7 +92,7 @@ void check_aslr(struct checkup *checkup) {
     if (file_read(&checkup->session->arena, "/proc/sys/vm/mmap_rnd_bits", 16, &text,
                   &only_root_may_read))
         str_to_u64(str_trim(text), 10, &bits);
-    if (str_contains(checkup->trial_problem, STR("ASLR")))
+    if (str_contains(str_from(diagnosis_fix(checkup->failure)), STR("ASLR")))
         checkup_add(checkup, "aslr", HEALTH_FAILED, fix,
                     "ThreadSanitizer cannot work with this layout of memory");
     else if (bits > SAFE_RANDOM_BITS)

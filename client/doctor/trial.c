@@ -50,7 +50,7 @@ static void judge_capture(struct checkup *checkup, const struct trial *trial,
                           struct str output) {
     checkup->has_trial_started = round->has_tests;
     if (submission->problems.count > 0) {
-        struct str fix = checkup->trial_problem = submission->problems.items[0], cause;
+        struct str fix = checkup->failure = submission->problems.items[0], cause;
         str_next(&fix, '\n', &cause);
         checkup_add(checkup, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL, "%.*s\n%s",
                     STR_ARG(cause), output.ptr);
@@ -77,7 +77,7 @@ static void run_trial(struct checkup *checkup, struct submission *submission,
                     "or libclang-rt-dev for clang.",
                     "%s could not build a program with ThreadSanitizer:\n%s", trial->build[0],
                     output.ptr);
-        checkup->trial_problem = output;
+        checkup->failure = output;
         return;
     }
     SCOPED(fd_release) int fd = memfd_create("output", MFD_CLOEXEC);

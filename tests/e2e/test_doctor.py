@@ -37,6 +37,14 @@ class Doctor(Case):
         self.assertIn("ocaml-option-tsan", checks["compiler"]["fix"])
         self.assertIn("stubs of bad/dune would", checks["stubs"]["detail"])
 
+    def test_a_compiler_that_aslr_stops(self):
+        checkout = self.checkout(server=self.server())
+        checkout.write({"ocamlopt": "#!/bin/sh\necho 'FATAL: ThreadSanitizer: unexpected memory mapping'; exit 66\n"})
+        (checkout.root / "ocamlopt").chmod(0o755)
+        checks = self.checks(checkout, 1, env={"PATH": f"{checkout.root}:{checkout.env['PATH']}"})
+        for name in ("compiler", "aslr"):
+            self.assertIn("vm.mmap_rnd_bits=28", checks[name]["fix"])
+
     def test_options_that_hide_every_race(self):
         checkout = self.checkout(server=self.server())
         checkout.write({"rules": "race:*\n"})
