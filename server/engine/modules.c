@@ -63,19 +63,21 @@ static struct module identify(const program_vec *programs, const struct frame *f
                               struct str build_id) {
     struct module module = {.name = frame->module, .build_id = build_id};
     const struct loaded_module *loaded = NULL;
-    if (frame->program >= 0 && (size_t)frame->program < programs->count)
+    bool has_program = frame->program >= 0 && (size_t)frame->program < programs->count;
+    bool has_path = str_contains(frame->module, STR("/"));
+    if (has_program)
         loaded = find_loaded(&programs->items[frame->program], 1, frame->module, build_id);
     // Two folders can hold files of one name, so a path that differs proves nothing.
-    module.is_certain =
-        build_id.len > 0 ||
-        (loaded && loaded->build_id.len > 0 &&
-         (str_equal(loaded->path, frame->module) || !str_contains(frame->module, STR("/"))));
-    if (!loaded)
+    module.is_certain = build_id.len > 0 || (loaded && loaded->build_id.len > 0 &&
+                                             (!has_path || str_equal(loaded->path, frame->module)));
+    // A program lists every file with a build id that its frames name by path.
+    bool is_left_out = has_program && has_path && !loaded && build_id.len == 0;
+    if (!loaded && !is_left_out)
         loaded = find_loaded(programs->items, programs->count, frame->module, build_id);
     if (loaded)
         module.build_id = loaded->build_id;
-    module.is_listed = module.build_id.len > 0 && loaded;
-    module.lacks_build_id = module.build_id.len == 0 && loaded;
+    module.is_listed = loaded && module.build_id.len > 0;
+    module.lacks_build_id = is_left_out || (loaded && module.build_id.len == 0);
     module.is_system = is_system(frame->module) || (loaded && is_system(loaded->path));
     return module;
 }

@@ -10,7 +10,7 @@ struct module {
     // The frames name that build, or their own program loaded it. Otherwise it is only the one
     // build of that name in the run, and must be shown to fit.
     bool is_certain;
-    bool lacks_build_id; // The client saw the file, and it has none.
+    bool lacks_build_id; // The client ran it and found none.
     bool is_listed;      // Among the programs' modules, so the client can send it.
     bool is_system;      // A system library or the sanitizer's runtime.
     frame_vec frames;

@@ -136,7 +136,9 @@ static struct str explain(struct arena *arena, const struct module *module,
             "is part of the system or the sanitizer. To see its names, install its debug "
             "package where the tests run";
     else if (module->lacks_build_id)
-        advice = "has no build id, so it cannot be uploaded. Link it with -Wl,--build-id";
+        advice =
+            "has no build id or was gone after the tests, so it was not uploaded. Link it with "
+            "-Wl,--build-id";
     return arena_format(arena, "%.*s %s.", STR_ARG(name), advice);
 }
 
@@ -164,7 +166,7 @@ static void record_module(struct symbolizing *state, const struct module *module
     json_t *entry = json_pack("{s:o, s:o, s:o}", "name", json_text(module->name), "build_id",
                               json_text_or_null(build_id), "problem", json_text_or_null(problem));
     struct str stem = arena_format(arena, "/%.*s", STR_ARG(module_stem(module->name)));
-    if (lack.lines && !is_best && !module->is_system)
+    if (lack.lines && !is_best && !module->is_system && !module->lacks_build_id)
         json_object_set_new(entry, "awaits", json_text(module->is_certain ? build_id : stem));
     json_array_append_new(state->job->modules, entry);
 }
