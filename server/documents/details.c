@@ -107,9 +107,9 @@ static json_t *grouping_document(struct arena *arena, const struct viewed_race *
     return json_text(buffer_str(&text));
 }
 
-// What nobody has accepted is the news, and two stacks say more than one.
+// Two stacks say more than one, and what nobody has accepted is the news.
 static int pair_interest(const struct shown_pair *pair) {
-    return (pair->sample != 0) * 4 + !pair->is_accepted * 2 + (pair->sites.count > 1);
+    return (pair->sample != 0) * 4 + (pair->sites.count > 1) * 2 + !pair->is_accepted;
 }
 
 // `*pair` is the one that was asked for or 0, and becomes the one that is shown.

@@ -17,8 +17,8 @@ json_t *project_document(struct view *view);
 // The array of its `skip` and `inside` rules.
 json_t *project_rules_document(struct view *view);
 
-// `run` is a row of the run table. documents/run.h has the whole run.
-json_t *run_brief_document(struct view *view, int64_t run);
+// `row` is in the run table. documents/run.h has the whole run.
+json_t *run_brief_document(struct view *view, int64_t row);
 
 // {"races": [race], "next": null} for these rows of the race table, in their order. A merged race
 // stands for its survivor, and each race is listed once.
@@ -26,7 +26,7 @@ json_t *race_list_document(struct view *view, const id_vec *races);
 
 // A race with its details. `pair` picks the report to show, and `run` shows the race as that run
 // had it. Each is a row, and counts for nothing if it is 0 or has no report of the race.
-json_t *race_details_document(struct view *view, int64_t race, int64_t pair, int64_t run);
+json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int64_t run);
 
 // {"text", "warnings"}: a ThreadSanitizer suppression file for what the project ignores.
 json_t *suppressions_document(struct view *view);

@@ -45,8 +45,8 @@ static bool add_stamped(struct arena *arena, str_vec *patterns, struct str symbo
     bool is_code = str_eat_end(&symbol, STR("_code"));
     if (!eat_stamp(&symbol) || (is_code && !eat_stamp(&symbol)))
         return false;
-    for (char digit = is_code ? '0' : '1'; digit <= '9'; digit++)
-        VEC_PUSH(arena, patterns, arena_format(arena, "^%.*s_%c", STR_ARG(symbol), digit));
+    for (int digit = is_code ? 0 : 1; digit <= 9; digit++)
+        VEC_PUSH(arena, patterns, arena_format(arena, "^%.*s_%d", STR_ARG(symbol), digit));
     return true;
 }
 

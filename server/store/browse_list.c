@@ -217,7 +217,8 @@ static void find_best(struct search *search) {
         if (is_done ||
             (has_series_filter(filter) &&
              rank_all(search, series_candidates(search, most + 1), most)) ||
-            (filter->words.count > 0 && rank_all(search, word_candidates(search, most + 1), most)))
+            (search->patterns.count > 0 &&
+             rank_all(search, word_candidates(search, most + 1), most)))
             return;
     }
 }

@@ -154,7 +154,8 @@ class Runs(Browsing):
         self.assertTrue(known["is_first"])
         self.triage("accept", [known["races"][0]["id"]])
         run = self.post(numbered([1, 1, 2]))
-        self.assertEqual([(each["status"], each["run_report_count"]) for each in run["races"]], [("new", 1), ("known", 2)])
+        statuses = [(each["status"], each["run_report_count"]) for each in run["races"]]
+        self.assertEqual(statuses, [("new", 1), ("known", 2)])
         self.assertFalse(run["is_first"])
         self.triage("accept", [run["races"][0]["id"]])
         repeat = self.post(numbered([1, 1, 2]))
@@ -179,7 +180,8 @@ class Details(Browsing):
         _, commit, run = self.shop()
         visits = self.details(run, "lib/visits.ml")
         accesses = visits["report"]["accesses"]
-        self.assertEqual([(each["thread"], each["locks"]) for each in accesses], [("domain T1", []), ("main thread", [])])
+        self.assertEqual([each["thread"] for each in accesses], ["domain T1", "main thread"])
+        self.assertEqual([each["locks"] for each in accesses], [[], []])
         url = f"https://github.com/example/shop/blob/{commit}/lib/visits.ml#L4"
         self.assertEqual(
             accesses[0]["source"],
@@ -231,7 +233,8 @@ class Details(Browsing):
     def test_locks_cycles_and_unresolved_frames(self):
         locked = report(
             "data race",
-            f"  Write of size 4 at 0x10 by thread T1 (mutexes: write M1, read M2):\n{stack('put a.c:1', '<null> <null>')}"
+            f"  Write of size 4 at 0x10 by thread T1 (mutexes: write M1, read M2):\n"
+            f"{stack('put a.c:1', '<null> <null>')}"
             f"  Previous read of size 4 at 0x10 by main thread:\n{stack('get a.c:7')}"
             f"  Mutex M1 (0x1) created at:\n{stack('pthread_mutex_init', 'caml_init_domains runtime/domain.c:9')}"
             f"  Mutex M2 (0x2) created at:\n{stack('pthread_rwlock_init', 'main a.c:20')}",
@@ -251,6 +254,15 @@ class Details(Browsing):
         (found,) = self.post(race([library, "camlDune__exe__Main.go_3 main.ml:4"]))["races"]
         self.call("POST", f"{P}/rules", {"type": "inside", "name": "re", "reason": "theirs"})
         self.assertEqual(self.get(f"/races/{found['id']}")["ignored"], {"reason": "theirs", "until": None})
+
+    def test_a_report_with_both_stacks_is_shown_before_one_without(self):
+        (found,) = self.post(race("put a.c:1", "get a.c:7"))["races"]
+        self.triage("accept", [found["id"]])
+        lost = "  Previous read of size 8 at 0x10 by main thread:\n    [failed to restore the stack]\n\n"
+        self.post(report("data race", f"  Write of size 8 at 0x10 by thread T1:\n{stack('put a.c:1')}{lost}") * 3)
+        for query, wanted in (({}, [False, False]), ({"run": "2"}, [False, True])):
+            accesses = self.get(f"/races/{found['id']}", **query)["report"]["accesses"]
+            self.assertEqual([each["stack_lost"] for each in accesses], wanted)
 
     def test_merged_ids_prefixes_and_pairs_lead_to_their_reports(self):
         older, newer = (each["id"] for each in self.post(numbered([1, 2]))["races"])

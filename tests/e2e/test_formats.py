@@ -33,12 +33,14 @@ class Formats(Case):
         log = json.loads(self.text("sarif"))
         self.assertEqual(schemas.violations(log, schemas.load(schemas.SARIF)), [])
         (run,) = log["runs"]
-        self.assertLessEqual({each["ruleId"] for each in run["results"]}, {r["id"] for r in run["tool"]["driver"]["rules"]})
+        rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+        self.assertEqual({each["ruleId"] for each in run["results"]}, rules)
         return run
 
     def junit(self):
         (suite,) = ElementTree.fromstring(self.text("junit"))
-        for attribute, element in (("tests", ""), ("failures", "/failure"), ("errors", "/error"), ("skipped", "/skipped")):
+        counted = {"tests": "", "failures": "/failure", "errors": "/error", "skipped": "/skipped"}
+        for attribute, element in counted.items():
             self.assertEqual(int(suite.get(attribute)), len(suite.findall(f"testcase{element}")))
         return suite
 
@@ -62,7 +64,7 @@ class Formats(Case):
         lines = re.split(r"[\r\n]", self.text("annotations"))[:-1]
         found = [re.fullmatch(r"::(error|warning) ([^:]*)::(.*)", line).groups() for line in lines]
         return [
-            (level, {key: unquote(value) for key, value in (p.split("=", 1) for p in properties.split(","))}, unquote(text))
+            (level, dict(unquote(each).split("=", 1) for each in properties.split(",")), unquote(text))
             for level, properties, text in found
         ]
 
@@ -119,7 +121,8 @@ class Formats(Case):
         self.assertIn("src/a,b%20<i>.c", self.codequality()[0]["description"])
 
         page = self.markdown()
-        self.assertLessEqual({each.tag for each in page.iter()}, {"body", "h2", "h3", "p", "a", "pre", "code", "ul", "li"})
+        tags = {each.tag for each in page.iter()}
+        self.assertLessEqual(tags, {"body", "h2", "h3", "p", "a", "pre", "code", "ul", "li"})
         self.assertTrue(all(link.get("href").startswith("https://races.example/") for link in page.iter("a")))
         self.assertIn(HOSTILE[:-1], page.find("pre/code").text)
         self.assertIn(HOSTILE.partition("@")[0], "".join(page.find("p").itertext()))

@@ -75,7 +75,8 @@ class OpenApi(Case):
         described = {resolve(each)["name"] for each in operation.get("parameters", [])}
         self.assertLessEqual(set(re.findall(r"(\w+)=", query)), described, route)
         if isinstance(body, dict):
-            self.assertEqual(deepest(body, closed(operation["requestBody"]["content"]["application/json"]["schema"])), [])
+            schema = operation["requestBody"]["content"]["application/json"]["schema"]
+            self.assertEqual(deepest(body, closed(schema)), [], route)
             body = json.dumps(body).encode()
         connection = http.client.HTTPConnection("localhost", timeout=120)
         connection.sock = socket.socket(socket.AF_UNIX)
@@ -125,15 +126,18 @@ class OpenApi(Case):
         self.assertEqual(self.call("POST", f"{P}/uploads/{{id}}/finish", id=upload)["verdict"], "fail")
         run = self.call("GET", f"{P}/uploads/{{id}}/result", id=upload)
         self.assertIsNotNone(run["races"][0]["report"]["accesses"][0]["source"])
-        self.assertIn("baseline", self.call("POST", f"{P}/uploads/{{id}}/baseline", {"prune": True}, id=self.begin([tree])))
+        accepted = self.call("POST", f"{P}/uploads/{{id}}/baseline", {"prune": True}, id=self.begin([tree]))
+        self.assertEqual(accepted["added"], 1)
         path = f"{self.scratch}/app.c".removeprefix("/")
         for end in ("debuginfo", "executable", "section/{name}", "source/{path}"):
             self.call("GET", f"{P}/debuginfod/buildid/{{build_id}}/{end}", build_id=build_id, name=".text", path=path)
 
     def browse(self):
-        log = (deadlock("left l.c:1", "right l.c:9") + race("<null> <null>")).encode() + shop_log("base.short-history.1")
+        log = (deadlock("left l.c:1", "right l.c:9") + race("<null> <null>")).encode()
+        log += shop_log("base.short-history.1")
         races = self.call("POST", f"{P}/runs", log, "branch=topic&suite=unit&commit=b&base=main")["races"]
-        self.call("POST", f"{P}/triage", {"action": "ignore", "races": [races[0]["id"]], "note": "x", "until": "2999-01-01"})
+        decision = {"action": "ignore", "races": [races[0]["id"]], "note": "benign", "until": "2999-01-01"}
+        self.call("POST", f"{P}/triage", decision)
         self.call("POST", f"{P}/rules", {"type": "inside", "name": "Re", "reason": "theirs"})
         for name in SPEC["components"]["parameters"]["format"]["schema"]["enum"]:
             self.call("GET", f"{P}/runs/{{id}}", query=f"format={name}", id="latest")
