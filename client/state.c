@@ -26,10 +26,8 @@ struct str state_read(struct session *session, struct str name) {
 void state_write(struct session *session, struct str name, struct str value) {
     if (str_equal(value, state_read(session, name)))
         return;
-    const char *data = session->context.data.ptr;
     struct error err;
-    if (!local_data_create(data, &err) ||
-        !folder_create(arena_format(&session->arena, "%s/state", data).ptr, 0700, &err) ||
+    if (!local_state_create(session->context.data.ptr, &err) ||
         !file_replace(state_path(session, name), value, 0600, &err))
         session_warn(session, "this run cannot be remembered: %s", err.text);
 }

@@ -13,6 +13,7 @@ enum {
     CONNECT_TIMEOUT_S = 10,
     USUAL_STALL_S = 600,
     ANSWER_MAX_BYTES = 64 << 20,
+    ASK_FIRST_BYTES = 64 << 10, // A smaller body is not worth waiting for "100 Continue".
     SEND_BUFFER_BYTES = 256 << 10,
 };
 
@@ -50,6 +51,13 @@ void url_add_encoded(struct buffer *url, struct str text) {
 
 static uint64_t piece_size(const struct http_piece *piece) {
     return piece->path ? piece->size : piece->bytes.len;
+}
+
+static uint64_t body_size(const struct http_call *call) {
+    uint64_t total_bytes = 0;
+    for (size_t i = 0; i < call->piece_count; i++)
+        total_bytes += piece_size(&call->pieces[i]);
+    return total_bytes;
 }
 
 static void transfer_move_to(struct transfer *transfer, size_t piece) {
@@ -172,12 +180,9 @@ static void set_bodies(struct transfer *transfer) {
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     if (strcmp(call->method, "GET") == 0)
         return;
-    uint64_t total_bytes = 0;
-    for (size_t i = 0; i < call->piece_count; i++)
-        total_bytes += piece_size(&call->pieces[i]);
     curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
-    curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)total_bytes);
+    curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)body_size(call));
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_send);
     curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
@@ -211,6 +216,8 @@ bool http_client_send(struct http_client *client, const struct http_call *call,
     struct curl_slist *headers = NULL;
     for (const char *const *header = call->headers; header && *header; header++)
         headers = allocated(curl_slist_append(headers, *header));
+    if (body_size(call) < ASK_FIRST_BYTES)
+        headers = allocated(curl_slist_append(headers, "Expect:"));
     char detail[CURL_ERROR_SIZE] = "";
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);

@@ -42,6 +42,12 @@ bool local_data_create(const char *folder, struct error *err) {
            (folder_create(folder, 0700, err) && file_replace(ignore_path, STR("*\n"), 0644, err));
 }
 
+bool local_state_create(const char *folder, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    return local_data_create(folder, err) &&
+           folder_create(arena_format(&arena, "%s/state", folder).ptr, 0700, err);
+}
+
 bool local_server_exec(char *const arguments[], struct error *err) {
     char path[PATH_MAX + sizeof(SERVER_NAME)];
     ssize_t len = readlink("/proc/self/exe", path, PATH_MAX);

@@ -18,6 +18,8 @@ struct local_server {
 
 // Creates the folder, which ignores itself in git, unless it is there.
 MUST_USE bool local_data_create(const char *folder, struct error *err);
+// The same, and its folder "state", in which the client remembers things.
+MUST_USE bool local_state_create(const char *folder, struct error *err);
 
 // On success a server answers at `socket_path`, and stays until local_server_release. `*server`
 // starts as LOCAL_SERVER_CLOSED; connecting again replaces a server that has died.

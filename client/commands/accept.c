@@ -4,6 +4,7 @@
 #include "client/state.h"
 #include "client/terminal/words.h"
 #include "client/upload/conversation.h"
+#include "client/upload/outbox.h"
 #include "common/file.h"
 #include "common/limits.h"
 
@@ -83,6 +84,8 @@ int command_accept(struct session *session) {
     const struct options *options = &session->options;
     if (options->run.len > 0 && options->operands.count > 0)
         return decision_refuse(session, "name either races or, with --run, a run");
+    if (options->run.len == 0 && options->operands.count == 0)
+        outbox_mention(session);
     struct str path = baseline_path(session);
     if (path.len > 0)
         return accept_into_file(session, path);

@@ -11,10 +11,7 @@ void decision_set(json_t *body, const char *key, struct str text) {
 }
 
 json_t *decision_body(const struct session *session, const char *action, const str_vec *races) {
-    json_t *ids = json_array();
-    VEC_EACH (id, races)
-        json_array_append_new(ids, json_text(*id));
-    json_t *body = allocated(json_pack("{s:s,s:o}", "action", action, "races", ids));
+    json_t *body = allocated(json_pack("{s:s,s:o}", "action", action, "races", json_texts(*races)));
     decision_set(body, "note", session->options.reason);
     return body;
 }

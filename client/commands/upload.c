@@ -53,8 +53,12 @@ static bool add_file(struct gatherer *gatherer, struct str path, bool is_named, 
     return true;
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
+static int may_hold_logs(const struct dirent *entry) {
+    static const char *const others[] = {".", "..", ".git", ".racebook"};
+    for (size_t i = 0; i < COUNT(others); i++)
+        if (strcmp(entry->d_name, others[i]) == 0)
+            return false;
+    return true;
 }
 
 static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err);
@@ -70,8 +74,11 @@ static bool add_entry(struct gatherer *gatherer, struct str path, struct error *
 }
 
 static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err) {
+    // As plain logs it would lose its outcome, and a crashed run could pass.
+    if (outbox_holds_run(folder))
+        return error_set(err, ERR_INVALID, "%s is a kept run: upload it by itself", folder.ptr);
     struct dirent **entries;
-    int count = scandir(folder.ptr, &entries, is_visible, versionsort);
+    int count = scandir(folder.ptr, &entries, may_hold_logs, versionsort);
     if (count < 0)
         return error_errno(err, "opening the folder %s", folder.ptr);
     str_eat_end(&folder, STR("/"));
@@ -148,9 +155,10 @@ int command_upload(struct session *session) {
     str_vec kept = {0};
     bool has_logs = false;
     VEC_EACH (operand, &options->operands) {
-        size_t before = kept.count;
-        outbox_find(&session->arena, *operand, &kept);
-        has_logs |= kept.count == before;
+        str_vec found = outbox_find(&session->arena, *operand);
+        VEC_EACH (folder, &found)
+            VEC_PUSH(&session->arena, &kept, *folder);
+        has_logs |= found.count == 0;
     }
     if (kept.count == 0)
         return upload_logs(session);

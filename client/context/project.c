@@ -4,6 +4,7 @@
 #include "client/context/remote.h"
 #include "common/file.h"
 #include "common/limits.h"
+#include "common/local_server.h"
 
 #include <unistd.h>
 
@@ -61,9 +62,9 @@ void project_identify(struct arena *arena, const struct options *options,
         context->project = STR("default");
 }
 
-bool project_remember(struct arena *arena, const struct context *context, struct error *err) {
+bool project_remember(const struct context *context, struct error *err) {
     const char *path = context->project_memo.ptr;
     return context->project_memo.len == 0 || access(path, F_OK) == 0 ||
-           (folder_create(arena_format(arena, "%s/state", context->data.ptr).ptr, 0700, err) &&
+           (local_state_create(context->data.ptr, err) &&
             file_replace(path, context->project, 0600, err));
 }

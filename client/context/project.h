@@ -9,5 +9,4 @@ void project_identify(struct arena *arena, const struct options *options,
                       const struct checkout *checkout, struct str ci_repository,
                       struct context *context);
 // Makes local data keep the name, so that it outlasts a renamed folder or a new remote.
-MUST_USE bool project_remember(struct arena *arena, const struct context *context,
-                               struct error *err);
+MUST_USE bool project_remember(const struct context *context, struct error *err);

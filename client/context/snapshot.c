@@ -4,7 +4,7 @@
 #include "client/context/dune.h"
 #include "client/context/git.h"
 #include "client/context/source.h"
-#include "common/digest.h"
+#include "client/context/survey.h"
 #include "common/limits.h"
 
 #define ANCESTORS_LIMIT "--max-count=200"
@@ -16,7 +16,7 @@ struct lister {
     struct arena *arena, *scratch;
     const char *root;
     struct snapshot *snapshot;
-    struct buffer text; // Of the file that was read last.
+    struct survey survey;
     struct map folders;
     str_vec dune_files, lines;
 };
@@ -39,25 +39,17 @@ static void add_folders_above(struct lister *lister, struct str path) {
                 add_vendored(lister, path);
 }
 
-static size_t count_lines(struct str text) {
-    size_t count = 0;
-    for (struct str line; str_next(&text, '\n', &line);)
-        count++;
-    return count;
-}
-
 static void add_source(struct lister *lister, struct str path, bool is_tracked) {
-    if (!source_read(lister->root, path, SOURCE_MAX_BYTES, &lister->text))
+    struct source_facts facts;
+    if (!survey_file(&lister->survey, path, &facts))
         return;
-    struct str text = buffer_str(&lister->text);
-    struct digest digest = digest_of(text);
     VEC_PUSH(lister->scratch, &lister->lines,
-             arena_format(lister->scratch, "file %s %zu %.*s", digest.hex, count_lines(text),
+             arena_format(lister->scratch, "file %s %u %.*s", facts.digest.hex, facts.line_count,
                           STR_ARG(path)));
     lister->snapshot->is_modified |= !is_tracked;
 
     struct map_entry *entry =
-        map_entry(lister->arena, &lister->snapshot->files, digest_str(&digest));
+        map_entry(lister->arena, &lister->snapshot->files, digest_str(&facts.digest));
     if (entry->value && !is_tracked)
         return;
     struct source_file *file = entry->value = ARENA_NEW(lister->arena, struct source_file, 1);
@@ -86,10 +78,11 @@ static void add_entry(struct lister *lister, struct str entry) {
 }
 
 static void add_dependencies(struct lister *lister) {
+    SCOPED(buffer_release) struct buffer text = {0};
     VEC_EACH (path, &lister->dune_files)
-        if (source_read(lister->root, *path, SOURCE_MAX_BYTES, &lister->text))
-            dune_add_lines(lister->scratch, buffer_str(&lister->text), parent_of(*path),
-                           &lister->folders, &lister->lines);
+        if (source_read(lister->root, *path, SOURCE_MAX_BYTES, &text))
+            dune_add_lines(lister->scratch, buffer_str(&text), parent_of(*path), &lister->folders,
+                           &lister->lines);
     for (size_t i = 0; i < COUNT(dependency_folders); i++)
         if (path_has(str_from(lister->root), dependency_folders[i]))
             add_vendored(lister, str_from(dependency_folders[i]));
@@ -191,8 +184,9 @@ struct snapshot *snapshot_take(struct arena *arena, const struct context *contex
     SCOPED(arena_release) struct arena scratch = {0};
     struct lister lister = {
         .arena = arena, .scratch = &scratch, .root = root, .snapshot = snapshot};
+    lister.survey = survey_open(root, context->data.ptr);
     files_finish(&lister, files);
-    buffer_release(&lister.text);
+    survey_close(&lister.survey);
     if (context->has_commit)
         history_finish(&lister, history, context->vouched_ancestor);
     struct str output;

@@ -18,13 +18,6 @@ struct parts {
     VEC(struct http_piece) pieces;
 };
 
-static json_t *texts_json(const str_vec *texts) {
-    json_t *array = json_array();
-    VEC_EACH (text, texts)
-        json_array_append_new(array, json_text(*text));
-    return array;
-}
-
 static void set_text(json_t *envelope, const char *key, struct str text) {
     if (text.len > 0)
         json_object_set_new(envelope, key, json_text(text));
@@ -43,7 +36,7 @@ struct bundle bundle_of_checkout(struct session *session, const struct snapshot 
     const struct context *context = &session->context;
     json_t *ancestors = json_array();
     VEC_EACH (family, &snapshot->ancestors)
-        json_array_append_new(ancestors, texts_json(family));
+        json_array_append_new(ancestors, json_texts(*family));
     json_t *envelope = allocated(
         json_pack("{s:i,s:b,s:b,s:b,s:b,s:b,s:o}", "format", 1, "pull_request",
                   context->is_pull_request, "merge_queue", context->is_merge_queue, "modified",
@@ -108,7 +101,7 @@ static void describe_run(struct session *session, const struct submission *submi
     if (submission->command)
         set_text(envelope, "key", str_from(digest_random().hex));
 
-    json_t *warnings = texts_json(&submission->warnings);
+    json_t *warnings = json_texts(submission->warnings);
     const str_vec *others[] = {&session->context.warnings, &submission->snapshot->warnings};
     for (size_t i = 0; i < COUNT(others); i++)
         VEC_EACH (warning, others[i])
@@ -118,7 +111,7 @@ static void describe_run(struct session *session, const struct submission *submi
                             submission->command != NULL, "allow_empty",
                             session->options.allow_empty, "exit_status", submission->exit_status,
                             "rounds", (json_int_t)(submission->rounds ? submission->rounds : 1),
-                            "problems", texts_json(&submission->problems), "warnings", warnings,
+                            "problems", json_texts(submission->problems), "warnings", warnings,
                             "programs", programs_json(submission)));
 }
 

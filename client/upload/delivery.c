@@ -116,15 +116,6 @@ static int show_summary(struct session *session, const struct receipt *receipt,
     return STATUS_OK;
 }
 
-static void mention_waiting_runs(struct session *session) {
-    struct str outbox = arena_format(&session->arena, "%s/outbox", session->context.data.ptr);
-    str_vec kept = {0};
-    outbox_find(&session->arena, outbox, &kept);
-    if (kept.count > 0)
-        session_warn(session, "%zu other run%s not been uploaded: %s", kept.count,
-                     kept.count == 1 ? " has" : "s have", outbox_command(session, outbox).ptr);
-}
-
 struct outcome delivery_submit(struct session *session, const struct delivery *delivery) {
     struct receipt receipt;
     struct error err;
@@ -142,7 +133,7 @@ struct outcome delivery_submit(struct session *session, const struct delivery *d
         exports_remove(session);
     remove_folder(session, delivery->folder);
     if (!delivery->is_kept)
-        mention_waiting_runs(session);
+        outbox_mention(session);
 
     int before = status_before_verdict(delivery->bundle);
     outcome.status = before ? before : receipt.status ? receipt.status : shown;

@@ -11,8 +11,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
+#define OUTBOX_NAME "outbox"
 #define RECORD_NAME "racebook-upload.json"
 #define TREE_NAME "racebook-tree"
 #define BASELINE_NAME "racebook-baseline"
@@ -34,9 +36,12 @@ static bool create_in(struct arena *arena, const char *parent, const char *patte
 
 bool outbox_create(struct session *session, struct str *folder, struct error *err) {
     struct arena *arena = &session->arena;
-    const char *outbox = inside(arena, session->context.data, "outbox").ptr;
+    const char *outbox = inside(arena, session->context.data, OUTBOX_NAME).ptr;
+    char pattern[sizeof("YYYYMMDD-HHMMSS-XXXXXX")];
+    time_t now = time(NULL);
+    strftime(pattern, sizeof(pattern), "%Y%m%d-%H%M%S-XXXXXX", gmtime_r(&now, &(struct tm){0}));
     if (local_data_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
-        create_in(arena, outbox, "run-XXXXXX", folder, err))
+        create_in(arena, outbox, pattern, folder, err))
         return true;
     const char *temporary = getenv("TMPDIR");
     struct error second;
@@ -119,19 +124,38 @@ struct str outbox_command(struct session *session, struct str folder) {
     return arena_copy(&session->arena, buffer_str(&command));
 }
 
-static bool add_if_kept(struct arena *arena, struct str folder, str_vec *kept) {
-    if (!path_has(folder, RECORD_NAME))
-        return false;
-    VEC_PUSH(arena, kept, folder);
-    return true;
+bool outbox_holds_run(struct str folder) {
+    return path_has(folder, RECORD_NAME);
 }
 
-void outbox_find(struct arena *arena, struct str folder, str_vec *kept) {
+static int compare_paths(const void *a, const void *b) {
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+str_vec outbox_find(struct arena *arena, struct str folder) {
+    str_vec kept = {0};
+    if (outbox_holds_run(folder)) {
+        VEC_PUSH(arena, &kept, folder);
+        return kept;
+    }
+    folder = path_resolve(arena, folder.ptr);
     SCOPED(listing_release)
-    DIR *listing = add_if_kept(arena, folder, kept) ? NULL : opendir(folder.ptr);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (entry->d_name[0] != '.')
-            add_if_kept(arena, inside(arena, folder, entry->d_name), kept);
+    DIR *listing = str_ends(folder, STR("/" OUTBOX_NAME)) ? opendir(folder.ptr) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        struct str path = inside(arena, folder, entry->d_name);
+        if (outbox_holds_run(path))
+            VEC_PUSH(arena, &kept, path);
+    }
+    VEC_SORT(&kept, compare_paths);
+    return kept;
+}
+
+void outbox_mention(struct session *session) {
+    struct str outbox = inside(&session->arena, session->context.data, OUTBOX_NAME);
+    size_t count = outbox_find(&session->arena, outbox).count;
+    if (count > 0)
+        session_warn(session, "%zu other run%s not been uploaded: %s", count,
+                     count == 1 ? " has" : "s have", outbox_command(session, outbox).ptr);
 }
 
 // The folder may have come from elsewhere, as a CI job's artifact does.

@@ -47,7 +47,7 @@ bool submission_open(struct session *session, struct submission *submission, str
         return false;
     // Data that cannot be written is reported when the run is stored, and the logs are kept.
     struct error ignored;
-    (void)!project_remember(arena, &session->context, &ignored);
+    (void)!project_remember(&session->context, &ignored);
     submission->snapshot = snapshot_take(arena, &session->context);
     return true;
 }

@@ -48,9 +48,9 @@ class Upload(ShopCase):
     def test_folder_is_one_run_and_a_file_named_twice_counts_once(self):
         shop = self.shop()
         logs = self.scratch / "logs"
-        (logs / "deeper").mkdir(parents=True)
+        (logs / ".deeper").mkdir(parents=True)
         (logs / "tsan.1").write_bytes(LOG)
-        (logs / "deeper/tsan.2.gz").write_bytes(gzip.compress(shop_log("base.2")))
+        (logs / ".deeper/tsan.2.gz").write_bytes(gzip.compress(shop_log("base.2")))
         (logs / "loop").symlink_to(logs)
         run = shop.json("upload", logs, logs / "tsan.1", expect=66)
         self.assertEqual(len(run["reports"]), (LOG + shop_log("base.2")).count(b"WARNING: ThreadSanitizer"))
@@ -151,6 +151,14 @@ class LocalData(ShopCase):
         clients = [subprocess.Popen(each, cwd=shop.root, env=shop.env, stdout=subprocess.PIPE) for each in commands]
         runs = {client.communicate(timeout=120)[0].split()[-6] for client in clients}
         self.assertEqual(([client.returncode for client in clients], len(runs)), ([0] * 6, 6))
+
+    def test_data_that_cannot_be_written_loses_no_log(self):
+        shop = self.checkout()
+        shop.write({"file": ""})
+        done = shop.racebook("upload", "--data", "file/data", "-", stdin=LOG, env={"TMPDIR": self.scratch}, expect=69)
+        self.assertIn("file/data", done.stderr.splitlines()[0])
+        run = shop.json("upload", done.stderr.split()[-1], expect=66)
+        self.assertEqual(len(run["reports"]), LOG.count(b"WARNING: ThreadSanitizer"))
 
     def test_reading_creates_nothing(self):
         shop = self.checkout()

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 
 from scripted import ScriptedServer
 from support import Case, Checkout
@@ -112,6 +113,21 @@ class Context(Case):
         files = [("let a = 2\n", 1, "a.ml"), ("x\ny", 2, "ext/e.c"), ("", 0, "my lib/é.ML"), ("\n", 1, "new.rs")]
         others = ["library shop my lib", "vendored _opam", "vendored duniverse", "vendored ext", "vendored sub"]
         self.assertEqual(self.sent()["tree"], [file_line(*file) for file in files] + others)
+
+    def test_remembered_digests_miss_no_edit(self):
+        large = "x" * (3 << 20)
+        self.shop.commit({"large.c": large})
+        time.sleep(3.1)  # A file that changed just now is not remembered.
+        tree = self.sent()["tree"]
+        [memo] = (self.shop.root / ".racebook/state").glob("sources-*")
+        self.assertEqual(self.sent()["tree"], tree)
+        memo.write_bytes(memo.read_bytes().replace(tree[0].split()[1].encode(), b"0" * 32))
+        self.assertEqual(self.sent()["tree"], tree)
+
+        before = (self.shop.root / "a.ml").stat()
+        self.shop.write({"a.ml": "let a = 3\n"})
+        os.utime(self.shop.root / "a.ml", ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertEqual(self.sent()["tree"], [file_line("let a = 3\n", 1, "a.ml"), file_line(large, 1, "large.c")])
 
     def test_checkout_with_no_commit_and_no_checkout(self):
         fresh = self.checkout("fresh", server=self.listener)

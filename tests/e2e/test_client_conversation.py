@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
+import pty
 import re
 import subprocess
 
 from programs import CLEAN, RACY, compile_c
 from scripted import RUN, ScriptedServer
-from support import Case
+from support import CLIENT, Case
 
 LOG = b"WARNING: ThreadSanitizer: data race (pid=1)\n"
 HOSTILE = "x\n::add-mask::y ##[error]z \x1b[2J\x9b\r"
@@ -61,6 +63,19 @@ class Conversation(Case):
         self.assertIn("warning: sending a: not today", self.upload("--binary", "a").stderr)
         self.assertIn("not an ELF file", self.upload("--binary", "key.pem", expect=2).stderr)
 
+    def test_large_binary_shows_progress_on_a_terminal(self):
+        program = compile_c(self.shop.root, "large", CLEAN, sanitize=None)
+        os.truncate(program, 6 << 20)
+        master, slave = pty.openpty()
+        with open(master, "rb", buffering=0) as screen, open(slave, "wb") as terminal:
+            command = [CLIENT, "symbols", program]
+            subprocess.run(command, cwd=self.shop.root, env=self.shop.env, stdout=terminal, stderr=terminal, check=True)
+            shown = b""
+            while b"build id" not in shown:
+                shown += screen.read(4096)
+        self.assertRegex(shown, rb"sending large: \d+% of 6 MiB")
+        self.assertEqual(self.shop.racebook("symbols", program).stderr, "")
+
     def test_comes_back_when_told_to_and_starts_over_when_forgotten(self):
         self.peer.script = {"/uploads": [refusal(503, {"Retry-After": 1})], "/finish": [refusal(404)]}
         self.upload()
@@ -88,6 +103,7 @@ class Conversation(Case):
                 self.assertFalse((self.shop.root / "old.sarif").exists())
         self.assertNotIn("/moved", [path for path, _, _ in self.peer.calls])
         self.assertIn("7 other runs have not been uploaded", self.upload().stderr)
+        self.assertIn("upload it by itself", self.shop.racebook("upload", ".racebook", expect=2).stderr)
         self.shop.racebook("upload", ".racebook/outbox")
         self.assertEqual(self.kept(), [])
 
