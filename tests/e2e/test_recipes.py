@@ -123,7 +123,7 @@ class GitLabRecipe(Recipe):
         env = self.env | job["variables"] | variables | {
             "TEST_COMMAND": "sh test.sh",
             "GITLAB_CI": "true",
-            "CI_PROJECT_PATH": "owner/bank",
+            "CI_PROJECT_URL": "https://gitlab.example.invalid/owner/bank",
             "CI_DEFAULT_BRANCH": "main",
             "CI_COMMIT_BRANCH": "main",
             "CI_COMMIT_REF_NAME": "main",
