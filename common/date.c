@@ -9,14 +9,9 @@ bool date_read(struct str text, int64_t *seconds) {
     if (text.len != sizeof("YYYY-MM-DD") - 1 || text.ptr[4] != '-' || text.ptr[7] != '-' ||
         !str_to_u64(str_slice(text, 0, 4), 10, &year) ||
         !str_to_u64(str_slice(text, 5, 7), 10, &month) ||
-        !str_to_u64(str_slice(text, 8, 10), 10, &day) || year < 1970)
+        !str_to_u64(str_slice(text, 8, 10), 10, &day) || year <= 1970)
         return false;
-    struct tm parts = {.tm_year = (int)year - 1900,
-                       .tm_mon = (int)month - 1,
-                       .tm_mday = (int)day,
-                       .tm_hour = 23,
-                       .tm_min = 59,
-                       .tm_sec = 59};
+    struct tm parts = {.tm_year = (int)year - 1900, .tm_mon = (int)month - 1, .tm_mday = (int)day};
     *seconds = timegm(&parts);
     // timegm carries 31 February into March.
     return parts.tm_mon == (int)month - 1 && parts.tm_mday == (int)day;

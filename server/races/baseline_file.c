@@ -41,7 +41,7 @@ static void add_field(struct buffer *line, struct str text) {
     else
         for (size_t i = 0; i < valid.len; i++) {
             unsigned char c = (unsigned char)valid.ptr[i];
-            if (c < ' ' || c == '\\' || c == 0x7f)
+            if (c < ' ' || c == '\\' || c == 0x7f || (c == ' ' && i + 1 == valid.len))
                 buffer_format(line, "\\x%02x", c);
             else
                 buffer_add_char(line, (char)c);

@@ -123,6 +123,7 @@ static void place_landing(const struct search *search, const struct alignment *a
     const struct token *tokens = search->source->tokens.items;
     uint32_t matched[LANDING_MAX_LINES] = {0};
     uint32_t most = 0;
+    uint64_t telling = 0;
     for (size_t i = 0; i < search->line.count; i++) {
         uint32_t at = alignment->positions[i];
         if (at == ALIGN_ABSENT)
@@ -135,6 +136,7 @@ static void place_landing(const struct search *search, const struct alignment *a
         if (row >= LANDING_MAX_LINES)
             break;
         landing->span.end = at + 1;
+        telling |= (uint64_t)!is_layout(search->line.items[i].text) << row;
         if (++matched[row] > most)
             most = matched[row];
     }
@@ -144,7 +146,7 @@ static void place_landing(const struct search *search, const struct alignment *a
             continue;
         struct span line = anchor_line_span(search->source, landing->first_line + row);
         if (matched[row] == most || 2 * matched[row] >= line.end - line.first ||
-            (is_whole && row == 0))
+            (is_whole && (telling >> row & 1)))
             landing->lines |= (uint64_t)1 << row;
     }
 }
