@@ -244,7 +244,7 @@ CREATE TABLE race_file (
     race INTEGER NOT NULL REFERENCES race,
     project INTEGER NOT NULL,
     path TEXT NOT NULL,
-    PRIMARY KEY (race, path)
+    PRIMARY KEY (race, project, path) -- In this order: SQLite 3.40 misjudges the table otherwise.
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX race_file_by_path ON race_file (project, path);
 

@@ -34,13 +34,9 @@ static struct str join(struct arena *arena, const struct source *source, struct 
     return arena_copy(arena, buffer_str(&text));
 }
 
-static const struct definition *definition_of(const struct source *source, struct span span) {
-    return source_definition_at(source, source->tokens.items[span.first].line);
-}
-
 struct twin_mark anchor_mark(const struct source *source, struct span span) {
     SCOPED(buffer_release) struct buffer text = {0};
-    const struct definition *definition = definition_of(source, span);
+    const struct definition *definition = source_definition_of(source, span.first);
     if (definition)
         buffer_format(&text, "%.*s %.*s ", STR_ARG(definition->scope), STR_ARG(definition->name));
     add_tokens(&text, source, span);
@@ -164,7 +160,7 @@ struct anchor anchor_make(struct arena *arena, struct source *source, struct spa
     uint32_t stop = span.end + ANCHOR_CONTEXT_TOKENS;
     if (stop > source->tokens.count)
         stop = (uint32_t)source->tokens.count;
-    const struct definition *definition = definition_of(source, span);
+    const struct definition *definition = source_definition_of(source, span.first);
     return (struct anchor){
         .definition = definition ? definition->name : STR(""),
         .before = join(arena, source, (struct span){start, span.first}),

@@ -55,7 +55,7 @@ static int rate_move(struct code *code, const struct site *site, const struct tr
     *landing = source ? anchor_land(&site->anchor, source, true) : (struct landing){0};
     if (landing->rule == RULE_NONE)
         return 0;
-    const struct definition *around = source_definition_at(source, landing->first_line);
+    const struct definition *around = source_definition_of(source, landing->span.first);
     bool has_same_name = around && str_equal(around->name, site->anchor.definition);
     bool is_renamed_file = !old && !tree_find(then, file->path);
     if (!is_renamed_file && !has_same_name)

@@ -63,7 +63,7 @@ static enum old_name trace_name(const struct search *search, size_t index,
     for (uint32_t i = 0; i < word->uses && i < NAME_USES_MAX; i++) {
         uint32_t at = source->positions[word->first + i];
         bool is_member = is_member_sign(source, source_text(source, (size_t)at - 1));
-        const struct definition *in = source_definition_at(source, source->tokens.items[at].line);
+        const struct definition *in = source_definition_of(source, at);
         bool is_global = in ? str_equal(in->name, sought->text) && in != around : !source->is_ocaml;
         if (was_member ? is_member || !in : is_global && !is_member)
             return NAME_STILL_SHARED;
@@ -192,7 +192,7 @@ static void consider(void *context, const struct alignment *alignment) {
     place_landing(search, alignment, &landing);
     if (landing.lines == 0)
         return;
-    const struct definition *around = source_definition_at(search->source, landing.first_line);
+    const struct definition *around = source_definition_of(search->source, landing.span.first);
     landing.fit = rate_fit(search, alignment, around);
     if (landing.fit < FIT_MIN_PERCENT)
         return;

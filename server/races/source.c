@@ -58,18 +58,23 @@ struct source *source_parse(struct arena *arena, struct str path, struct str tex
     return source;
 }
 
-const struct definition *source_definition_at(const struct source *source, uint32_t line) {
+const struct definition *source_definition_of(const struct source *source, uint32_t position) {
     size_t low = 0;
     for (size_t high = source->definitions.count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (source->definitions.items[middle].last_line < line)
+        if (source->definitions.items[middle].end_token <= position)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == source->definitions.count || source->definitions.items[low].first_line > line)
+    if (low == source->definitions.count || source->definitions.items[low].first_token > position)
         return NULL;
     return &source->definitions.items[low];
+}
+
+const struct definition *source_definition_at(const struct source *source, uint32_t line) {
+    const struct definition *next = source_definition_of(source, source_line_start(source, line));
+    return next && next->first_line <= line ? next : NULL;
 }
 
 const struct definition *source_definition_named(const struct source *source, struct str name,
@@ -79,8 +84,8 @@ const struct definition *source_definition_named(const struct source *source, st
     const struct word *word = source_word(source, name);
     *count = 0;
     for (uint32_t i = 0; word && i < word->uses; i++) {
-        uint32_t line = source->tokens.items[source->positions[word->first + i]].line;
-        const struct definition *definition = source_definition_at(source, line);
+        const struct definition *definition =
+            source_definition_of(source, source->positions[word->first + i]);
         if (definition && definition != last && str_equal(definition->name, name)) {
             first = first ? first : definition;
             last = definition;

@@ -37,7 +37,8 @@ struct source {
 
 // Reads any bytes. `path` gives the language. The result does not borrow from `text`.
 struct source *source_parse(struct arena *arena, struct str path, struct str text);
-// NULL if the line is outside all definitions.
+// The definition that holds this token, or this line's first. NULL outside all definitions.
+const struct definition *source_definition_of(const struct source *source, uint32_t position);
 const struct definition *source_definition_at(const struct source *source, uint32_t line);
 // The first definition of this name, or NULL. Counts them all in `*count`.
 const struct definition *source_definition_named(const struct source *source, struct str name,

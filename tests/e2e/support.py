@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -62,12 +63,11 @@ class Server:
             return Reply(refusal)
 
     def stop(self):
-        """Returns the exit status, or None if the server had ended before."""
-        running = self.process.poll() is None
+        """Returns the exit status, or None if the test has killed the server itself."""
         self.process.terminate()
         status = self.process.wait(timeout=60)
         self.process.stdout.close()
-        return status if running else None
+        return None if status == -signal.SIGKILL else status
 
 
 class Checkout:
