@@ -130,7 +130,7 @@ class Retention(UpkeepCase):
         return sum(path.stat().st_size for path in self.data.rglob("*") if path.is_file())
 
     def has_log(self, run):
-        return self.racebook.request("GET", f"{P}/runs/{run['id']}/log").status == 200
+        return self.ok(self.racebook.request("GET", f"{P}/runs/{run['id']}"))["has_log"]
 
     def verdicts(self, run):
         stored = self.ok(self.racebook.request("GET", f"{P}/runs/{run['id']}"))
