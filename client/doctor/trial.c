@@ -8,17 +8,26 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// In both, each side waits to see the other's write, so the race shows every time.
+// The race must show every time. Nothing orders the two writes for TSan, and a side that waits
+// sleeps: spinning would push its write out of TSan's history.
 static const char ocaml_source[] =
-    "let asked = ref false and answered = ref false\n"
-    "let wait flag = while not !flag do Domain.cpu_relax () done\n"
+    "let cells = Array.make 1000 0\n"
+    "let meet mine theirs =\n"
+    "  Atomic.set mine true;\n"
+    "  while not (Atomic.get theirs) do Unix.sleepf 0.002 done\n"
+    "let work (ready, finished) (other_ready, other_finished) =\n"
+    "  meet ready other_ready;\n"
+    "  for i = 0 to 999 do cells.(i) <- i done;\n"
+    "  meet finished other_finished\n"
     "let () =\n"
-    "  let other = Domain.spawn (fun () -> asked := true; wait answered) in\n"
-    "  wait asked;\n"
-    "  answered := true;\n"
+    "  let flags () = (Atomic.make false, Atomic.make false) in\n"
+    "  let a = flags () and b = flags () in\n"
+    "  let other = Domain.spawn (fun () -> work a b) in\n"
+    "  work b a;\n"
     "  Domain.join other\n";
 static const char c_source[] =
     "#include <pthread.h>\n"
+    "#include <unistd.h>\n"
     "long value, is_written;\n"
     "static void *write_value(void *unused) {\n"
     "    value = 1;\n"
@@ -28,7 +37,7 @@ static const char c_source[] =
     "int main(void) {\n"
     "    pthread_t other;\n"
     "    pthread_create(&other, 0, write_value, 0);\n"
-    "    while (!__atomic_load_n(&is_written, __ATOMIC_RELAXED)) {}\n"
+    "    while (!__atomic_load_n(&is_written, __ATOMIC_RELAXED)) usleep(1000);\n"
     "    value = 2;\n"
     "    return pthread_join(other, 0);\n"
     "}\n";
@@ -42,7 +51,7 @@ static bool write_sources(struct error *err) {
     return file_replace("trial.ml", str_from(ocaml_source), 0600, err) &&
            file_replace("race.c", str_from(c_source), 0600, err) &&
            file_replace("dune-project", STR("(lang dune 2.0)\n"), 0600, err) &&
-           file_replace("dune", STR("(test (name trial))\n"), 0600, err);
+           file_replace("dune", STR("(test (name trial) (libraries unix))\n"), 0600, err);
 }
 
 static void judge_capture(struct checkup *checkup, const struct trial *trial,
@@ -101,7 +110,8 @@ static void choose_and_run_trial(struct checkup *checkup, struct submission *sub
                                 "./trial.exe", NULL};
     char *const dune_run[] = {"dune",           "runtest", "--root=.", "--build-dir=_build",
                               "--sandbox=copy", NULL};
-    char *const ocaml_build[] = {"ocamlopt", "-g", "trial.ml", "-o", "trial", NULL};
+    char *const ocaml_build[] = {"ocamlopt", "-g", "-I",    "+unix", "unix.cmxa",
+                                 "trial.ml", "-o", "trial", NULL};
     char *const c_build[] = {(char *)checkup->c_compiler,
                              "-g",
                              "-fsanitize=thread",
