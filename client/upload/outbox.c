@@ -118,7 +118,9 @@ struct str outbox_command(struct session *session, struct str folder) {
     buffer_add(&command, STR("racebook upload"));
     shell_add_option(&command, "--server",
                      url_without_credentials(&session->arena, options->server));
-    shell_add_option(&command, "--ca-file", options->ca_file);
+    if (options->ca_file.len > 0)
+        shell_add_option(&command, "--ca-file",
+                         path_resolve(&session->arena, options->ca_file.ptr));
     shell_add_option(&command, "--data", options->data.len ? session->context.data : STR(""));
     shell_add_word(&command, folder);
     return arena_copy(&session->arena, buffer_str(&command));
