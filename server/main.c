@@ -46,14 +46,16 @@ static const struct command commands[] = {
 };
 // clang-format on
 
-// The words that follow the command's name, or NULL if they do not start with it.
-static char **after_name(const struct command *command, char **words) {
+// Drops the command's name from the front of `*words` if it is there.
+static bool eat_name(const struct command *command, char ***words) {
+    char **next = *words;
     struct str rest = str_slice(str_from(command->name), 1, SIZE_MAX);
-    for (struct str word = {0}; str_next(&rest, ' ', &word); words++) {
-        if (!str_equal(word, str_from(*words)))
-            return NULL;
+    for (struct str word = {0}; str_next(&rest, ' ', &word); next++) {
+        if (!str_equal(word, str_from(*next)))
+            return false;
     }
-    return words;
+    *words = next;
+    return true;
 }
 
 static void print_help(const struct command *command) {
@@ -96,8 +98,8 @@ int main(int argc, char **argv) {
     if (str_equal(first, STR("--version")))
         return puts("racebook-server " RACEBOOK_VERSION) < 0 ? EXIT_FAILED : 0;
     const struct command *command = commands;
-    char **words = NULL;
-    while (!(words = after_name(command, argv + 1)))
+    char **words = argv + 1;
+    while (!eat_name(command, &words))
         command++;
     struct error err = {0};
     if (run(command, words, &err))
