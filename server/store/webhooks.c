@@ -58,20 +58,20 @@ void deliveries_due(struct db *db, struct arena *arena, delivery_vec *due) {
                                    query_str(&rows, 5, arena)});
 }
 
-id_vec delivery_races(struct db *db, struct arena *arena, int64_t run, enum status status) {
-    return query_ids(
-        db_query(
-            db,
-            "SELECT race FROM hit WHERE run = ?1 AND status <= ?3 AND NOT EXISTS ("
-            " SELECT 1 FROM hit AS earlier JOIN run ON run.id = earlier.run"
-            " WHERE earlier.race = hit.race AND earlier.run < ?1 AND earlier.pair = hit.pair"
-            " AND earlier.status = hit.status AND is_baseline"
-            " AND branch = (SELECT branch FROM run WHERE id = ?1)"
-            " AND created_at > (SELECT coalesce(max(at), 0) FROM decision WHERE race = hit.race"
-            "  AND action IN ('fixed', 'resolve')))"
-            " GROUP BY race HAVING min(status) = ?2 ORDER BY race",
-            SQL_INT(run), SQL_INT(status), SQL_INT(STATUS_REGRESSED)),
-        arena);
+id_vec delivery_races(struct db *db, struct arena *arena, int64_t run, enum status status,
+                      bool with_repeats) {
+    static const char sql[] =
+        "SELECT race FROM hit JOIN run AS this ON this.id = hit.run"
+        " WHERE this.id = ?1 AND status <= ?3 AND (?4"
+        "  OR NOT EXISTS (SELECT 1 FROM hit AS earlier JOIN run ON run.id = earlier.run"
+        "   WHERE earlier.race = hit.race AND earlier.run < ?1 AND earlier.pair = hit.pair"
+        "   AND earlier.status <= ?3 AND run.is_baseline AND run.branch = this.branch)"
+        "  OR EXISTS (SELECT 1 FROM decision WHERE race = hit.race AND action = 'regressed'"
+        "   AND decision.revision = this.revision AND at >= this.created_at))"
+        " GROUP BY race HAVING min(status) = ?2 ORDER BY race";
+    return query_ids(db_query(db, sql, SQL_INT(run), SQL_INT(status), SQL_INT(STATUS_REGRESSED),
+                              SQL_INT(with_repeats)),
+                     arena);
 }
 
 void delivery_postpone(struct db *db, int64_t run, int64_t delay_s) {

@@ -28,7 +28,9 @@ void webhook_enqueue(struct db *db, int64_t project, int64_t run);
 
 // The head of each project's queue, if it is due.
 void deliveries_due(struct db *db, struct arena *arena, delivery_vec *due);
-// The races to which the run gave `status`, less those that its branch has failed for already.
-id_vec delivery_races(struct db *db, struct arena *arena, int64_t run, enum status status);
+// The races to which the run gave `status`. A repeat is one that the branch has failed for before,
+// unless this run found it regressed.
+id_vec delivery_races(struct db *db, struct arena *arena, int64_t run, enum status status,
+                      bool with_repeats);
 void delivery_postpone(struct db *db, int64_t run, int64_t delay_s);
 void delivery_remove(struct db *db, int64_t run);

@@ -65,10 +65,13 @@ json_t *announcement_document(struct db *db, const struct delivery *delivery, st
     struct view *view = view_create(&arena, db, delivery->project, base_url);
     json_t *run = run_brief_document(view, delivery->run), *races = json_array();
     size_t race_count = 0;
-    for (enum status status = STATUS_NEW; status <= STATUS_REGRESSED; status++) {
-        id_vec rows = delivery_races(db, &arena, delivery->run, status);
-        race_count += rows.count;
-        add_races(view, rows, status, races);
+    // A race is news again if the commits that showed it have left the branch.
+    for (int with_repeats = 0; with_repeats <= 1 && race_count == 0; with_repeats++) {
+        for (enum status status = STATUS_NEW; status <= STATUS_REGRESSED; status++) {
+            id_vec rows = delivery_races(db, &arena, delivery->run, status, with_repeats);
+            race_count += rows.count;
+            add_races(view, rows, status, races);
+        }
     }
     return JSON_OBJECT_OF({"text", slack_text(&arena, run, races, race_count)}, {"run", run},
                           {"race_count", json_integer((json_int_t)race_count)}, {"races", races});
