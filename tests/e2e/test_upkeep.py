@@ -81,6 +81,20 @@ class Backup(UpkeepCase):
         self.ok(restored.request("GET", f"/api/v1/projects/busy/runs/{acknowledged[before - 1]['id']}"))
         self.checkout(server=restored).upload(shop_log("base.1"), "--project", "shop", "--suite", "again", expect=0)
 
+    def test_check_finds_no_fault_after_people_have_regrouped_races(self):
+        run = self.push("base", "base.1")
+        self.repository.racebook("accept", "--project", "shop")
+        self.repository.upload(shop_log("base.1"), "--project", "shop")
+        first, second = run["races"][:2]
+        site = second["sites"][0]
+        for route, body in (
+            ("triage", {"action": "merge", "races": [first["id"], second["id"]]}),
+            ("triage", {"action": "split", "races": [first["id"]], "site": site["id"]}),
+            ("rules", {"type": "skip", "name": site["function"]}),
+        ):
+            self.ok(self.racebook.request("POST", f"{P}/{route}", body))
+            self.admin("check")
+
     def test_check_names_each_kind_of_damage(self):
         self.push("base", "base.1")
         self.put_binary(1)
