@@ -63,9 +63,15 @@ size_t str_find(struct str s, struct str needle) {
 }
 
 size_t str_find_last(struct str s, struct str needle) {
-    for (size_t end = s.len; end >= needle.len && end > 0; end--) {
-        if (str_ends((struct str){s.ptr, end}, needle))
-            return end - needle.len;
+    if (needle.len == 0 || needle.len > s.len)
+        return needle.len == 0 ? s.len : STR_NOWHERE;
+    for (size_t starts = s.len - needle.len + 1; starts > 0;) {
+        const char *found = memrchr(s.ptr, needle.ptr[0], starts);
+        if (!found)
+            break;
+        starts = (size_t)(found - s.ptr);
+        if (memcmp(found, needle.ptr, needle.len) == 0)
+            return starts;
     }
     return STR_NOWHERE;
 }

@@ -1,15 +1,17 @@
 #include "server/races/words.h"
 
+#include <string.h>
+
 bool words_hold(struct str list, struct str word) {
-    for (size_t from = 0; word.len > 0;) {
-        size_t found = str_find(str_slice(list, from, list.len), word);
-        if (found == STR_NOWHERE)
+    for (size_t at = 0; word.len > 0 && at + word.len <= list.len; at++) {
+        const char *found = memchr(list.ptr + at, word.ptr[0], list.len - word.len - at + 1);
+        if (!found)
             break;
-        size_t start = from + found;
-        size_t end = start + word.len;
-        if ((start == 0 || list.ptr[start - 1] == ' ') && (end == list.len || list.ptr[end] == ' '))
+        at = (size_t)(found - list.ptr);
+        size_t end = at + word.len;
+        if ((at == 0 || found[-1] == ' ') && (end == list.len || list.ptr[end] == ' ') &&
+            memcmp(found, word.ptr, word.len) == 0)
             return true;
-        from = start + 1;
     }
     return false;
 }
