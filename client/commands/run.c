@@ -53,7 +53,7 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
                           done, err.text);
     else if (done == plan->max_rounds && plan->is_auto)
         diagnosis_warning(diagnosis,
-                          "The last of %" PRIu32 " rounds still added sites, so expect some more.",
+                          "New sites still came late in %" PRIu32 " rounds, so expect some more.",
                           done);
     else if (done == plan->max_rounds)
         return false;
