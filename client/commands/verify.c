@@ -117,13 +117,6 @@ static int run_rounds(struct rounds *rounds, struct check *check, struct error *
     return STATUS_OK;
 }
 
-static json_t *texts_document(const str_vec *texts) {
-    json_t *array = json_array();
-    VEC_EACH (text, texts)
-        json_array_append_new(array, json_text(*text));
-    return array;
-}
-
 static void print_document(const struct rounds *rounds, const struct check *check) {
     static const char *const results[] = {[FINDING_PRESENT] = "present",
                                           [FINDING_ABSENT] = "absent",
@@ -135,7 +128,7 @@ static void print_document(const struct rounds *rounds, const struct check *chec
         results[check->finding], "rounds", (json_int_t)submission->rounds, "rounds_needed",
         (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
         check->finding == FINDING_PRESENT ? json_null() : json_real(1 - check->doubt), "problems",
-        texts_document(&submission->problems), "warnings", texts_document(&submission->warnings));
+        json_texts(submission->problems), "warnings", json_texts(submission->warnings));
     session_print_json(rounds->session, document);
 }
 
