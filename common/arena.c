@@ -80,7 +80,7 @@ struct str arena_format(struct arena *arena, const char *format, ...) {
 
 void *arena_grow(struct arena *arena, const void *items, size_t *capacity, size_t size) {
     size_t count = *capacity;
-    *capacity = count > 0 ? count * 2 : 4;
+    *capacity = count > 0 ? count * 2 : 2;
     void *larger = arena_alloc(arena, *capacity, size);
     if (count > 0)
         memcpy(larger, items, count * size);

@@ -16,6 +16,8 @@ enum {
     UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.
     SOURCES_MAX_BYTES = 256 << 20, // Sent in one request.
     RUN_MAX_REPORTS = 200000,
+    RUN_MAX_SITES = 40000,           // And as many reports that differ in their stacks.
+    RUN_MAX_SOURCE_BYTES = 32 << 20, // Of the files that are read to judge one run.
     SOURCE_MAX_BYTES = 4 << 20,
     TREE_MAX_BYTES = 8 << 20,
     BASELINE_MAX_BYTES = 16 << 20,

@@ -123,7 +123,7 @@ CREATE INDEX race_by_merge ON race (merged_into) WHERE merged_into IS NOT NULL;
 CREATE INDEX race_by_expiry ON race (ignored_until) WHERE ignored_until IS NOT NULL;
 
 -- The row id is the race's. The text is its id, functions and files.
-CREATE VIRTUAL TABLE race_search USING fts5(text, tokenize = 'trigram');
+CREATE VIRTUAL TABLE race_search USING fts5(text, tokenize = 'trigram', columnsize = 0);
 
 CREATE TABLE site (
     id INTEGER PRIMARY KEY AUTOINCREMENT, -- Its id for users too, so never reused.

@@ -1,10 +1,12 @@
 #include "server/engine/analysis.h"
 
+#include "common/limits.h"
 #include "server/store/content.h"
 
 struct reader {
     struct db *db;
     int64_t project;
+    size_t source_bytes;
 };
 
 static bool read_tree(void *context, struct arena *arena, int64_t id, struct str *bytes) {
@@ -13,8 +15,19 @@ static bool read_tree(void *context, struct arena *arena, int64_t id, struct str
 }
 
 static bool read_source(void *context, struct arena *arena, struct str hash, struct str *bytes) {
-    const struct reader *reader = context;
-    return content_get(reader->db, arena, content_find(reader->db, reader->project, hash), bytes);
+    struct reader *reader = context;
+    if (!content_get(reader->db, arena, content_find(reader->db, reader->project, hash), bytes))
+        return false;
+    reader->source_bytes += bytes->len;
+    if (reader->source_bytes <= RUN_MAX_SOURCE_BYTES)
+        return true;
+    // Going on without the file would weaken the gate unseen.
+    struct error err;
+    error_fill(&err, ERR_TOO_LARGE,
+               "the source files that hold this run's sites pass the limit of %d MiB",
+               RUN_MAX_SOURCE_BYTES >> 20);
+    db_fail(reader->db, &err);
+    return false;
 }
 
 static bool has_source(void *context, struct str hash) {
@@ -25,7 +38,7 @@ static bool has_source(void *context, struct str hash) {
 struct code code_open(struct arena *arena, struct db *db, int64_t project, const struct tree *tree,
                       int64_t tree_id) {
     struct reader *reader = ARENA_NEW(arena, struct reader, 1);
-    *reader = (struct reader){db, project};
+    *reader = (struct reader){db, project, 0};
     return (struct code){.arena = arena,
                          .tree = tree,
                          .tree_id = tree_id,
@@ -42,10 +55,15 @@ struct code code_open_stored(struct arena *arena, struct db *db, int64_t project
     return code;
 }
 
-struct analysis analysis_make(const struct log *log, struct code code, const str_vec *skips) {
-    struct analysis analysis = {.arena = code.arena, .log = log, .code = code};
-    analysis.origins = origins_find(code.arena, log, code.tree, skips);
-    analysis.findings = findings_make(code.arena, log, analysis.origins);
-    places_complete(&analysis.code, &analysis.findings);
+struct analysis analysis_make(struct arena *arena, const struct log *log, const struct tree *tree,
+                              const str_vec *skips) {
+    struct analysis analysis = {.arena = arena, .log = log};
+    analysis.origins = origins_find(arena, log, tree, skips);
+    analysis.findings = findings_make(arena, log, analysis.origins);
     return analysis;
+}
+
+void analysis_add_code(struct analysis *analysis, struct code code) {
+    analysis->code = code;
+    places_complete(&analysis->code, &analysis->findings);
 }

@@ -187,17 +187,17 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
 
 bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
-    struct checkout checkout;
-    if (!ingest_symbolize(engine, upload, err) || !checkout_read(&arena, upload, &checkout, err))
+    struct ingest ingest = {.arena = &arena, .upload = upload};
+    if (!ingest_symbolize(engine, upload, err) ||
+        !trial_prepare(&ingest.trial, &arena, engine->store, upload, err))
         return false;
-    SCOPED(store_return) struct db *db = store_write(engine->store);
+    SCOPED(store_return) struct db *db = ingest.db = store_write(engine->store);
     int64_t project = project_ensure(db, upload->project);
     triage_expire(db);
     VEC_EACH (ancestor, &upload->envelope.ancestors)
         ancestry_add(db, project, ancestor->commit, &ancestor->parents);
-    struct ingest ingest = {.arena = &arena, .db = db, .upload = upload};
-    trial_hold(&ingest.trial, &arena, db, project, upload, &checkout,
-               checkout.tree ? content_put(db, project, upload->tree) : 0);
+    trial_hold(&ingest.trial, db, project,
+               ingest.trial.checkout.tree ? content_put(db, project, upload->tree) : 0);
     project_note(db, project, ingest.trial.is_baseline ? ingest.trial.base : STR(""),
                  upload->envelope.repository_url);
     bool is_new = false;
@@ -207,12 +207,12 @@ bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, s
 
 json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
-    struct checkout checkout;
-    if (!ingest_symbolize(engine, upload, err) || !checkout_read(&arena, upload, &checkout, err))
+    struct trial trial;
+    if (!ingest_symbolize(engine, upload, err) ||
+        !trial_prepare(&trial, &arena, engine->store, upload, err))
         return NULL;
     SCOPED(store_return) struct db *db = store_read(engine->store);
-    struct trial trial;
-    trial_hold(&trial, &arena, db, project_find(db, upload->project), upload, &checkout, 0);
+    trial_hold(&trial, db, project_find(db, upload->project), 0);
     if (!db_check(db, err))
         return NULL;
     json_t *races = json_array();

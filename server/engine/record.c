@@ -29,6 +29,9 @@ static void choose_samples(struct recording *recording) {
     const struct grouping *grouping = recording->grouping;
     SCOPED(packer_release) struct packer *packer = NULL;
     SCOPED(buffer_release) struct buffer text = {0};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct frame_texts texts = {
+        &scratch, ARENA_NEW(&scratch, struct str, recording->analysis->log->frames.count)};
     struct map chosen = {0};
     VEC_EACH (each, &grouping->findings->all) {
         const struct finding *finding = *each;
@@ -36,7 +39,7 @@ static void choose_samples(struct recording *recording) {
         struct pair *pair = ruling->pair;
         bool has_failed = status_fails(ruling->verdict.status);
         const void *kind_of_hit[] = {pair, has_failed ? pair : NULL};
-        struct map_entry *entry = map_entry(grouping->book->arena, &chosen, MAP_KEY(kind_of_hit));
+        struct map_entry *entry = map_entry(&scratch, &chosen, MAP_KEY(kind_of_hit));
         int64_t *sample = &recording->samples[finding->index];
         if (entry->value) {
             *sample = *(int64_t *)entry->value;
@@ -51,7 +54,7 @@ static void choose_samples(struct recording *recording) {
             continue;
         packer = packer ? packer : packer_create();
         buffer_resize(&text, 0);
-        report_write(&text, finding->report);
+        report_write_with(&text, finding->report, &texts);
         *sample = sample_insert(recording->db, recording->shelving.run,
                                 program_name(recording, finding->report),
                                 content_pack(packer, buffer_str(&text)));
@@ -81,7 +84,7 @@ static void remember_places(const struct recording *recording) {
 
 static void note_findings(const struct recording *recording) {
     const struct grouping *grouping = recording->grouping;
-    struct arena *arena = recording->analysis->arena;
+    SCOPED(arena_release) struct arena scratch = {0};
     struct map noted = {0};
     VEC_EACH (each, &grouping->findings->all) {
         const struct finding *finding = *each;
@@ -90,13 +93,13 @@ static void note_findings(const struct recording *recording) {
                          finding->sides.items[finding->sides.count - 1].inside);
         VEC_EACH (file, &finding->files) {
             const void *key[] = {pair->race, *file};
-            if (map_add(arena, &noted, MAP_KEY(key)))
+            if (map_add(&scratch, &noted, MAP_KEY(key)))
                 race_note_file(recording->db, recording->shelving.project, pair->race->id,
                                (*file)->path);
         }
         struct str program = program_name(recording, finding->report);
         const void *key[] = {pair->race, program.ptr};
-        if (program.len > 0 && map_add(arena, &noted, MAP_KEY(key)))
+        if (program.len > 0 && map_add(&scratch, &noted, MAP_KEY(key)))
             race_note_program(recording->db, pair->race->id, program);
     }
 }
@@ -148,7 +151,11 @@ static void count_round(struct tally *tally, int64_t race, uint32_t round) {
 hit_vec record_hits(const struct recording *recording, int64_t run,
                     const struct verdict *verdicts) {
     const struct log *log = recording->analysis->log;
-    struct tally tally = {.arena = recording->analysis->arena};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct tally tally = {.arena = &scratch};
+    // The hits outlive the scratch arena, so they get all the room that they can need.
+    tally.hits.capacity = verdicts ? log->reports.count : recording->grouping->findings->all.count;
+    tally.hits.items = ARENA_NEW(recording->analysis->arena, struct hit, tally.hits.capacity);
     SCOPED(buffer_release) struct buffer reports = {0};
     buffer_add_char(&reports, '[');
     for (size_t i = 0; i < log->reports.count; i++) {

@@ -198,7 +198,8 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
     if (!hits || (stored.tree && !code.tree))
         return;
     struct rules rules = {.skips = project_rules_load(db, replay->arena, replay->project).skips};
-    replay->analysis = analysis_make(&replay->log, code, &rules.skips);
+    replay->analysis = analysis_make(replay->arena, &replay->log, code.tree, &rules.skips);
+    analysis_add_code(&replay->analysis, code);
     const struct findings *findings = &replay->analysis.findings;
     struct grouping *grouping = &replay->grouping;
     *grouping =

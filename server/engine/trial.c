@@ -1,7 +1,9 @@
 #include "server/engine/trial.h"
 
+#include "common/limits.h"
 #include "server/store/ancestry.h"
 #include "server/store/project_rules.h"
+#include "server/store/projects.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"
 
@@ -99,16 +101,33 @@ static void judge_by_file(struct trial *trial, struct baseline_file *file) {
     }
 }
 
-void trial_hold(struct trial *trial, struct arena *arena, struct db *db, int64_t project,
-                const struct upload *upload, const struct checkout *checkout, int64_t tree_id) {
-    *trial = (struct trial){.db = db, .project = project, .envelope = &upload->envelope};
-    find_standing(trial, arena);
-    trial->rules = project_rules_load(db, arena, project);
-    trial->gate.rules = &trial->rules;
+bool trial_prepare(struct trial *trial, struct arena *arena, struct store *store,
+                   const struct upload *upload, struct error *err) {
+    *trial = (struct trial){.envelope = &upload->envelope, .gate.rules = &trial->rules};
+    const struct checkout *checkout = &trial->checkout;
+    SCOPED(store_return) struct db *db = store_read(store);
+    trial->rules = project_rules_load(db, arena, project_find(db, upload->project));
+    if (!db_check(db, err) || !checkout_read(arena, upload, &trial->checkout, err))
+        return false;
+    store_return(&db);
     const struct rules *in_force = checkout->file ? &checkout->file->rules : &trial->rules;
+    trial->analysis = analysis_make(arena, &upload->log, checkout->tree, &in_force->skips);
+    const struct findings *findings = &trial->analysis.findings;
+    return (findings->places.count <= RUN_MAX_SITES && findings->all.count <= RUN_MAX_SITES) ||
+           error_set(
+               err, ERR_TOO_LARGE,
+               "the run passes the limit of %d different sites or reports; upload it in parts",
+               RUN_MAX_SITES);
+}
+
+void trial_hold(struct trial *trial, struct db *db, int64_t project, int64_t tree_id) {
     struct analysis *analysis = &trial->analysis;
-    *analysis = analysis_make(&upload->log, code_open(arena, db, project, checkout->tree, tree_id),
-                              &in_force->skips);
+    struct arena *arena = analysis->arena;
+    const struct checkout *checkout = &trial->checkout;
+    trial->db = db;
+    trial->project = project;
+    find_standing(trial, arena);
+    analysis_add_code(analysis, code_open(arena, db, project, checkout->tree, tree_id));
     open_gate(trial);
     struct grouping *grouping = &trial->grouping;
     *grouping = (struct grouping){.book = shelf_open(db, arena, project, trial->base),

@@ -4,6 +4,7 @@
 #include "server/engine/analysis.h"
 #include "server/engine/upload.h"
 #include "server/races/baseline_file.h"
+#include "server/store/store.h"
 
 // What an upload brings besides its logs, parsed.
 struct checkout {
@@ -15,6 +16,7 @@ struct trial {
     struct db *db;
     int64_t project; // 0 if it does not exist yet.
     const struct envelope *envelope;
+    struct checkout checkout;
     struct str base;
     bool is_baseline;
     struct rules rules; // The store's.
@@ -29,9 +31,12 @@ struct trial {
 MUST_USE bool checkout_read(struct arena *arena, const struct upload *upload,
                             struct checkout *checkout, struct error *err);
 
-// `*trial` must stay where it is. `tree_id` is 0 if the tree is not stored.
-void trial_hold(struct trial *trial, struct arena *arena, struct db *db, int64_t project,
-                const struct upload *upload, const struct checkout *checkout, int64_t tree_id);
+// Does all that needs no write transaction, so that other uploads need not wait for it.
+// `*trial` lives in `arena` and must stay where it is.
+MUST_USE bool trial_prepare(struct trial *trial, struct arena *arena, struct store *store,
+                            const struct upload *upload, struct error *err);
+// `tree_id` is 0 if the tree is not stored.
+void trial_hold(struct trial *trial, struct db *db, int64_t project, int64_t tree_id);
 
 // Whether the run's commit has `commit` in its history, as far as the gate must assume.
 bool trial_contains(const struct trial *trial, struct str commit);

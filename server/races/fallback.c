@@ -223,6 +223,7 @@ static void settle(struct contest *contest) {
 
 void fallback_match(struct book *book, struct code *code, const struct findings *findings,
                     struct match *matches, bool is_strict) {
+    SCOPED(arena_release) struct arena scratch = {0};
     struct map contests = {0};
     SCOPED(buffer_release) struct buffer key = {0};
     VEC_EACH (each, &findings->places) {
@@ -238,14 +239,14 @@ void fallback_match(struct book *book, struct code *code, const struct findings 
                       spot->precision != PRECISION_LINE && place->file ? spot->line : 0,
                       STR_ARG(spot->kind), STR_ARG(spot->function),
                       STR_ARG(spot->library.len > 0 ? spot->library : spot->path));
-        struct map_entry *entry = map_entry(book->arena, &contests, buffer_str(&key));
+        struct map_entry *entry = map_entry(&scratch, &contests, buffer_str(&key));
         if (!entry->value) {
-            entry->value = ARENA_NEW(book->arena, struct contest, 1);
+            entry->value = ARENA_NEW(&scratch, struct contest, 1);
             *(struct contest *)entry->value =
                 (struct contest){.book = book, .code = code, .matches = matches};
         }
         struct contest *contest = entry->value;
-        VEC_PUSH(book->arena, &contest->places, place);
+        VEC_PUSH(&scratch, &contest->places, place);
     }
     MAP_EACH (entry, &contests)
         settle(entry->value);

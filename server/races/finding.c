@@ -13,6 +13,7 @@ struct maker {
     struct arena *arena;
     const struct origin *origins;
     struct findings findings;
+    struct arena scratch;
     struct map by_stacks, by_key;
     struct buffer key;
 };
@@ -216,7 +217,8 @@ static struct finding *find_finding(struct maker *maker, const struct report *re
             buffer_add(&maker->key, MAP_KEY(entry));
         has_key_stack |= is_key && section->stack;
     }
-    struct map_entry *entry = map_entry(maker->arena, &maker->by_stacks, buffer_str(&maker->key));
+    struct map_entry *entry =
+        map_entry(&maker->scratch, &maker->by_stacks, buffer_str(&maker->key));
     if (!entry->value || !has_key_stack)
         entry->value = make_finding(maker, report);
     return entry->value;
@@ -256,6 +258,7 @@ struct findings findings_make(struct arena *arena, const struct log *log,
         findings->of_report[i]->report_count++;
     }
     buffer_release(&maker.key);
+    arena_release(&maker.scratch);
     VEC_SORT(&findings->places, compare_places);
     for (size_t i = 0; i < findings->places.count; i++)
         findings->places.items[i]->index = i;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-enum { PACK_LEVEL = 3, UNPACKED_MAX_BYTES = 64 << 20 };
+enum { PACK_LEVEL = 1, UNPACKED_MAX_BYTES = 64 << 20 };
 
 struct packer {
     ZSTD_CCtx *context;

@@ -36,6 +36,11 @@ static void fail_with(struct db *db, int code) {
         error_fill(&db->failure, ERR_SYSTEM, "database error: %s", cause);
 }
 
+// Counting allocations takes one mutex for all connections.
+__attribute__((constructor)) static void db_start(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 struct db *db_open(const char *path, int flags) {
     struct db *db = allocated(calloc(1, sizeof(*db)));
     int code = sqlite3_open_v2(path, &db->handle,

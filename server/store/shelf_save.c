@@ -8,9 +8,10 @@ struct saver {
     struct db *db;
     struct book *book;
     const struct shelving *shelving;
+    VEC(struct race *) inserted;
 };
 
-static void insert_race(const struct saver *saver, struct race *race, struct arena *scratch) {
+static void insert_race(struct saver *saver, struct race *race, struct arena *scratch) {
     int64_t project = saver->shelving->project;
     struct str title = race_title(scratch, race);
     for (unsigned attempt = 0; race->name.len == 0 || race_find(saver->db, project, race->name);
@@ -24,9 +25,7 @@ static void insert_race(const struct saver *saver, struct race *race, struct are
            SQL_TEXT(title), SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known),
            SQL_ID(race->accepted_tree), SQL_INT(race->added_reports), SQL_ID(saver->shelving->run));
     race->id = db_last_id(saver->db);
-    struct str text = race_search_text(scratch, race);
-    db_run(saver->db, "INSERT INTO race_search (rowid, text) VALUES (?1, ?2)", SQL_INT(race->id),
-           SQL_TEXT(text));
+    VEC_PUSH(saver->book->arena, &saver->inserted, race);
 }
 
 static int compare_sites(const void *a, const void *b) {
@@ -51,7 +50,7 @@ static void update_race(const struct saver *saver, struct race *race, struct are
            SQL_INT(race->id), SQL_TEXT(text));
 }
 
-static void save_race(const struct saver *saver, struct race *race) {
+static void save_race(struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
     if (race->id == 0) {
         insert_race(saver, race, &scratch);
@@ -128,8 +127,18 @@ static void save_pair(const struct saver *saver, struct pair *pair) {
                SQL_TEXT(saver->shelving->base), SQL_TEXT(saver->shelving->commit));
 }
 
+// FTS5 writes a segment whenever another statement comes between its inserts.
+static void index_races(const struct saver *saver) {
+    VEC_EACH (race, &saver->inserted) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct str text = race_search_text(&scratch, *race);
+        db_run(saver->db, "INSERT INTO race_search (rowid, text) VALUES (?1, ?2)",
+               SQL_INT((*race)->id), SQL_TEXT(text));
+    }
+}
+
 void shelf_save(struct db *db, struct book *book, const struct shelving *shelving) {
-    struct saver saver = {db, book, shelving};
+    struct saver saver = {.db = db, .book = book, .shelving = shelving};
     VEC_EACH (site, &book->sites)
         (*site)->race->is_changed |= (*site)->is_changed;
     VEC_EACH (race, &book->races) {
@@ -149,6 +158,7 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
         if ((*pair)->is_changed || (*pair)->added_reports > 0)
             save_pair(&saver, *pair);
     }
+    index_races(&saver);
 }
 
 void shelf_remember(struct db *db, struct str place_key, int64_t site) {

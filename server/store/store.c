@@ -66,7 +66,8 @@ static bool open_writer(struct store *store, struct error *err) {
         return false;
     db_script(db,
               "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
-              "PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -2048");
+              "PRAGMA temp_store = MEMORY;"
+              "PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -4096");
     return db_check(db, err);
 }
 
