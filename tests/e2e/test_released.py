@@ -1,0 +1,48 @@
+"""What each released version stored still opens, whole (tests/data/released)."""
+
+import gzip
+import json
+import subprocess
+
+from support import ROOT, SERVER, SHOP, Case, shop_log
+
+VERSIONS = sorted((ROOT / "tests/data/released").glob("[0-9]*"))
+API = "/api/v1/projects/shop"
+
+
+class Released(Case):
+    def test_there_is_a_version(self):
+        self.assertTrue(VERSIONS)
+
+    def test_a_data_folder_keeps_its_races_decisions_logs_and_token(self):
+        for version in VERSIONS:
+            stored = json.loads((version / "contents.json").read_text())
+            data = self.scratch / f"data{version.name}"
+            data.mkdir()
+            (data / "racebook.db").write_bytes(gzip.decompress((version / "racebook.db.gz").read_bytes()))
+            server = self.server(data=data.name)
+            subprocess.run([SERVER, "check", "--data", data], env=self.env, check=True, capture_output=True)
+            self.assertEqual(server.request("GET", f"{API}/races").status, 401)
+            shop = self.checkout(f"{version.name}/shop", server)
+            shop.env["RACEBOOK_TOKEN"] = stored["token"]
+            races = {race["id"]: shop.json("show", race["id"]) for race in shop.json("list")["races"]}
+            found = {
+                name: {key: race[key] for key in ("kind", "state", "report_count")}
+                | {"sites": [f"{site['file']}:{site['line']}" for site in race["sites"]]}
+                | {"history": [entry["action"] for entry in race["history"]]}
+                for name, race in races.items()
+            }
+            self.assertEqual(found, stored["races"])
+            self.assertTrue(all(race["report"]["accesses"][0]["source"]["lines"] for race in races.values()))
+            self.assertIn(shop.json("show", stored["merged"])["id"], races)
+            self.assertEqual(server.request("GET", f"{API}/runs/2/log", token=stored["token"]).body, shop_log("base.2"))
+            shop.commit_folder(SHOP / "src/fixed")
+            self.assertLessEqual({report["race"] for report in shop.upload(shop_log("fixed.1"))["reports"]}, set(races))
+
+    def test_a_baseline_file_still_tells_old_races_from_new(self):
+        for version in VERSIONS:
+            shop = self.checkout(f"{version.name}/shop")
+            shop.commit_folder(SHOP / "src/pr-same-function")
+            run = shop.upload(shop_log("pr-same-function.1"), "--baseline", version / "racebook.baseline", expect=66)
+            self.assertEqual([race["sites"][0]["line"] for race in run["races"] if race["status"] == "new"], [21])
+            self.assertEqual([race["status"] for race in run["races"]].count("ignored"), 1)
