@@ -63,7 +63,7 @@ async function draw(scroll) {
   fill(header, topBar(route));
   fill(main, view.content);
   main.ariaBusy = null;
-  const wantsFocus = main.querySelector("[autofocus]");
+  const wantsFocus = main.querySelector("[data-focus]");
   (wantsFocus instanceof HTMLElement ? wantsFocus : main).focus({ preventScroll: true });
   scrollTo(0, scroll);
   dispatchEvent(new Event("drawn"));

@@ -15,7 +15,7 @@
  *   commit: string | null, base: string | null, is_baseline: boolean, modified: boolean, complete: boolean,
  *   created_at: string, rounds: number, report_count: number, counts: Record<Status, number>,
  *   job_url: string | null, commit_url: string | null, command: string | null,
- *   exit_status: number | null}} BriefRun
+ *   exit_status: number | null, repeat_of: string | null}} BriefRun
  * @typedef {BriefRun & {races: RunRace[], warnings: string[], problems: string[], programs: string[],
  *   has_log: boolean, used_baseline_file: boolean, is_first: boolean}} Run
  *
@@ -37,7 +37,7 @@
  *   commit: string | null}} Decision
  * @typedef {Race & {report: Report | null, pair: string | null, pairs: Pair[], programs: string[], hits: Hit[],
  *   history: Decision[], merged: string[], grouping: string, command: string | null, cure: string | null,
- *   run?: BriefRun | null, status?: Status | null, why?: string | null}} RaceDetails
+ *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null}} RaceDetails
  *
  * @typedef {{kind: string, run: string | null, commit: string | null, program: string | null, cut_off: boolean,
  *   raw: string | null, accesses: Section[], sections: Section[], cycle: string[] | null}} Report

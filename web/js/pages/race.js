@@ -1,7 +1,7 @@
 // A race's page. Its first screen answers which lines collide, whether this change did it, and what to do.
 import { ApiError, getDocument, snapshot } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
-import { count, overallRate, percent, plural, shortCommit } from "../lib/format.js";
+import { count, overallRate, percent, plural } from "../lib/format.js";
 import { raceMarkdown } from "../lib/markdown.js";
 import { itemAddress } from "../lib/route.js";
 import { canTriage } from "../lib/session.js";
@@ -10,63 +10,14 @@ import { facts, notice, pageHead, prose } from "../parts/blocks.js";
 import { CHART_RUNS } from "../parts/charts.js";
 import { copyButton } from "../parts/copy.js";
 import { cycleFigure } from "../parts/cycle.js";
-import { branchLabel, fails, stateBadge, STATUS_TONES, timeLabel, verdictLabel } from "../parts/labels.js";
+import { awaitsDecision, branchLabel, fails, stateBadge, timeLabel } from "../parts/labels.js";
 import { commitLink, itemLink } from "../parts/links.js";
 import { historyPanel, hitsPanel, reproducePanel } from "../parts/race_life.js";
-import { sitesPanel } from "../parts/race_sites.js";
+import { runNotice, stateNotice } from "../parts/race_notices.js";
+import { newSites, sitesPanel } from "../parts/race_sites.js";
 import { contextPanels, rawPanel } from "../parts/report_context.js";
 import { triageButtons } from "../parts/triage.js";
-/** @import { BriefRun, RaceDetails, Report, Sighting } from "../lib/documents.js" */
-
-const HEADLINES = {
-  new: "New in this run, so it fails the build",
-  regressed: "Fixed before and back in this run, so it fails the build",
-  ignored: "Ignored, so it does not fail this run",
-  known: "Known before this run, so it does not fail the build",
-};
-
-/**
- * @param {string} project
- * @param {RaceDetails} race
- * @param {string | null} askedRun
- */
-function runNotice(project, { run, status, why, accepted, regressed, state }, askedRun) {
-  if (!run || !status) {
-    return askedRun ? notice("plain", "The run in this address did not show this race, or is no longer stored") : null;
-  }
-  const settled = fails(status) && (state === "ignored" || (accepted && !regressed));
-  return notice(
-    STATUS_TONES[status],
-    HEADLINES[status],
-    h(
-      "div",
-      { class: "cluster origin" },
-      branchLabel(run.branch),
-      commitLink(run),
-      run.verdict === "inconclusive" && verdictLabel(run.verdict),
-      itemLink({ project, list: "runs", id: run.id }, {}, "See the run"),
-    ),
-    h(
-      "p",
-      {},
-      prose(why ?? ""),
-      settled && ` It has been ${state === "ignored" ? "ignored" : "accepted"} since; a run keeps its verdict.`,
-    ),
-  );
-}
-
-/** @param {RaceDetails} race */
-function stateNotice({ state, ignored, fixed_commit: commit, quiet }) {
-  if (state === "ignored" && ignored) {
-    return notice(
-      "plain",
-      ignored.until ? `Ignored until ${ignored.until.slice(0, 10)}` : "Ignored",
-      h("p", {}, ignored.reason),
-    );
-  }
-  if (state === "fixed") return notice("good", commit ? `Fixed at ${shortCommit(commit)}` : "Fixed");
-  return quiet && notice("plain", "Quiet", h("p", {}, "Recent runs have missed it, but too few to call it fixed."));
-}
+/** @import { BriefRun, RaceDetails, Sighting } from "../lib/documents.js" */
 
 /**
  * @param {string} project
@@ -100,15 +51,19 @@ function raceFacts(project, race, base) {
   ]);
 }
 
-/** @param {Report | null} report */
-function collision(report) {
+/** @param {RaceDetails} race */
+function collision({ report, sites }) {
   if (!report)
     return [notice("plain", "No report of this race is stored", h("p", {}, "The next run that shows it adds one."))];
   return [
     report.cut_off &&
       notice("warn", "This report was cut off", h("p", {}, "The log ended before it did, so parts are missing.")),
     cycleFigure(report),
-    h("div", { class: "accesses" }, report.accesses.map(accessCard)),
+    h(
+      "div",
+      { class: "accesses" },
+      report.accesses.map((access) => accessCard(access, newSites(sites))),
+    ),
   ];
 }
 
@@ -118,8 +73,7 @@ function collision(report) {
  */
 function head(project, race) {
   const address = snapshot ? null : new URL(itemAddress(project, "races", race.id), location.href).href;
-  const urgent =
-    Boolean(race.status && fails(race.status)) && race.state !== "ignored" && (race.regressed || !race.accepted);
+  const urgent = fails(race.status) && awaitsDecision(race) && race.state !== "ignored";
   return pageHead(
     race.title,
     [stateBadge(race), h("span", {}, joined([race.kind, h("span", { class: "mono" }, race.id)], " · "))],
@@ -157,9 +111,9 @@ export async function racePage({ project, id, query }) {
   ]);
   const content = [
     head(project, race),
-    runNotice(project, race, askedRun),
+    askedRun && runNotice(project, race),
     stateNotice(race),
-    ...collision(race.report),
+    ...collision(race),
     race.cure && h("section", { class: "cure" }, h("h2", {}, "The usual cure"), h("p", {}, prose(race.cure))),
     raceFacts(project, race, (race.run ?? latest?.runs[0])?.base),
     h(

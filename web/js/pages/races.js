@@ -74,9 +74,9 @@ function controls(project, filters) {
       "sort",
       "Sort",
       [
-        ["", "Last seen"],
-        ["first_seen", "First seen"],
-        ["reports", "Most reports"],
+        ["", "Sort: last seen"],
+        ["first_seen", "Sort: first seen"],
+        ["reports", "Sort: reports"],
       ],
       filters,
     ),

@@ -4,7 +4,7 @@ import { capitalized, count, plural } from "../lib/format.js";
 import { canTriage } from "../lib/session.js";
 import { facts, notice, pageHead, prose, table } from "../parts/blocks.js";
 import { icon } from "../parts/icons.js";
-import { fails, revisionLabels, STATUSES, timeLabel, VERDICT_TONES } from "../parts/labels.js";
+import { awaitsDecision, fails, revisionLabels, STATUSES, timeLabel, VERDICT_TONES } from "../parts/labels.js";
 import { isWebAddress, outLink } from "../parts/links.js";
 import { raceSummary, rateColumn, RECENT_COLUMN, STATE_COLUMN } from "../parts/race_columns.js";
 import { createSelection } from "../parts/selection.js";
@@ -46,7 +46,6 @@ function notices(run) {
         failingCounts(run) && h("p", {}, `Even so, it found ${failingCounts(run)}.`),
       ),
     run.is_first && run.verdict === "fail" && notice("info", "Nothing is accepted yet", h("p", {}, prose(adoption))),
-    run.warnings.length > 0 && notice("plain", plural(run.warnings.length, "warning"), bullets(run.warnings)),
   ];
 }
 
@@ -58,7 +57,7 @@ function actions(project, run) {
   const path = `api/v1/${projectPath(project, "runs", run.id)}`;
   const download = (/** @type {string} */ href, /** @type {string} */ extension, /** @type {string} */ text) =>
     h("a", { class: "button", href, download: `racebook-${run.id}.${extension}` }, icon("download"), text);
-  const undecided = run.races.some((race) => fails(race.status) && (race.regressed || !race.accepted));
+  const undecided = run.races.some((race) => fails(race.status) && awaitsDecision(race));
   return [
     canTriage(project) && undecided && acceptRunButton(project, run.id),
     isWebAddress(run.job_url) && outLink(run.job_url, { class: "button" }, icon("out"), "CI job"),
@@ -120,12 +119,13 @@ export async function runPage({ project, id }) {
   const run = await getDocument(project, ["runs", id], { format: "summary" });
   /** @type {ReturnType<typeof createSelection<RunRace>>} */
   const selection = createSelection(project);
+  const group = (/** @type {Status} */ status) => statusGroup(project, run, status, selection);
   const heading = h("span", { class: `verdict ${VERDICT_TONES[run.verdict]}` }, icon(run.verdict), title(run));
   const content = [
     pageHead(heading, [...revisionLabels(run), timeLabel(run.created_at)], actions(project, run)),
     ...notices(run),
     facts([
-      ["Run", h("span", { class: "mono" }, run.id)],
+      ["Run", run.id],
       ["Suite", run.suite],
       ["Judged against", run.used_baseline_file ? "the baseline file" : run.base],
       ["Reports", count(run.report_count)],
@@ -133,7 +133,9 @@ export async function runPage({ project, id }) {
       ["Programs", run.programs.join(", ")],
       ["Command", run.command && h("span", { class: "mono" }, run.command)],
     ]),
-    ...STATUSES.map((status) => statusGroup(project, run, status, selection)),
+    ...STATUSES.filter(fails).map(group),
+    run.warnings.length > 0 && notice("plain", plural(run.warnings.length, "warning"), bullets(run.warnings)),
+    ...STATUSES.filter((status) => !fails(status)).map(group),
     run.verdict === "pass" && run.report_count === 0 && h("p", { class: "muted" }, "ThreadSanitizer reported nothing."),
     selection.bar,
   ];

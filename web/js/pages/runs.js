@@ -24,10 +24,10 @@ function runTable(project, runs) {
         cell: (run) => itemLink({ project, list: "runs", id: run.id }, { "data-row": true }, verdictLabel(run.verdict)),
       },
       { name: "lead", head: "Commit", cell: (run) => h("div", { class: "cluster" }, revisionLabels(run)) },
-      { name: "suite muted", head: "Suite", cell: (run) => run.suite },
+      runs.some((run) => run.suite) && { name: "suite muted", head: "Suite", cell: (run) => run.suite },
       { name: "counts", head: "Races", cell: countLabels },
       { name: "figure reports", head: "Reports", cell: (run) => count(run.report_count) },
-      {
+      runs.some((run) => run.job_url) && {
         name: "figure job",
         head: "CI",
         cell: (run) => isWebAddress(run.job_url) && outLink(run.job_url, {}, "Job", icon("out")),

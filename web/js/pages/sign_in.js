@@ -19,19 +19,21 @@ export function signInPage({ query }) {
     name: "token",
     type: "password",
     required: true,
-    autofocus: true,
+    "data-focus": true,
     autocomplete: "current-password",
     class: "mono",
   });
+  // Password managers file a secret under a user name.
+  const account = h("input", { hidden: true, autocomplete: "username", value: "racebook" });
   const content = h(
     "div",
     { class: "sign-in card" },
     h("h1", {}, "Sign in"),
-    form(field("Token", input), { label: "Sign in", submit }),
+    form([account, field("Token", input)], { label: "Sign in", submit }),
     h(
       "p",
       { class: "muted" },
-      "Whoever runs this server can make you a token that may read, or one that may also triage:",
+      "Ask whoever runs this server for a token with the scope read or triage. They make one with:",
     ),
     command("racebook-server token create --data DIR --project NAME --scope triage"),
   );

@@ -2,10 +2,11 @@
 import { h, joined } from "../lib/dom.js";
 import { capitalized, deed, frameName, framePlace, plural, siteFrame } from "../lib/format.js";
 import { prose } from "./blocks.js";
+import { badge } from "./labels.js";
 import { outLink } from "./links.js";
 import { sourceListing } from "./source.js";
 import { stackList } from "./stack.js";
-/** @import { Section } from "../lib/documents.js" */
+/** @import { Section, Site } from "../lib/documents.js" */
 
 /** @param {Section} section */
 function locksHeld({ operation, locks }) {
@@ -22,7 +23,7 @@ function whyNoSource(section) {
   const site = siteFrame(section);
   if (!site) return "This stack names no place in the source.";
   if (site.unresolved) return site.unresolved;
-  if (site.owner !== "project") return `This code is in ${site.library ?? `the ${site.owner}`}, outside the project.`;
+  if (site.owner !== "project") return `This code is ${site.library ? `in ${site.library}, ` : ""}outside the project.`;
   return "The server has no source for this line. Upload from a checkout, without `--no-source`, to see it here.";
 }
 
@@ -34,14 +35,18 @@ function sourcePart(section) {
     "div",
     { class: "listing" },
     sourceListing(source),
-    source.approximate &&
-      h("p", { class: "aside" }, `The access is at or after line ${source.line}: OCaml records no line for it.`),
+    source.approximate && h("p", { class: "aside" }, `In OCaml, the access is at or after line ${source.line}.`),
   );
 }
 
-/** @param {Section} section */
-export function accessCard(section) {
+/**
+ * @param {Section} section
+ * @param {Site[]} newSites
+ */
+export function accessCard(section, newSites) {
   const site = siteFrame(section);
+  const where = section.source ?? site;
+  const isNew = newSites.some(({ file, line }) => line && file === where?.file && line === where.line);
   const size = section.size ? plural(section.size, "byte") : null;
   return h(
     "article",
@@ -55,6 +60,7 @@ export function accessCard(section) {
         h("span", { class: "deed" }, capitalized(deed(section))),
         " ",
         section.thread && h("span", {}, section.type === "thread" ? "" : "by ", section.thread),
+        isNew && badge("bad", "new site"),
       ),
       h("span", { class: "muted" }, joined([size, locksHeld(section)], " · ")),
       site &&

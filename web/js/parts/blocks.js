@@ -49,10 +49,12 @@ export function facts(entries) {
 
 /** @param {string} text */
 export function command(text) {
+  // Lines break between words, not inside "--option".
+  const words = text.split(/(\S+)/).map((piece, index) => (index % 2 ? h("span", {}, piece) : piece));
   return h(
     "div",
     { class: "command" },
-    h("pre", {}, text),
+    h("pre", {}, words),
     copyButton("Copy the command", () => text, { bare: true }),
   );
 }

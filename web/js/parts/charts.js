@@ -26,7 +26,7 @@ function bar({ x, width, height }, value, most, kind) {
 export function sparkline(recent) {
   const { slots, step, height } = SPARK;
   const values = recent.slice(-slots);
-  const most = Math.max(...values);
+  const most = Math.max(...values, 2);
   const label = `Showed in ${values.filter(Boolean).length} of the last ${plural(values.length, "run")}`;
   return svg(
     "svg",
@@ -42,11 +42,14 @@ export function sparkline(recent) {
 /**
  * @param {Hit[]} hits Newest first.
  * @param {BriefRun[] | null} runs The project's latest, newest first. Without them, only hits are drawn.
+ *   A log that was uploaded again counts once, so its repeats are left out.
  */
 function timeline(hits, runs) {
   const byRun = new Map(hits.map((hit) => [hit.run, hit]));
   const all =
-    runs?.map(({ id, created_at: at, branch, commit, complete }) => ({ id, at, branch, commit, complete })) ??
+    runs
+      ?.filter((run) => !run.repeat_of)
+      .map(({ id, created_at: at, branch, commit, complete }) => ({ id, at, branch, commit, complete })) ??
     hits.slice(0, CHART_RUNS).map(({ run: id, at, branch, commit }) => ({ id, at, branch, commit, complete: true }));
   return all.reverse().map((run) => {
     const hit = byRun.get(run.id);
@@ -87,13 +90,13 @@ export function hitsChart(project, hits, runs) {
     );
   });
   const shown = points.filter((point) => point.value).length;
-  const span = runs ? `${shown} of the last ${plural(points.length, "run")}` : `these ${plural(shown, "run")}`;
+  const caption = runs ? `Showed in ${shown} of ${plural(points.length, "recent run")}` : "The runs that showed it";
   const legend = Object.entries(LEGEND).filter(([kind]) => points.some((point) => point.kind === kind));
   return h(
     "figure",
     { class: "chart" },
-    h("figcaption", {}, `Showed in ${span}`, most > 1 && `, with up to ${plural(most, "report")} in one`, "."),
-    svg("svg", { class: "bars", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, bars),
+    h("figcaption", {}, h("span", {}, caption), most > 0 && h("span", {}, `tallest: ${plural(most, "report")}`)),
+    svg("svg", { class: "bars axis", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, bars),
     h(
       "div",
       { class: "cluster legend" },

@@ -7,7 +7,7 @@ const NODE_RADIUS = 21;
 const STEP_RADIUS = 10;
 
 /** @param {Report} report */
-export function cycleSteps(report) {
+function cycleSteps(report) {
   const mutexes = [...new Set(report.cycle)];
   const sections = [...report.accesses, ...report.sections].filter((section) => section.type === "lock_taken");
   return mutexes.map((held, index) => {
@@ -69,9 +69,9 @@ export function cycleFigure(report) {
         section?.thread ?? "a thread",
         " takes ",
         h("code", {}, taken),
+        site && [" at ", h("span", { class: "mono" }, framePlace(site))],
         " while holding ",
         h("code", {}, held),
-        site && [" at ", h("span", { class: "mono" }, framePlace(site))],
       ),
     );
   });

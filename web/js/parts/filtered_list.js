@@ -26,13 +26,14 @@ export function filterMenu(name, label, options, filters) {
 }
 
 /**
- * A menu of the values that a project has, if there is a choice to make.
+ * A menu of the values that a project has, if it has any.
  * @param {string} name
  * @param {string[]} values
  * @param {Filters} filters
  */
 export function valueMenu(name, values, filters) {
   const choices = values.filter(Boolean).map((value) => /** @type {[string, string]} */ ([value, value]));
+  if (!choices.length && !filters[name]) return null;
   return filterMenu(name, `Filter by ${name}`, [["", `Any ${name}`], ...choices], filters);
 }
 

@@ -11,9 +11,18 @@ export const VERDICT_TONES = { pass: "good", fail: "bad", inconclusive: "warn" }
 export const STATUS_TONES = { new: "bad", regressed: "bad", ignored: "plain", known: "plain" };
 export const STATUSES = /** @type {Status[]} */ (Object.keys(STATUS_TONES));
 
-/** @param {Status} status */
+/** @param {Status | null | undefined} status */
 export function fails(status) {
   return status === "new" || status === "regressed";
+}
+
+/**
+ * Whether accepting would change anything. A race that failed a run may be fixed or ignored elsewhere, and still need it.
+ * @param {Race & {status?: Status | null}} race
+ */
+export function awaitsDecision({ state, status, accepted, regressed }) {
+  if (status === "regressed") return state === "fixed" || regressed;
+  return (state === "open" || status === "new") && (regressed || !accepted);
 }
 
 /**
@@ -35,8 +44,8 @@ export function stateBadge(race) {
   if (race.state === "fixed") return badge("good", "Fixed");
   if (race.state === "ignored") return badge("plain", "Ignored", race.ignored?.reason);
   if (race.regressed) return badge("bad", "Regressed", "It was fixed, and has shown again");
-  if (race.quiet) return badge("plain", "Quiet", "Open, and missing from recent runs: too few to call it fixed");
-  if (race.accepted) return badge("info", "Accepted", "Open, and fails no build");
+  if (race.quiet) return badge("info", "Quiet", "Open, and missing from recent runs: too few to call it fixed");
+  if (race.accepted) return badge("plain", "Accepted", "Open, and fails no build");
   return badge("bad", "New", "Open, and nobody has accepted it");
 }
 

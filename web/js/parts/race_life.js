@@ -16,6 +16,9 @@ const PAST = {
   note: "added a note",
   merge: "merged it",
   split: "split a site off",
+  fixed: "found it fixed",
+  regressed: "found it regressed",
+  expired: "stopped ignoring it",
 };
 
 /** @param {Rate} rate */
@@ -75,9 +78,13 @@ export function hitsPanel(project, { hits, rates }, runs) {
 export function reproducePanel(race) {
   return panel(
     "Reproduce",
-    race.command
-      ? command(race.command)
-      : h("p", { class: "muted" }, "Its logs were uploaded, so the command that made them is not known."),
+    command(`racebook verify ${race.id} -- ${race.command ?? "COMMAND"}`),
+    h(
+      "p",
+      { class: "muted" },
+      "Repeats the tests until the race shows, or until its absence is convincing.",
+      !race.command && " Its logs were uploaded without their command, so fill in your own.",
+    ),
   );
 }
 
@@ -89,7 +96,8 @@ function decisionRow({ action, actor, at, note, until, commit }) {
     h(
       "span",
       {},
-      actor && [h("strong", {}, actor), " "],
+      h("strong", {}, actor ?? "racebook"),
+      " ",
       PAST[action] ?? action,
       commit && [" at ", h("span", { class: "mono" }, shortCommit(commit))],
       until && ` until ${until.slice(0, 10)}`,

@@ -11,6 +11,14 @@ import { splitButton } from "./triage.js";
 /** @import { Pair, RaceDetails, Site } from "../lib/documents.js" */
 
 /**
+ * The sites that a race has gained since it was accepted.
+ * @param {Site[]} sites
+ */
+export function newSites(sites) {
+  return sites.some((site) => site.accepted) ? sites.filter((site) => !site.accepted) : [];
+}
+
+/**
  * @param {RaceDetails} race
  * @param {string} siteId
  */
@@ -32,7 +40,7 @@ function siteTable(project, race) {
       siteMark(race, site.id),
       h("span", { class: "mono" }, site.function ?? "unknown function"),
       site.library && badge("plain", `in ${site.library}`),
-      !site.accepted && race.sites.some((other) => other.accepted) && badge("bad", "not accepted"),
+      newSites(race.sites).includes(site) && badge("bad", "new site"),
     );
   return table(
     "sites",
@@ -64,8 +72,13 @@ function pairTable(project, race) {
   /** @param {Pair} pair */
   function sides({ sites }) {
     const distinct = [...new Set(sites)].map(side);
-    const alone = distinct.length === 1 && sites.length > 1 && h("span", { class: "muted" }, "with itself");
-    return h("div", { class: "cluster" }, joined(distinct, "↔"), alone);
+    const other = sites.length > 1 ? "with itself" : race.kind.startsWith("data race") && "with a stack that was lost";
+    return h(
+      "div",
+      { class: "cluster" },
+      joined(distinct, "↔"),
+      distinct.length === 1 && h("span", { class: "muted" }, other),
+    );
   }
   /** @param {Pair} pair */
   function choice(pair) {
@@ -92,7 +105,7 @@ export function sitesPanel(project, race) {
   return panel(
     "Sites",
     siteTable(project, race),
-    race.pairs.length > 0 && pairTable(project, race),
+    race.pairs.some((pair) => pair.sites.length > 1) && pairTable(project, race),
     h("h3", {}, "Why these reports are one race"),
     h(
       "p",

@@ -1,19 +1,38 @@
 // The rest of a report: where its threads, memory and mutexes came from, and its text as ThreadSanitizer printed it.
 import { h } from "../lib/dom.js";
+import { frameName, framePlace, siteFrame } from "../lib/format.js";
 import { panel } from "./blocks.js";
 import { copyButton } from "./copy.js";
 import { stackList } from "./stack.js";
 /** @import { Report, Section } from "../lib/documents.js" */
 
-/** @param {Section} section */
-function sectionCard(section) {
+/**
+ * One line that names the section's site, and opens to its stack.
+ * @param {Section} section
+ */
+function sectionRow(section) {
+  const title = section.header?.replace(/( at| here)?:$/, "") || "Stack";
+  if (!section.frames.length) return h("p", {}, title, section.stack_lost && " (ThreadSanitizer lost this stack)");
+  const site = siteFrame(section);
   return h(
-    "div",
-    { class: "card context" },
-    h("h3", {}, section.header?.replace(/( at)?:$/, "") || "Stack"),
-    section.frames.length > 0 && stackList(section),
-    section.stack_lost && h("p", { class: "muted" }, "ThreadSanitizer lost this stack."),
+    "details",
+    {},
+    h(
+      "summary",
+      {},
+      title,
+      site && h("span", { class: "mono" }, frameName(site), " ", h("span", { class: "muted" }, framePlace(site))),
+    ),
+    stackList(section),
   );
+}
+
+/**
+ * @param {string} title
+ * @param {Section[]} sections
+ */
+function sectionsPanel(title, sections) {
+  return sections.length > 0 && panel(title, h("div", { class: "context card" }, sections.map(sectionRow)));
 }
 
 /** @param {Report} report */
@@ -21,8 +40,8 @@ export function contextPanels(report) {
   const threads = report.sections.filter((section) => section.type === "thread");
   const others = report.sections.filter((section) => section.type !== "thread" && section.type !== "cycle");
   return [
-    threads.length > 0 && panel("Where the threads were spawned", threads.map(sectionCard)),
-    others.length > 0 && panel("Memory, mutexes and other stacks", others.map(sectionCard)),
+    sectionsPanel("Where the threads were spawned", threads),
+    sectionsPanel("Memory, mutexes and other stacks", others),
   ];
 }
 

@@ -4,6 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { place, plural } from "../lib/format.js";
 import { refresh } from "../lib/route.js";
 import { field, openDialog } from "./dialog.js";
+import { awaitsDecision } from "./labels.js";
 import { toast } from "./toast.js";
 /** @import { Race, Site } from "../lib/documents.js" */
 
@@ -29,7 +30,10 @@ const ACTIONS = {
     label: "Resolve",
     done: "Resolved",
     effect: "A fixed race that shows in a commit that contains the fix is regressed, and fails the build.",
-    fields: () => [field("Commit of the fix (optional)", h("input", { name: "commit", class: "mono" })), noteField()],
+    fields: () => [
+      field("Commit of the fix", h("input", { name: "commit", class: "mono", placeholder: "the baseline's latest" })),
+      noteField(),
+    ],
   },
   reopen: {
     label: "Reopen",
@@ -126,8 +130,8 @@ export function triageButtons(project, races, { urgent = false } = {}) {
   const only = ids.length === 1 ? ids[0] : undefined;
   /** @type {[Action, boolean][]} */
   const offers = [
-    ["accept", races.some((race) => race.state !== "ignored" && (race.regressed || !race.accepted)) || urgent],
-    ["ignore", races.some((race) => race.state !== "ignored") || urgent],
+    ["accept", races.some(awaitsDecision)],
+    ["ignore", races.some((race) => race.state !== "ignored" || awaitsDecision(race))],
     ["resolve", races.some((race) => race.state !== "fixed")],
     ["reopen", races.some((race) => race.state !== "open")],
     ["merge", true],
