@@ -42,6 +42,13 @@ function(add_e2e_tests)
   endforeach()
 endfunction()
 
+# tests/web drives the web view in Chromium. It needs the packages that `npm ci` installs.
+function(add_web_tests)
+  add_test(NAME web COMMAND ${NODE} tests/web/all.test.js WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(web PROPERTIES LABELS web TIMEOUT 600
+                       ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
 # Surrounds every test, so that a finding in any process fails the suite.
 function(add_sanitizer_fixture)
   get_directory_property(tests TESTS)
@@ -69,6 +76,13 @@ else()
 endif()
 
 include(fuzz/targets.cmake)
+
+find_program(NODE NAMES node nodejs)
+if(NODE)
+  add_web_tests()
+else()
+  missing_tool(web nodejs)
+endif()
 
 racebook_executable(sanitizer_canary sanitizers/canary.c Threads::Threads)
 if(RACEBOOK_SANITIZE)

@@ -5,6 +5,7 @@ import path from "node:path";
 import { chromium } from "playwright-core";
 
 const TIMEOUT_MS = 60_000;
+const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:)/;
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 740 };
 
@@ -42,23 +43,28 @@ export async function assertShows(locator, pattern) {
 }
 
 /**
- * Runs `use` on a new page of `context`.
- * Chromium logs each refused request as an error; `refusals` matches those that the test provokes.
+ * Lends `page` to one test after another, as opening a new one costs more than most tests do.
+ * Chromium logs each refused request as an error; `refusals` matches those that a test provokes.
  */
-export async function withPage(context, use, { refusals } = {}) {
-  const page = await context.newPage();
+export function lender(page) {
   page.setDefaultTimeout(TIMEOUT_MS);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => refusals?.test(message.text()) || faults.push(message.text()));
-  page.on(
-    "request",
-    (request) => /^(http:\/\/127\.0\.0\.1:|file:|data:)/.test(request.url()) || faults.push(request.url()),
-  );
-  try {
-    await use(page);
-  } finally {
-    await page.close();
-    assert.deepEqual(faults, []);
-  }
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => LOCAL.test(request.url()) || faults.push(request.url()));
+  return async (use, { refusals } = {}) => {
+    faults.length = 0;
+    try {
+      await use(page);
+    } finally {
+      await page.unrouteAll({ behavior: "ignoreErrors" });
+      await page.goto("about:blank");
+      await page.emulateMedia({ colorScheme: "light" });
+      await page.setViewportSize(DESKTOP);
+    }
+    assert.deepEqual(
+      faults.filter((fault) => !refusals?.test(fault)),
+      [],
+    );
+  };
 }

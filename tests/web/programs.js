@@ -20,6 +20,9 @@ const cleanEnv = { ...Object.fromEntries(PASSED_ON.map((name) => [name, process.
 
 export const shopLog = (name) => gunzipSync(fs.readFileSync(path.join(SHOP, `logs/${name}.log.gz`)));
 
+/** One report of each shape that TSan prints. */
+export const formsLog = () => fs.readFileSync(path.join(ROOT, "tests/data/forms.log"));
+
 /** A server on a free loopback port, with an empty data folder. */
 export async function startServer() {
   const data = path.join(fs.mkdtempSync(path.join(scratch, "server-")), "data");
@@ -72,7 +75,10 @@ export class Checkout {
   }
 
   commit(files = {}) {
-    for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(this.root, name), text);
+    for (const [name, text] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(path.join(this.root, name)), { recursive: true });
+      fs.writeFileSync(path.join(this.root, name), text);
+    }
     this.git("add", "-A");
     this.git("commit", "--allow-empty", "-m", "change");
     return this.git("rev-parse", "HEAD");

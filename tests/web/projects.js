@@ -35,7 +35,7 @@ export function loadShop(server) {
 export function loadUntriaged(server, name) {
   const checkout = new Checkout(server, name);
   checkout.commitShop("base");
-  return checkout.upload(shopLog("base.1"));
+  return { checkout, run: checkout.upload(shopLog("base.1")) };
 }
 
 const BANK = `#include <pthread.h>
