@@ -26,7 +26,7 @@ const world = {
   bank,
   /** The address of a view of a project. */
   at: (project, view) => `${server.url}/#/projects/${encodeURIComponent(project)}/${view}`,
-  /** A test that starts on a blank page. */
+  /** A test that is lent the page. */
   test: (name, use, options) => it(name, (t) => lend((page) => use(page, t), options)),
 };
 

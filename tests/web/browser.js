@@ -58,7 +58,11 @@ export function lender(page) {
       await use(page);
     } finally {
       await page.unrouteAll({ behavior: "ignoreErrors" });
-      await page.goto("about:blank");
+      // An address with no view clears the page, and spares the next test the loading of every module.
+      await page.evaluate(() => {
+        document.querySelector(".toasts")?.replaceChildren();
+        location.hash = "/nowhere";
+      });
       await page.emulateMedia({ colorScheme: "light" });
       await page.setViewportSize(DESKTOP);
     }

@@ -51,6 +51,16 @@ export function accessTests({ test }) {
       await page.getByRole("region", { name: "History" }).getByText("accepted it").waitFor();
       await press(page, "button", "Sign out");
       await page.getByLabel("Token").waitFor();
+
+      server.admin("project", "--project", "private", "--public");
+      await page.reload();
+      await heading.waitFor();
+      assert.equal(await page.getByRole("button", { name: "Ignore" }).count(), 0);
+      await press(page, "link", "Sign in");
+      await signIn(page, triager);
+      await page.getByRole("button", { name: "Ignore" }).waitFor();
+      await press(page, "button", "Sign out");
+      await page.getByRole("link", { name: "Sign in" }).waitFor();
     },
     { refusals: /status of 401/ },
   );

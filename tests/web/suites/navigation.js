@@ -69,7 +69,10 @@ export function navigationTests({ test, server, shop, at }) {
 
   test("everything works below a proxy's path prefix", async (page, t) => {
     const proxy = await startProxy(server.url);
-    t.after(() => proxy.close().closeAllConnections());
+    t.after(() => {
+      proxy.close();
+      proxy.closeAllConnections();
+    });
     const root = `http://127.0.0.1:${proxy.address().port}${PREFIX}/`;
     await go(page, root);
     await press(page, "link", "bank");

@@ -120,5 +120,6 @@ export function raceTests({ test, server, shop, bank, at }) {
     await page.evaluate(() => delete Navigator.prototype.clipboard);
     await press(page, "button", "Copy as Markdown");
     assert.equal(await page.getByLabel("Text to copy").inputValue(), text);
+    await page.reload();
   });
 }
