@@ -44,7 +44,8 @@ endfunction()
 
 # tests/web drives the web view in Chromium. It needs the packages that `npm ci` installs.
 function(add_web_tests)
-  add_test(NAME web COMMAND ${NODE} tests/web/all.test.js WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME web COMMAND ${NODE} --test-reporter=spec tests/web/all.test.js
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(web PROPERTIES LABELS web TIMEOUT 600
                        ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
 endfunction()

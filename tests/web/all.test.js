@@ -18,7 +18,7 @@ const shop = loadShop(server);
 const bank = loadBank(server);
 const browser = await launchBrowser();
 const context = await browser.newContext({ viewport: DESKTOP, permissions: ["clipboard-read", "clipboard-write"] });
-const lend = lender(await context.newPage());
+const lend = lender(await context.newPage(), server.url);
 
 const world = {
   server,

@@ -42,11 +42,17 @@ export async function assertShows(locator, pattern) {
   assert.match(await locator.innerText(), pattern);
 }
 
+/** An address with no view clears the page, and spares the next test the loading of every module. */
+function clearView() {
+  document.querySelector(".toasts")?.replaceChildren();
+  location.hash = "/nowhere";
+}
+
 /**
  * Lends `page` to one test after another, as opening a new one costs more than most tests do.
  * Chromium logs each refused request as an error; `refusals` matches those that a test provokes.
  */
-export function lender(page) {
+export function lender(page, home) {
   page.setDefaultTimeout(TIMEOUT_MS);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
@@ -58,11 +64,9 @@ export function lender(page) {
       await use(page);
     } finally {
       await page.unrouteAll({ behavior: "ignoreErrors" });
-      // An address with no view clears the page, and spares the next test the loading of every module.
-      await page.evaluate(() => {
-        document.querySelector(".toasts")?.replaceChildren();
-        location.hash = "/nowhere";
-      });
+      // Any server but the one at `home` is about to stop, and Chromium would still ask it for the icon.
+      if (page.url().startsWith(`${home}/`)) await page.evaluate(clearView);
+      else await page.goto("about:blank");
       await page.emulateMedia({ colorScheme: "light" });
       await page.setViewportSize(DESKTOP);
     }
