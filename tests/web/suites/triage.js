@@ -100,6 +100,10 @@ export function triageTests({ test, server, at }) {
     checkout.git("checkout", "-b", "topic");
     checkout.commit();
     await go(page, checkout.upload(shopLog("base.2")).url);
+    // Nobody has accepted most of the others, but main has shown them.
+    const known = page.getByRole("region", { name: "Known races" });
+    await assertShows(known, /\sOpen\s/);
+    assert.equal(await known.locator(".bad").count(), 0);
     await page.getByRole("region", { name: "Regressed races" }).getByRole("link", { name: "bump" }).click();
     await assertShows(page.locator(".notice.bad"), /^Regressed: it was fixed/);
     assert.equal(await page.locator(".notice.good").count(), 0);

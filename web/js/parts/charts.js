@@ -30,7 +30,7 @@ export function sparkline(recent) {
   const label = `Showed in ${values.filter(Boolean).length} of the last ${plural(values.length, "run")}`;
   return svg(
     "svg",
-    { class: "bars", width: slots * step, height, role: "img", "aria-label": label },
+    { class: "bars spark", width: slots * step, height, role: "img", "aria-label": label },
     svg("title", {}, label),
     values.map((value, index) => {
       const x = (slots - values.length + index) * step;

@@ -39,13 +39,15 @@ export function verdictLabel(verdict) {
   return h("span", { class: `verdict ${VERDICT_TONES[verdict]}` }, icon(verdict), capitalized(verdict));
 }
 
-/** @param {Race} race */
+/** @param {Race & {status?: Status | null}} race */
 export function stateBadge(race) {
   if (race.state === "fixed") return badge("good", "Fixed");
   if (race.state === "ignored") return badge("plain", "Ignored", race.ignored?.reason);
   if (race.regressed) return badge("bad", "Regressed", "It was fixed, and has shown again");
   if (race.quiet) return badge("info", "Quiet", "Open, and missing from recent runs: too few to call it fixed");
   if (race.accepted) return badge("plain", "Accepted", "Open, and fails no build");
+  // The baseline branch or the baseline file can make it known to a run.
+  if (race.status && !fails(race.status)) return badge("plain", "Open", "Open, and known to this run");
   return badge("bad", "New", "Open, and nobody has accepted it");
 }
 
