@@ -11,6 +11,9 @@ enum {
     // binary's use is noted only to the hour.
     GRACE_S = 2 * 60 * 60,
     HEADROOM_DIVISOR = 10, // Going a tenth below the size keeps sweeps rare.
+    // A branch that left the baseline before these is compared with its tip alone, which is
+    // stricter.
+    FORK_TREES_MAX = 500,
 };
 
 struct retention retention_get(struct db *db) {
@@ -85,6 +88,22 @@ id_vec retention_needed_trees(struct db *db, struct arena *arena, int64_t projec
                               ") WHERE tree IS NOT NULL",
                               SQL_INT(project)),
                      arena);
+}
+
+id_vec retention_compared_trees(struct db *db, struct arena *arena, int64_t project) {
+    return query_ids(
+        db_query(db,
+                 "SELECT tree FROM ("
+                 " SELECT tree FROM (SELECT tree FROM run WHERE project = ?1 AND is_baseline"
+                 "  GROUP BY tree ORDER BY max(number) DESC LIMIT ?2)"
+                 " UNION SELECT tree FROM run WHERE id IN ("
+                 "  SELECT max(id) FROM run WHERE project = ?1 AND is_baseline AND verdict = 'pass'"
+                 "   GROUP BY branch"
+                 "  UNION SELECT (SELECT max(run) FROM hit WHERE race = race.id)"
+                 "   FROM race WHERE project = ?1)"
+                 ") WHERE tree IS NOT NULL",
+                 SQL_INT(project), SQL_INT(FORK_TREES_MAX)),
+        arena);
 }
 
 int64_t retention_remove_contents(struct db *db, int64_t project, const struct map *trees,

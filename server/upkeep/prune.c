@@ -74,6 +74,9 @@ static bool sweep_contents(struct store *store, int64_t project, struct pruned *
     store_return(&db);
     db = store_write(store);
     mark_needed(db, project, &marks);
+    id_vec compared = retention_compared_trees(db, &marks.arena, project);
+    VEC_EACH (id, &compared)
+        map_add(&marks.arena, &marks.trees, MAP_KEY(*id));
     pruned->contents += retention_remove_contents(db, project, &marks.trees, &marks.hashes);
     return store_commit(db, err);
 }
