@@ -20,6 +20,9 @@ bool command_backup(const struct arguments *arguments, struct error *err) {
 
 bool command_check(const struct arguments *arguments, struct error *err) {
     const char *folder = arguments->values[OPTION_DATA];
+    // A parent that ignores this passes that on, and the symbol workers' statuses would be lost.
+    (void)signal(SIGCHLD, SIG_DFL);
+    (void)signal(SIGPIPE, SIG_IGN);
     str_vec problems = {0};
     bool ok = check_folder(arguments->arena, folder, &problems, err);
     VEC_EACH (problem, &problems)

@@ -5,6 +5,7 @@
 #include "server/store/connection.h"
 #include "server/store/schema.h"
 #include "server/store/store.h"
+#include "server/symbols/resolver.h"
 
 #include <sys/stat.h>
 #include <zstd.h>
@@ -89,18 +90,44 @@ static void check_streams(const struct checker *checker, const char *sql) {
     ZSTD_freeDCtx(context);
 }
 
+// Empty if the file is what its row says. A worker's own trouble is the connection's failure.
+static struct str binary_fault(const struct checker *checker, struct resolver *resolver,
+                               const char *path, struct query *row) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return STR("is missing");
+    if (status.st_size != query_int(row, 0))
+        return STR("has the wrong size");
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct binary_facts facts;
+    struct error err;
+    if (!resolver_inspect(resolver, &scratch, path, &facts, &err)) {
+        if (err.kind != ERR_INVALID && err.kind != ERR_NOT_FOUND)
+            db_fail(checker->db, &err);
+        return arena_format(checker->arena, "cannot be read: %s", err.text);
+    }
+    if (!str_equal(facts.build_id, query_bytes(row, 1)))
+        return STR("has the wrong build id");
+    if (facts.problem.len > 0 && query_bytes(row, 2).len == 0)
+        return arena_format(checker->arena, "is damaged: %.*s", STR_ARG(facts.problem));
+    return STR("");
+}
+
 static void check_binaries(const struct checker *checker, const char *folder) {
+    SCOPED(resolver_release) struct resolver *resolver = resolver_create();
     id_vec binaries = query_ids(db_query(checker->db, "SELECT id FROM binary"), checker->arena);
     VEC_EACH (id, &binaries) {
         const char *path = binary_path_in(checker->arena, folder, *id);
-        struct stat status;
-        int64_t size = stat(path, &status) == 0 ? status.st_size : -1;
+        SCOPED(query_release)
+        struct query row = db_query(
+            checker->db, "SELECT size, build_id, problem FROM binary WHERE id = ?1", SQL_INT(*id));
+        struct str fault = query_next(&row) ? binary_fault(checker, resolver, path, &row) : STR("");
+        query_release(&row);
         // Asking again afterwards excuses a file that retention has just taken.
-        if (db_run(checker->db, "SELECT size != ?2 FROM binary WHERE id = ?1", SQL_INT(*id),
-                   SQL_INT(size)))
+        if (fault.len > 0 &&
+            db_run(checker->db, "SELECT 1 FROM binary WHERE id = ?1", SQL_INT(*id)))
             VEC_PUSH(checker->arena, checker->problems,
-                     arena_format(checker->arena, "the binary %s %s", path,
-                                  size < 0 ? "is missing" : "has the wrong size"));
+                     arena_format(checker->arena, "the binary %s %s", path, fault.ptr));
     }
 }
 

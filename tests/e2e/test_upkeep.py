@@ -9,6 +9,7 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from bank import BankCase
 from hosting import P, HostingCase, race_log, wait_for
 from programs import CLEAN, compile_c
 from support import SHOP, shop_log
@@ -97,11 +98,12 @@ class Backup(UpkeepCase):
 
     def test_check_names_each_kind_of_damage(self):
         self.push("base", "base.1")
-        self.put_binary(1)
+        _, binary = self.put_binary(1)
         self.racebook.stop()
         sound = self.scratch / "sound"
         shutil.copytree(self.data, sound)
         self.admin("check")
+        of_another_build = binary.replace(b"GNU\0" + (1).to_bytes(20, "big"), b"GNU\0" + (2).to_bytes(20, "big"))
 
         def overwrite_a_page():
             ((page,),) = self.sql("SELECT rootpage FROM sqlite_schema WHERE name = 'site_by_path'")
@@ -112,6 +114,8 @@ class Backup(UpkeepCase):
         for damage, words in (
             (lambda: (self.data / "binaries/1").unlink(), "is missing"),
             (lambda: (self.data / "binaries/1").write_text("short"), "wrong size"),
+            (lambda: (self.data / "binaries/1").write_bytes(bytes(len(binary))), "cannot be read"),
+            (lambda: (self.data / "binaries/1").write_bytes(of_another_build), "wrong build id"),
             (lambda: self.sql("UPDATE log_piece SET packed = substr(packed, 1, 100)"), "log of run"),
             (lambda: self.sql("UPDATE content SET hash = 'f' || hash WHERE id = 1"), "source or tree"),
             (lambda: self.sql("UPDATE sample SET packed = x'00' WHERE id = 1"), "sample row 1"),
@@ -197,3 +201,55 @@ class Retention(UpkeepCase):
         self.let_days_pass(0)
         wait_for(lambda: not self.has_log(runs[3]) and self.bytes_on_disk() < 4 << 20, "the stored policy")
         self.assertTrue(self.has_log(runs[-1]))
+
+
+class VerdictsAfterRetention(HostingCase, BankCase):
+    """Each compares a run with code that no kept log, sample or site refers to."""
+
+    def expire_everything(self):
+        self.assertEqual(self.hosted.stop(), 0)
+        for table in ("run", "content"):
+            self.sql(f"UPDATE {table} SET created_at = created_at - {40 * DAY}")
+        self.admin("retention", "--keep-days", "30")
+        self.assertEqual(self.sql("SELECT count(*) FROM log"), [(0,)])
+        self.admin("check")
+        self.hosted = self.server()
+        self.repo = self.checkout("bank", self.hosted)
+
+    def reasons(self, *reports):
+        return [(report["status"], report["reason"]) for report in self.upload(*reports)["reports"]]
+
+    def test_a_branch_is_compared_with_where_it_left_the_baseline(self):
+        self.adopt(self.race("Account.deposit"))
+        fork = self.edit("test/main.ml")
+        self.upload()
+        self.edit("test/main.ml")
+        self.upload()
+        self.expire_everything()
+        self.branch("topic", fork)
+        self.edit("lib/audit.ml")
+        self.assertEqual(self.reasons(self.race("Account.read", "Account.deposit")), [("known", "rare_side")])
+        self.edit("lib/account.ml")
+        self.assertEqual(self.reasons(self.race("Account.reset", "Account.deposit")), [("new", "unknown_site")])
+
+    def test_a_race_is_accepted_at_the_code_that_last_showed_it(self):
+        race = self.upload(self.race("Account.deposit"))["races"][0]["id"]
+        self.branch("topic")
+        shown_at = self.edit("test/main.ml")
+        self.upload(self.race("Account.deposit"))
+        self.edit("test/main.ml")
+        self.upload()
+        self.expire_everything()
+        self.repo.racebook("accept", race)
+        self.branch("main", shown_at)
+        self.assertEqual(self.reasons(self.race("Account.read", "Account.deposit")), [("known", "rare_side")])
+
+    def test_a_site_is_followed_from_the_code_that_it_was_accepted_at(self):
+        self.adopt(self.race("Account.deposit"))
+        self.branch("topic")
+        self.edit("lib/audit.ml")
+        self.upload()
+        self.expire_everything()
+        self.repo.git("mv", "lib/account.ml", "lib/ledger.ml")
+        self.edit("lib/ledger.ml")
+        self.assertEqual(self.statuses(self.race("Ledger.deposit"), self.race("Ledger.reset")), ["known", "new"])
