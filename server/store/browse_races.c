@@ -46,10 +46,6 @@ struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race) 
     };
 }
 
-#define SELECT_SITES                                                                               \
-    "SELECT id, function, library, path, file_hash, line, is_accepted, is_split, is_vague, tree"   \
-    " FROM site"
-
 static struct shown_site site_read(struct query *q, struct arena *arena) {
     return (struct shown_site){
         .id = query_int(q, 0),
@@ -67,17 +63,15 @@ static struct shown_site site_read(struct query *q, struct arena *arena) {
 
 shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q = db_query(db, SELECT_SITES " WHERE race = ?1 ORDER BY id", SQL_INT(race));
+    struct query q = db_query(
+        db,
+        "SELECT id, function, library, path, file_hash, line, is_accepted, is_split, is_vague, tree"
+        " FROM site WHERE race = ?1 ORDER BY id",
+        SQL_INT(race));
     shown_site_vec sites = {0};
     while (query_next(&q))
         VEC_PUSH(arena, &sites, site_read(&q, arena));
     return sites;
-}
-
-struct shown_site browse_site(struct db *db, struct arena *arena, int64_t site) {
-    SCOPED(query_release)
-    struct query q = db_query(db, SELECT_SITES " WHERE id = ?1", SQL_INT(site));
-    return query_next(&q) ? site_read(&q, arena) : (struct shown_site){0};
 }
 
 #define SELECT_PAIRS "SELECT id, sample, report_count, sites, is_accepted, ignored_until FROM pair"

@@ -58,7 +58,6 @@ struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race);
 
 // The oldest first.
 shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race);
-struct shown_site browse_site(struct db *db, struct arena *arena, int64_t site);
 // Those with the most reports first.
 shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race);
 struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair);
