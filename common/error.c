@@ -11,6 +11,10 @@ static void append_cause(struct error *err, const char *cause) {
     (void)snprintf(err->text + used, (size_t)room, ": %.*s", room, cause);
 }
 
+bool errno_is_storage(int code) {
+    return code == ENOSPC || code == EDQUOT || code == EFBIG || code == EROFS || code == EACCES;
+}
+
 void error_fill(struct error *err, enum error_kind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -27,8 +31,7 @@ void error_fill_errno(struct error *err, const char *format, ...) {
     va_end(arguments);
     char scratch[128];
     append_cause(err, strerror_r(code, scratch, sizeof(scratch)));
-    bool storage = code == ENOSPC || code == EDQUOT || code == EROFS || code == EFBIG;
-    err->kind = storage ? ERR_STORAGE : ERR_SYSTEM;
+    err->kind = errno_is_storage(code) ? ERR_STORAGE : ERR_SYSTEM;
 }
 
 void error_prefix(struct error *err, const char *format, ...) {

@@ -51,6 +51,16 @@ json_t *json_parse(struct str text, struct error *err) {
     return value;
 }
 
+size_t json_parse_max_bytes(struct str text) {
+    enum { BYTES_PER_CHAR = 3, CONTAINER_BYTES = 240, MEMBER_BYTES = 90 };
+    size_t bytes = BYTES_PER_CHAR * text.len;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        bytes += c == '{' || c == '[' ? CONTAINER_BYTES : c == ',' || c == ':' ? MEMBER_BYTES : 0;
+    }
+    return bytes;
+}
+
 static int append(const char *bytes, size_t len, void *out) {
     buffer_add(out, (struct str){bytes, len});
     return 0;

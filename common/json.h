@@ -25,5 +25,7 @@ bool json_get_bool(const json_t *object, const char *key);
 
 // Returns NULL and fills `err` if `text` is not one JSON object or array.
 json_t *json_parse(struct str text, struct error *err);
+// An upper bound on the memory that json_parse takes. It adds up over the pieces of a text.
+size_t json_parse_max_bytes(struct str text);
 // Appends `value` on one line.
 void json_write(struct buffer *out, const json_t *value);

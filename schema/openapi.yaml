@@ -618,7 +618,7 @@ components:
           properties:
             code:
               type: string
-              enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, busy, storage, system]
+              enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, too_slow, busy, storage, system]
             message: {type: string}
 
     Verdict: {type: string, enum: [pass, fail, inconclusive]}
@@ -998,7 +998,7 @@ components:
         name: *text_or_null
         project: *text_or_null
         scopes: &scopes {type: array, items: {type: string, enum: [read, upload, triage, admin]}}
-        version: {type: string}
+        version: {type: string, nullable: true, description: Null for a caller who lacks a required token.}
 
     Token:
       type: object

@@ -1,7 +1,9 @@
 #include "server/http/connections.h"
 
 #include "common/arena.h"
+#include "common/clock.h"
 #include "common/limits.h"
+#include "server/http/failure.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -13,7 +15,6 @@
 #include <time.h>
 
 enum {
-    MS_PER_S = 1000,
     SWEEP_INTERVAL_MS = 500,
     GIVE_WAY_LAG_MS = 1000, // A client that is less behind than this keeps its place in a lane.
     DRAIN_MAX_MS = 60 * MS_PER_S,
@@ -27,7 +28,9 @@ struct connection {
     LIST_ENTRY(connection) link;
     int fd;
     unsigned lane;
+    enum { PHASE_HEAD, PHASE_BODY, PHASE_REPLY } phase;
     bool is_cut;
+    struct error why_cut;
     int64_t deadline_ms;     // NEVER while the server works.
     int64_t allowance_ms;    // What was left of the deadline when the server began to work.
     int64_t transfer_end_ms; // No body may take longer, however steady.
@@ -42,12 +45,6 @@ struct connections {
     size_t open_count, request_count, lane_counts[LANE_COUNT];
     bool has_worked, is_draining, is_over;
 };
-
-int64_t monotonic_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * MS_PER_S + now.tv_nsec / 1000000;
-}
 
 static struct connections *lock(struct connections *all) {
     pthread_mutex_lock(&all->mutex);
@@ -69,9 +66,12 @@ static void leave_lane(struct connection *connection) {
     connection->lane = NO_LANE;
 }
 
-static void cut(struct connection *connection) {
-    if (connection->is_cut)
-        return;
+static void cut(struct connection *connection, const struct error *why) {
+    // A connection that is merely idle has asked nothing, and may be reused at this very moment.
+    if (connection->phase == PHASE_BODY ||
+        (connection->phase == PHASE_HEAD && why->kind == ERR_BUSY))
+        failure_send(connection->fd, why);
+    connection->why_cut = *why;
     shutdown(connection->fd, SHUT_RDWR);
     leave_lane(connection);
     connection->is_cut = true;
@@ -80,7 +80,8 @@ static void cut(struct connection *connection) {
 
 // Cuts the waiting client with the earliest deadline, if that is before `limit_ms`. NO_LANE stands
 // for any.
-static bool cut_slowest(struct connections *all, unsigned lane, int64_t limit_ms) {
+static bool cut_slowest(struct connections *all, unsigned lane, int64_t limit_ms,
+                        const struct error *why) {
     struct connection *slowest = NULL;
     for (struct connection *each = LIST_FIRST(&all->list); each; each = LIST_NEXT(each, link)) {
         if (!each->is_cut && (lane == NO_LANE || each->lane == lane) &&
@@ -90,14 +91,19 @@ static bool cut_slowest(struct connections *all, unsigned lane, int64_t limit_ms
         }
     }
     if (slowest)
-        cut(slowest);
+        cut(slowest, why);
     return slowest != NULL;
 }
 
 static void *sweep(void *context) {
     SCOPED(unlock) struct connections *all = lock(context);
+    struct error too_slow;
+    error_fill(&too_slow, ERR_TOO_SLOW,
+               "the body came too slowly: the limits are %d KiB/s, with %d s of slack, and %d "
+               "minutes in all",
+               BODY_MIN_BYTES_PER_S >> 10, (int)(all->patience_ms / MS_PER_S), TRANSFER_MAX_S / 60);
     while (!all->is_over) {
-        while (cut_slowest(all, NO_LANE, monotonic_ms()))
+        while (cut_slowest(all, NO_LANE, monotonic_ms(), &too_slow))
             continue;
         // The allocator keeps what a large upload freed unless it is asked.
         if (all->has_worked && all->request_count == 0) {
@@ -159,8 +165,12 @@ size_t connections_request_count(struct connections *connections) {
 struct connection *connection_open(struct connections *connections, int fd) {
     struct connection *connection = allocated(malloc(sizeof(*connection)));
     SCOPED(unlock) struct connections *all = lock(connections);
-    if (all->open_count >= CONNECTIONS_MAX)
-        cut_slowest(all, NO_LANE, NEVER);
+    if (all->open_count >= CONNECTIONS_MAX) {
+        struct error crowded;
+        error_fill(&crowded, ERR_BUSY, "the server is at its limit of %d connections",
+                   CONNECTIONS_MAX);
+        cut_slowest(all, NO_LANE, NEVER, &crowded);
+    }
     *connection = (struct connection){
         .all = all, .fd = fd, .lane = NO_LANE, .deadline_ms = monotonic_ms() + all->patience_ms};
     LIST_INSERT_HEAD(&all->list, connection, link);
@@ -176,21 +186,32 @@ void connection_close(struct connection *connection) {
     free(connection);
 }
 
+static bool check_uncut(const struct connection *connection, struct error *err) {
+    if (connection->is_cut)
+        *err = connection->why_cut;
+    return !connection->is_cut;
+}
+
 bool connection_begin_request(struct connection *connection, struct error *err) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     all->request_count++;
+    connection->phase = PHASE_BODY;
     connection->deadline_ms = NEVER;
     connection->allowance_ms = all->patience_ms;
     connection->transfer_end_ms = monotonic_ms() + (int64_t)TRANSFER_MAX_S * MS_PER_S;
-    return !all->is_draining || error_set(err, ERR_BUSY, "the server is shutting down");
+    return check_uncut(connection, err) &&
+           (!all->is_draining || error_set(err, ERR_BUSY, "the server is shutting down"));
 }
 
 bool connection_enter_lane(struct connection *connection, enum lane lane, struct error *err) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
-    if (all->lane_counts[lane] >= LANE_MAX_REQUESTS &&
-        !cut_slowest(all, lane, monotonic_ms() + all->patience_ms - GIVE_WAY_LAG_MS))
-        return error_set(err, ERR_BUSY, "the server is at its limit of %d %s at once",
-                         LANE_MAX_REQUESTS, lane == LANE_READ ? "reads" : "uploads and changes");
+    if (all->lane_counts[lane] >= LANE_MAX_REQUESTS) {
+        // Either the slowest client gets this answer, or the newcomer does.
+        error_fill(err, ERR_BUSY, "the server is at its limit of %d %s at once", LANE_MAX_REQUESTS,
+                   lane == LANE_READ ? "reads" : "uploads and changes");
+        if (!cut_slowest(all, lane, monotonic_ms() + all->patience_ms - GIVE_WAY_LAG_MS, err))
+            return false;
+    }
     connection->lane = lane;
     all->lane_counts[lane]++;
     return true;
@@ -207,17 +228,24 @@ void connection_await_body(struct connection *connection, size_t credit_bytes) {
     connection->deadline_ms = smaller(monotonic_ms() + allowance_ms, connection->transfer_end_ms);
 }
 
-void connection_work(struct connection *connection) {
+bool connection_work(struct connection *connection, struct error *err) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     if (connection->deadline_ms != NEVER)
         connection->allowance_ms = connection->deadline_ms - monotonic_ms();
     connection->deadline_ms = NEVER;
+    return check_uncut(connection, err);
+}
+
+void connection_refuse(struct connection *connection, const struct error *err) {
+    connection_await_reading(connection);
+    failure_send(connection->fd, err);
 }
 
 // A reader that stops altogether meets libmicrohttpd's own timeout much sooner.
 void connection_await_reading(struct connection *connection) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     leave_lane(connection);
+    connection->phase = PHASE_REPLY;
     connection->deadline_ms = monotonic_ms() + (int64_t)TRANSFER_MAX_S * MS_PER_S;
 }
 
@@ -237,6 +265,7 @@ void connection_linger(struct connection *connection) {
 void connection_end_request(struct connection *connection) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     leave_lane(connection);
+    connection->phase = PHASE_HEAD;
     connection->deadline_ms = monotonic_ms() + all->patience_ms;
     all->request_count--;
     all->has_worked = true;

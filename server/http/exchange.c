@@ -1,7 +1,9 @@
 // The life of a request: admit it on its head, take its body, run its handler and account for it.
 #include "server/http/exchange.h"
 
+#include "common/clock.h"
 #include "server/http/access.h"
+#include "server/http/failure.h"
 #include "server/http/reply.h"
 #include "server/http/request_log.h"
 #include "server/http/router.h"
@@ -9,6 +11,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+// A usual body claims nothing, so that an upload can be finished while uploads hold all there is.
+enum { JSON_UNCLAIMED_MAX_BYTES = 128 << 10 };
 
 static bool find_base_url(struct exchange *exchange, struct error *err) {
     struct request *request = &exchange->request;
@@ -63,7 +68,9 @@ static bool take_body(struct exchange *exchange, struct str bytes, struct error 
     if (sink->write)
         return sink->write(sink->state, bytes, err);
     buffer_add(&exchange->json_text, bytes);
-    return true;
+    exchange->json_max_bytes += bytes.len + json_parse_max_bytes(bytes);
+    return exchange->json_max_bytes <= JSON_UNCLAIMED_MAX_BYTES ||
+           claim_resize(&exchange->json_claim, exchange->json_max_bytes, err);
 }
 
 static bool handle(struct exchange *exchange, struct error *err) {
@@ -96,6 +103,15 @@ static enum MHD_Result answer(struct exchange *exchange) {
     return reply_send(exchange);
 }
 
+// The library takes no reply inside a body, and its end may be far off.
+static enum MHD_Result refuse_rest(struct exchange *exchange) {
+    exchange->has_failed = exchange->is_body_unread = true;
+    exchange->status = failure_status(&exchange->failure);
+    release_sink(exchange);
+    connection_refuse(exchange->connection, &exchange->failure);
+    return MHD_NO;
+}
+
 static struct exchange *exchange_create(struct listener *listener, struct MHD_Connection *mhd,
                                         const char *method, const char *target) {
     struct exchange *exchange = allocated(malloc(sizeof(*exchange)));
@@ -106,6 +122,7 @@ static struct exchange *exchange_create(struct listener *listener, struct MHD_Co
         .connection =
             MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         .started_ms = monotonic_ms(),
+        .json_claim = {.uploads = listener->server->engine->uploads},
         .failure = {ERR_SYSTEM, "the request failed"},
     };
     exchange->method = arena_copy(&exchange->arena, str_from(method));
@@ -131,7 +148,8 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
         connection_await_body(exchange->connection, 0);
         return MHD_YES;
     }
-    connection_work(exchange->connection);
+    if (!connection_work(exchange->connection, &exchange->failure))
+        return refuse_rest(exchange);
     struct str piece = {bytes, *size};
     if (piece.len == 0) {
         exchange->has_failed = exchange->has_failed || !handle(exchange, &exchange->failure);
@@ -139,12 +157,9 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
     }
     *size = 0;
     exchange->body_bytes += piece.len;
-    if (!exchange->has_failed && !take_body(exchange, piece, &exchange->failure)) {
-        exchange->has_failed = true;
-        release_sink(exchange);
-    }
-    // The rest of a refused body earns no time, so an endless one ends.
-    connection_await_body(exchange->connection, exchange->has_failed ? 0 : piece.len);
+    if (!take_body(exchange, piece, &exchange->failure))
+        return refuse_rest(exchange);
+    connection_await_body(exchange->connection, piece.len);
     return MHD_YES;
 }
 
@@ -164,11 +179,12 @@ void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
     metrics_count(&listener->server->metrics, exchange->route, exchange->status,
                   exchange->body_bytes, elapsed_ms);
     request_log(exchange, elapsed_ms);
+    json_decref(exchange->request.json);
+    buffer_release(&exchange->json_text);
+    claim_release(&exchange->json_claim);
     connection_end_request(exchange->connection);
     if (exchange->is_body_unread)
         connection_linger(exchange->connection);
-    json_decref(exchange->request.json);
-    buffer_release(&exchange->json_text);
     arena_release(&exchange->arena);
     free(exchange);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/map.h"
+#include "server/engine/uploads.h"
 #include "server/http/connections.h"
 #include "server/http/metrics.h"
 #include "server/http/route.h"
@@ -53,6 +54,8 @@ struct exchange {
     uint64_t body_bytes;
     bool is_body_unread; // The reply came first.
     struct buffer json_text;
+    size_t json_max_bytes; // What the text and its values may come to.
+    struct claim json_claim;
 
     bool has_failed;
     struct error failure;

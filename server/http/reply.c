@@ -1,29 +1,15 @@
 #include "server/http/reply.h"
 
+#include "server/http/failure.h"
+
 #include <string.h>
 
 enum { STREAM_PIECE_BYTES = 64 << 10 };
 
-#define RETRY_AFTER_S "1"
 // Nothing that the API answers is a page, whatever a browser makes of its contents.
 #define DATA_POLICY "default-src 'none'; frame-ancestors 'none'; sandbox"
 
-static const struct {
-    unsigned status;
-    const char *code;
-} failures[] = {
-    [ERR_INVALID] = {MHD_HTTP_BAD_REQUEST, "invalid"},
-    [ERR_UNAUTHORIZED] = {MHD_HTTP_UNAUTHORIZED, "unauthorized"},
-    [ERR_FORBIDDEN] = {MHD_HTTP_FORBIDDEN, "forbidden"},
-    [ERR_NOT_FOUND] = {MHD_HTTP_NOT_FOUND, "not_found"},
-    [ERR_CONFLICT] = {MHD_HTTP_CONFLICT, "conflict"},
-    [ERR_TOO_LARGE] = {MHD_HTTP_CONTENT_TOO_LARGE, "too_large"},
-    [ERR_BUSY] = {MHD_HTTP_SERVICE_UNAVAILABLE, "busy"},
-    [ERR_STORAGE] = {MHD_HTTP_INSUFFICIENT_STORAGE, "storage"},
-    [ERR_SYSTEM] = {MHD_HTTP_INTERNAL_SERVER_ERROR, "system"},
-};
-
-void reply_discard(struct exchange *exchange) {
+static void reply_discard(struct exchange *exchange) {
     if (exchange->response)
         MHD_destroy_response(exchange->response);
     exchange->response = NULL;
@@ -95,10 +81,8 @@ bool reply_stream(struct request *request, const char *type, struct stream strea
 void reply_failure(struct exchange *exchange) {
     struct request *request = &exchange->request;
     enum error_kind kind = exchange->failure.kind;
-    reply_json(request,
-               allocated(json_pack("{s:{s:s,s:o}}", "error", "code", failures[kind].code, "message",
-                                   json_text(str_from(exchange->failure.text)))));
-    exchange->status = failures[kind].status;
+    reply_json(request, failure_document(&exchange->failure));
+    exchange->status = failure_status(&exchange->failure);
     if (kind == ERR_BUSY)
         reply_header(request, "Retry-After", RETRY_AFTER_S);
     if (kind == ERR_UNAUTHORIZED)

@@ -7,5 +7,3 @@
 void reply_failure(struct exchange *exchange);
 // Adds the headers that every reply has, and hands it to the connection.
 enum MHD_Result reply_send(struct exchange *exchange);
-// Drops a reply that has not been sent.
-void reply_discard(struct exchange *exchange);

@@ -8,13 +8,15 @@ enum { SIGN_IN_MAX_BYTES = 1024 };
 static bool reply_session(struct request *request) {
     const struct caller *caller = &exchange_of(request)->caller;
     unsigned scopes = scopes_implied(caller->needs_token ? caller->token.scopes : SCOPE_ADMIN);
-    return reply_json(request,
-                      JSON_OBJECT_OF({"required", json_boolean(caller->needs_token)},
-                                     {"signed_in", json_boolean(caller->token.id != 0)},
-                                     {"name", json_text_or_null(caller->token.name)},
-                                     {"project", json_text_or_null(caller->token.project_name)},
-                                     {"scopes", scopes_json(scopes)},
-                                     {"version", json_string(RACEBOOK_VERSION)}));
+    bool is_stranger = caller->needs_token && !caller->token.id;
+    return reply_json(
+        request,
+        JSON_OBJECT_OF({"required", json_boolean(caller->needs_token)},
+                       {"signed_in", json_boolean(caller->token.id != 0)},
+                       {"name", json_text_or_null(caller->token.name)},
+                       {"project", json_text_or_null(caller->token.project_name)},
+                       {"scopes", scopes_json(scopes)},
+                       {"version", is_stranger ? json_null() : json_string(RACEBOOK_VERSION)}));
 }
 
 // Without a Path the cookie covers the folder of this route, under whatever prefix a proxy adds.

@@ -65,8 +65,7 @@ static int listen_at(const struct addrinfo *at, union address *bound, struct err
         return take(&fd);
     bool is_taken = errno == EADDRINUSE;
     error_fill_errno(err, "opening the port");
-    if (is_taken)
-        err->kind = ERR_CONFLICT;
+    err->kind = is_taken ? ERR_CONFLICT : ERR_SYSTEM;
     return -1;
 }
 

@@ -2,7 +2,6 @@
 
 #include "server/store/connection.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 // Queries that nest may have the same text, so one text can have several of these.
@@ -11,10 +10,6 @@ struct statement {
     bool is_in_use;
     struct statement *next;
 };
-
-static bool is_storage_errno(int code) {
-    return code == ENOSPC || code == EDQUOT || code == EFBIG || code == EROFS || code == EACCES;
-}
 
 static void fail_with(struct db *db, int code) {
     if (db->has_failed)
@@ -29,7 +24,7 @@ static void fail_with(struct db *db, int code) {
     if (primary == SQLITE_BUSY || primary == SQLITE_PROTOCOL)
         error_fill(&db->failure, ERR_BUSY, "the database is locked by another program");
     else if (primary == SQLITE_FULL || primary == SQLITE_READONLY || is_write ||
-             (is_io && is_storage_errno(sqlite3_system_errno(db->handle))))
+             (is_io && errno_is_storage(sqlite3_system_errno(db->handle))))
         error_fill(&db->failure, ERR_STORAGE,
                    "the database cannot be written, as its disk is full or read-only (%s)", cause);
     else

@@ -213,6 +213,16 @@ class Sessions(HostingCase):
         self.admin("token", "revoke", token)
         self.assertEqual(server.request("GET", f"{P}/races", headers=second).status, 401)
 
+    def test_a_stranger_learns_only_that_a_token_is_needed(self):
+        server = self.server()
+        revoked = self.token("admin", "--name", "release")
+        self.admin("token", "revoke", revoked)
+        nothing = {"required": True, "signed_in": False, "name": None, "project": None, "scopes": [], "version": None}
+        for token in (None, revoked):
+            self.assertEqual(self.ok(server.request("GET", "/api/v1/session", token=token)), nothing)
+        self.assertEqual(self.ok(server.request("DELETE", "/api/v1/session")), nothing)
+        self.assertTrue(self.ok(server.request("GET", "/api/v1/session", token=self.token("read")))["version"])
+
     def test_behind_a_proxy_with_a_path_prefix(self):
         server = self.server("--public-url", "https://ci.example/races/")
         browser = {"Origin": "https://ci.example"}

@@ -4,6 +4,7 @@
 
 import fcntl
 import re
+import select
 import socket
 import subprocess
 import time
@@ -58,12 +59,17 @@ class Requests(HostingCase):
         self.assertEqual(len(wire.reply().json["reports"]), 2)
 
         wire.head("POST", f"{P}/settings", "Transfer-Encoding: chunked")
-        wire.socket.sendall(chunk(b" " * 300000) + chunk(b""))
+        # Neither body has ended when its answer comes.
+        wire.socket.sendall(chunk(b" " * 300000))
         self.assert_refused(wire.reply(), 413, "262144 bytes")
+        wire = self.wire(server).head("POST", f"{P}/runs", f"Content-Length: {200 << 20}")
+        wire.socket.sendall(b"\xfd7zXZ\0" + bytes(100000))
+        self.assert_refused(wire.reply(), 400, "xz")
         wire = self.wire(server).head("PUT", f"{P}/binaries/{'0' * 40}", f"Content-Length: {(2 << 30) + 1}")
         self.assert_refused(wire.reply(), 413, "2048 MiB")
         # A client that sends everything before it listens must still get its answer.
-        self.assert_refused(server.request("POST", f"{P}/settings", b" " * (16 << 20)), 413, "262144 bytes")
+        for body in (b" " * (16 << 20), iter([b" " * (16 << 20)])):
+            self.assert_refused(server.request("POST", f"{P}/settings", body), 413, "262144 bytes")
         for body, words in ((b"{", "invalid JSON"), (b"[]", "JSON object"), (b'{"public": "\xff"}', "invalid JSON")):
             self.assert_refused(server.request("POST", f"{P}/settings", body), 400, words)
 
@@ -111,6 +117,7 @@ class Crowds(HostingCase):
         for wire, piece in ((slow_head, b"x"), (slow_body, b"x"), (endless, chunk(b" " * 65536))):
             with self.assertRaises(ConnectionError):
                 wait_for(lambda: wire.socket.sendall(piece), "the server to hang up")
+        self.assert_refused(slow_body.reply(), 408, "8 KiB/s")
         self.assertTrue(silent.is_hung_up())
         wait_for(lambda: not list((self.data / "tmp").iterdir()), "an empty tmp/")
         self.assertEqual(self.sql("SELECT count(*) FROM run"), [(0,)])
@@ -121,11 +128,30 @@ class Crowds(HostingCase):
         self.ok(server.request("GET", "/api/v1/projects"))
         time.sleep(1.1)
         self.ok(server.request("POST", f"{P}/runs", race_log("a")))
+        (gave_way,), _, _ = select.select([wire.socket for wire in stalled], [], [], 0)
+        self.assertRegex(gave_way.recv(1000), rb"(?s)^HTTP/1.1 503 .*Retry-After: 1.*limit of 64 uploads")
         for wire in stalled:
             wire.socket.close()
         idle = [self.wire(server) for _ in range(CONNECTIONS + 20)]
         self.ok(server.request("GET", f"{P}/races"))
-        self.assertTrue(idle[0].is_hung_up())
+        reply = idle[0].reply()
+        self.assert_refused(reply, 503, "limit of 256 connections")
+        self.assertEqual(reply.getheader("Retry-After"), "1")
+
+    def test_json_bodies_share_the_memory_of_uploads(self):
+        server = self.server()
+        body = b'{"public": [' + b"{}," * 87000 + b"{}]}"  # About 20 MiB once it is parsed, and then a 400.
+        wires = [self.wire(server).begin_body("POST", f"{P}/settings", len(body)) for _ in range(16)]
+        for wire in wires:
+            wire.socket.sendall(body[:-1])
+        wait_for(lambda: "128 MiB that all share" in server.log.read_text(), "a refusal")
+        self.ok(server.request("POST", f"{P}/settings", {"public": False}))
+        for wire in wires:
+            wire.socket.sendall(body[-1:])
+        statuses = [wire.reply().status for wire in wires]
+        self.assertEqual(set(statuses), {400, 503})
+        self.assertLessEqual(statuses.count(400), 4)
+        wait_for(lambda: server.request("POST", f"{P}/settings", body).status == 400, "the memory to be free")
 
     def test_overload_answers_503_while_pages_answer(self):
         server = self.server()

@@ -134,7 +134,9 @@ class Faults(HostingCase):
         for folder in folders:
             self.addCleanup(folder.chmod, 0o700)
             folder.chmod(0o500)
-        self.assert_refused(server.request("PUT", f"{P}/binaries/{'0' * 40}", b"\x7fELF"), 500, "Permission denied")
+        refused = server.request("PUT", f"{P}/binaries/{'0' * 40}", b"\x7fELF")
+        for words in ("the server's data folder", "Permission denied"):
+            self.assert_refused(refused, 507, words)
         for folder in folders:
             folder.chmod(0o700)
         self.assert_recovers(server, runs=1)
