@@ -177,7 +177,7 @@ static void diagnose_no_test(struct diagnosis *diagnosis, const struct processes
         diagnosis_problem(diagnosis,
                           "No instrumented test ran: no program was built with ThreadSanitizer.\n"
                           "OCaml needs a switch with ocaml-option-tsan and native code, not "
-                          "bytecode; C needs -fsanitize=thread, without -static-libtsan. "
+                          "bytecode; C needs -fsanitize=thread. "
                           "`racebook doctor` checks the set-up.");
     else
         diagnosis_problem(

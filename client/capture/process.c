@@ -120,18 +120,21 @@ static int compare_processes(const void *left, const void *right) {
     return by_name ? by_name : (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
 }
 
-// Once TSan has read its options, and until it has started, it writes where they say.
-static void claim_start_logs(struct processes *processes) {
+// TSan writes where its options say until the probe has started it, and for good if it is linked
+// statically. Such a log must not pass for another program's, as that would count as a test.
+static void claim_stray_logs(struct arena *arena, struct processes *processes) {
     size_t kept = 0;
     VEC_EACH (log, &processes->stray_logs) {
         struct process *owner = NULL;
         VEC_EACH (process, &processes->all)
-            if (process->record.stage == STAGE_STARTING && process_owns_log(process, *log))
+            if (process_owns_log(process, *log))
                 owner = process;
-        if (owner)
+        if (!owner)
+            processes->stray_logs.items[kept++] = *log;
+        else if (owner->record.stage == STAGE_STARTING)
             owner->start_log = *log;
         else
-            processes->stray_logs.items[kept++] = *log;
+            VEC_PUSH(arena, &owner->logs, *log);
     }
     processes->stray_logs.count = kept;
 }
@@ -162,7 +165,7 @@ bool processes_read(struct arena *arena, struct str folder, struct str root, int
     }
     VEC_EACH (log, &logs)
         VEC_PUSH(arena, &processes->stray_logs, *log);
-    claim_start_logs(processes);
+    claim_stray_logs(arena, processes);
     VEC_SORT(&processes->all, compare_processes);
     return true;
 }

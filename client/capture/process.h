@@ -16,7 +16,7 @@ struct process {
     struct str output; // The file in a dune build folder that is its standard output, or empty.
     bool is_alive;     // It or a fork of it still runs.
     struct str start_log;
-    str_vec logs; // Paths, sorted.
+    str_vec logs; // Paths.
 };
 
 struct processes {

@@ -22,6 +22,7 @@ enum function {
     EXIT,
     BARE_EXIT,
     QUICK_EXIT,
+    DAEMON,
     FUNCTION_COUNT
 };
 
@@ -39,7 +40,7 @@ struct call {
 static void *next(enum function function) {
     static const char *const names[FUNCTION_COUNT] = {"execve",      "execvpe",      "fexecve",
                                                       "posix_spawn", "posix_spawnp", "_exit",
-                                                      "_Exit",       "quick_exit"};
+                                                      "_Exit",       "quick_exit",   "daemon"};
     static void *found[FUNCTION_COUNT];
     if (!found[function])
         found[function] = dlsym(RTLD_NEXT, names[function]);
@@ -165,5 +166,13 @@ DEFINE_SPAWN(posix_spawnp, SPAWNP)
 DEFINE_EXIT(_exit, EXIT, STAGE_EXITED)
 DEFINE_EXIT(_Exit, BARE_EXIT, STAGE_LEFT)
 DEFINE_EXIT(quick_exit, QUICK_EXIT, STAGE_LEFT)
+
+// Its parent leaves by a call inside libc. Only on a failure does the recorded process return.
+EXPORT int daemon(int keeps_folder, int keeps_descriptors) {
+    enum probe_stage before = record_stage(STAGE_LEFT);
+    int result = NEXT(DAEMON, daemon)(keeps_folder, keeps_descriptors);
+    record_stage(before);
+    return result;
+}
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

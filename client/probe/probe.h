@@ -45,11 +45,17 @@ void exec_prepare(void);
 // Takes the probe out of an LD_PRELOAD that it was put back into.
 void exec_hide_probe(char **environment);
 
+// runtime.c
+
+typedef void runtime_start(void);
+// The function that starts the program's TSan and may be called twice, or NULL if it has none.
+runtime_start *runtime_find(void);
+
 // record.c
 
 // Returns `out`, which is empty on failure.
 const char *read_link(const char *link, char *out, size_t size);
 // Starts TSan and the record.
-void record_start(const char *executable, bool may_die);
+void record_start(runtime_start *start_tsan, const char *executable, bool may_die);
 // Does nothing in a fork, or in a program without a record. Returns the stage before.
 enum probe_stage record_stage(enum probe_stage stage);

@@ -4,7 +4,7 @@
 //   ID.record           one for each program with TSan that starts; ID is PID-NANOSECONDS
 //   ID.start.PID        what TSan printed while it started
 //   ID.log.PID          its reports; a forked child has a log of its own
-//   stray.PID           the reports of a program that the probe did not see
+//   stray.PID           what TSan wrote before the probe gave it a path, or where it could not
 //   kept/, linked/      hard links to binaries, named by build id. `kept` leads to the file system
 //                       of the data folder, and `linked` takes what cannot be linked there.
 #pragma once

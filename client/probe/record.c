@@ -13,7 +13,6 @@
 #include <time.h>
 #include <unistd.h>
 
-__attribute__((weak)) void __tsan_init(void);
 __attribute__((weak)) void __sanitizer_set_report_path(const char *path);
 __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
 // glibc's other name for sigaction. TSan does not intercept it, and goes on telling the program
@@ -184,19 +183,31 @@ static void log_to(const char *stem, const char *suffix) {
         __sanitizer_set_report_path(path);
 }
 
-void record_start(const char *executable, bool may_die) {
+// A runtime that cannot be given a path of its own would write over the log of the program that had
+// this pid before it.
+static void set_aside_stray_log(const char *pid, const char *time) {
+    char path[FILE_MAX_BYTES], aside[FILE_MAX_BYTES];
+    CHARS_JOIN(path, sizeof path, probe.folder, "/" PROBE_STRAY_LOG ".", pid);
+    CHARS_JOIN(aside, sizeof aside, path, "-", time);
+    syscall(SYS_renameat2, AT_FDCWD, path, AT_FDCWD, aside, 0);
+}
+
+void record_start(runtime_start *start_tsan, const char *executable, bool may_die) {
     int errno_before = errno;
     // The time is in the name because a program that another one execs has the same pid.
     struct timespec now;
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-    char stem[FILE_MAX_BYTES], pid[NUMBER_MAX_BYTES], time[NUMBER_MAX_BYTES];
-    CHARS_JOIN(stem, sizeof stem, probe.folder, "/",
-               format_number(pid, (uint64_t)syscall(SYS_getpid)), "-",
-               format_number(time, (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec));
+    char stem[FILE_MAX_BYTES], digits[2][NUMBER_MAX_BYTES];
+    const char *pid = format_number(digits[0], (uint64_t)syscall(SYS_getpid));
+    const char *time =
+        format_number(digits[1], (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    CHARS_JOIN(stem, sizeof stem, probe.folder, "/", pid, "-", time);
+    if (!__sanitizer_set_report_path)
+        set_aside_stray_log(pid, time);
     long fd = create_record(stem, executable, may_die);
     if (fd >= 0) {
         log_to(stem, PROBE_START_LOG);
-        __tsan_init();
+        start_tsan();
         log_to(stem, PROBE_LOG);
         dl_iterate_phdr(record_module, &fd);
         syscall(SYS_close, fd);

@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-__attribute__((weak)) void __tsan_init(void);
 __attribute__((weak)) const char *gnu_get_libc_version(void);
 
 // For a test that replaces ASAN_OPTIONS.
@@ -56,12 +55,13 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     // Only glibc passes a constructor these arguments.
     if (!gnu_get_libc_version || !find_folder())
         return;
-    if (__tsan_init) {
+    runtime_start *start_tsan = runtime_find();
+    if (start_tsan) {
         char executable[PATH_MAX];
         read_link("/proc/self/exe", executable, sizeof executable);
         restart_with_options(executable, arguments, environment);
         const char *may_die = environment_get(environment, PROBE_MAY_DIE_VARIABLE "=");
-        record_start(executable, may_die && *may_die);
+        record_start(start_tsan, executable, may_die && *may_die);
     }
     exec_prepare();
     exec_hide_probe(environment);

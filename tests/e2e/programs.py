@@ -76,6 +76,7 @@ STEPS = source(
         STEP("setuid") setuid(65534);
         STEP("fork") if (fork()) return wait(NULL) < 0;
         STEP("detach") if (fork()) return 0;
+        STEP("daemon") daemon(1, 1);
         STEP("nap") usleep(200000);
         STEP("read") getchar();
         STEP("exec") execl(argv[0], argv[0], argv[i + 1], NULL);
