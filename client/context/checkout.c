@@ -57,9 +57,11 @@ static struct str nearest_repository(struct arena *arena, struct str folder) {
     return arena_copy(arena, folder);
 }
 
-static struct str next_line(struct arena *arena, struct str *text) {
-    struct str line = {0};
-    str_next(text, '\n', &line);
+// Git's answer is read from its end, since the root's path comes first and may hold line breaks.
+static struct str take_last_line(struct arena *arena, struct str *text) {
+    str_eat_end(text, STR("\n"));
+    struct str line = str_after_last(*text, '\n');
+    text->len -= line.len;
     return arena_copy(arena, line);
 }
 
@@ -74,15 +76,20 @@ struct checkout checkout_read(struct arena *arena, struct str folder) {
     bool has_commit = git_finish(arena, head, &output);
     settings_finish(arena, settings, &checkout);
     checkout.default_branch = default_branch_finish(arena, default_branch);
-    checkout.root = next_line(arena, &output);
+    if (has_commit) {
+        branch = take_last_line(arena, &output);
+        checkout.head = take_last_line(arena, &output);
+    } else {
+        str_eat_end(&output, STR("\nHEAD\n")); // It repeats a name that it cannot resolve.
+    }
+    str_eat_end(&output, STR("\n"));
+    checkout.root = arena_copy(arena, output);
     if (!str_starts(checkout.root, STR("/")))
         return (struct checkout){.unreadable = nearest_repository(arena, folder)};
 
-    if (has_commit)
-        checkout.head = next_line(arena, &output);
-    else
-        git_run(arena, folder.ptr, GIT_ARGS("symbolic-ref", "--quiet", "HEAD"), &output);
-    branch = next_line(arena, &output);
+    if (!has_commit &&
+        git_run(arena, folder.ptr, GIT_ARGS("symbolic-ref", "--quiet", "HEAD"), &output))
+        branch = take_last_line(arena, &output);
     if (str_eat(&branch, STR("refs/heads/")))
         checkout.branch = branch;
     return checkout;

@@ -2,6 +2,7 @@
 
 #include "client/context/ci.h"
 #include "client/context/git.h"
+#include "client/context/label.h"
 #include "client/context/project.h"
 #include "client/context/remote.h"
 #include "common/limits.h"
@@ -89,18 +90,6 @@ static void settle_branch(struct arena *arena, const struct sources *from,
     }
 }
 
-static bool label_check(const char *option, struct str label, struct error *err) {
-    bool has_control = false;
-    for (size_t i = 0; i < label.len; i++)
-        has_control |= (unsigned char)label.ptr[i] < ' ' || label.ptr[i] == '\x7f';
-    if (label.len <= LABEL_MAX_BYTES && !has_control && text_is_valid(label))
-        return true;
-    return error_set(err, ERR_INVALID,
-                     "the %s must be UTF-8 of at most %d bytes with no control character; set it "
-                     "with --%s",
-                     option, LABEL_MAX_BYTES, option);
-}
-
 static void settle_folders(struct arena *arena, const struct sources *from, struct str working,
                            struct context *context) {
     struct str data = from->options->data;
@@ -130,8 +119,9 @@ bool context_read(struct arena *arena, const struct options *options, char *cons
     struct str base =
         first_of(base_name(options->base), first_of(from.ci.base, from.checkout.default_branch));
     *context = (struct context){
-        .suite =
-            arena_copy(arena, first_of(options->suite, text_cut(from.ci.job, LABEL_MAX_BYTES))),
+        .suite = arena_copy(
+            arena, first_of(options->suite,
+                            label_from_name(arena, text_cut(from.ci.job, LABEL_MAX_BYTES)))),
         .base = arena_copy(arena, base),
         .job_url = url_without_credentials(arena, from.ci.job_url),
         .head = from.checkout.head,
@@ -141,6 +131,10 @@ bool context_read(struct arena *arena, const struct options *options, char *cons
     project_identify(arena, options, &from.checkout, from.ci.repository, context);
     settle_commit(arena, &from, context);
     settle_branch(arena, &from, context);
+    if (options->branch.len == 0)
+        context->branch = label_from_name(arena, context->branch);
+    if (options->base.len == 0)
+        context->base = label_from_name(arena, context->base);
     if (str_equal(context->project, STR(".")) || str_equal(context->project, STR("..")))
         return error_set(err, ERR_INVALID, "a project cannot be called %s; set it with --project",
                          context->project.ptr);

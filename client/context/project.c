@@ -1,6 +1,7 @@
 #include "client/context/project.h"
 
 #include "client/context/git.h"
+#include "client/context/label.h"
 #include "client/context/remote.h"
 #include "common/file.h"
 #include "common/limits.h"
@@ -57,7 +58,8 @@ void project_identify(struct arena *arena, const struct options *options,
         file_read(arena, context->project_memo.ptr, LABEL_MAX_BYTES, &context->project, &err) &&
         context->project.len > 0)
         return;
-    context->project = remote.project.len ? remote.project : str_after_last(context->home, '/');
+    context->project = label_from_name(
+        arena, remote.project.len ? remote.project : str_after_last(context->home, '/'));
     if (context->project.len == 0)
         context->project = STR("default");
 }
