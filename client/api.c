@@ -219,7 +219,7 @@ static bool exchange_run(struct exchange *exchange, struct error *err) {
         if (api->is_local && (api->local.lock_fd < 0 || attempt > 1) &&
             !local_server_connect(&api->local, api->context->data.ptr, err)) {
             err->kind = ERR_SYSTEM;
-            return error_wrap(err, "opening the local data");
+            return error_wrap(err, "opening the local data (--data names another folder)");
         }
         if (send_once(exchange, err) && answer_check(exchange, err))
             return true;

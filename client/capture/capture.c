@@ -7,6 +7,7 @@
 #include "client/capture/environment.h"
 #include "client/capture/folder.h"
 #include "client/capture/paths.h"
+#include "client/capture/salvage.h"
 #include "common/file.h"
 
 #include <string.h>
@@ -57,6 +58,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
     if (!folder_create(binaries.ptr, 0700, err) ||
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
+    salvage_mark(&scratch, submission->folder, &folder);
     struct command command = {
         .arguments = submission->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
@@ -73,6 +75,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
         round->is_interrupted = result.is_interrupted;
         examine(capture, &folder, &result, round);
     }
+    salvage_unmark(&scratch, submission->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
     if (!result.has_stragglers)
         capture_folder_remove(&folder);

@@ -5,13 +5,7 @@
 #include "client/capture/paths.h"
 #include "common/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
-
-enum { COPY_BYTES = 16 << 20 };
 
 struct collector {
     struct capture *capture;
@@ -23,23 +17,6 @@ struct collector {
 
 struct str collect_binaries_folder(struct arena *arena, const struct submission *submission) {
     return arena_format(arena, "%s/binaries", submission->folder.ptr);
-}
-
-static bool move_file(const char *from, const char *to, struct error *err) {
-    if (rename(from, to) == 0)
-        return true;
-    if (errno != EXDEV)
-        return error_errno(err, "moving %s to %s", from, to);
-    SCOPED(fd_release) int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    SCOPED(fd_release) int target = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    ssize_t copied = source < 0 || target < 0 ? -1 : 1;
-    while (copied > 0)
-        copied = sendfile(target, source, NULL, COPY_BYTES);
-    if (copied == 0)
-        return true;
-    error_fill_errno(err, "copying %s to %s", from, to);
-    unlink(to);
-    return false;
 }
 
 // A module's path may be relative, or in a sandbox that is gone.
@@ -65,7 +42,7 @@ static struct str find_binary(struct collector *collector, const struct process 
     struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,
                                      STR_ARG(module.build_id));
     struct error not_linked;
-    if ((access(kept.ptr, R_OK) == 0 || move_file(linked.ptr, kept.ptr, &not_linked)) &&
+    if ((access(kept.ptr, R_OK) == 0 || path_move(linked.ptr, kept.ptr, &not_linked)) &&
         str_equal(build_id_of_file(scratch, kept.ptr), module.build_id))
         return kept;
     struct str original = find_original(scratch, process, module.path);
@@ -162,7 +139,7 @@ static void add_log(struct collector *collector, struct str path, const struct l
         .round = submission->rounds,
     };
     struct error err;
-    if (!move_file(path.ptr, log.path.ptr, &err)) {
+    if (!path_move(path.ptr, log.path.ptr, &err)) {
         diagnosis_problem(collector->diagnosis, "Reports are lost: %s", err.text);
         return;
     }
@@ -206,9 +183,12 @@ static void collect_stray(struct collector *collector, struct str path) {
     if (!scan_log(collector, path, &scan))
         return;
     add_log(collector, path, &scan, NULL);
-    diagnosis_warning(collector->diagnosis,
-                      "Some reports come from a program that racebook could not watch, such as one "
-                      "linked with -static-libtsan. They count, but its crash would go unnoticed.");
+    if (scan.report_count == 0)
+        return;
+    diagnosis_warning(
+        collector->diagnosis,
+        "Some reports come from a program that racebook could not watch, such as a fork "
+        "of one linked with -static-libtsan. They count, but its crash would go unnoticed.");
 }
 
 void collect(struct capture *capture, struct str folder, const struct processes *processes,

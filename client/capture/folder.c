@@ -61,8 +61,8 @@ static bool create_below(struct arena *arena, const char *given, struct str keep
     if (strpbrk(parent, " \t\n:'\"$%") ||
         strlen(parent) + OWN_NAMES_MAX_BYTES > PROBE_FOLDER_MAX_BYTES)
         return error_set(err, ERR_INVALID, "the path %s cannot stand in LD_PRELOAD", parent);
-    // The dot hides it from dune, should it be within the project.
-    folder->outer = arena_format(arena, "%s/.racebook-%.12s", parent, digest_random().hex);
+    folder->outer =
+        arena_format(arena, "%s/" CAPTURE_FOLDER_PREFIX "%.12s", parent, digest_random().hex);
     folder->path = arena_format(arena, "%s/%.20s", folder->outer.ptr, digest_random().hex);
     if (fill(arena, keep, folder, err))
         return true;

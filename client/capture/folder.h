@@ -5,6 +5,9 @@
 #include "common/arena.h"
 #include "common/error.h"
 
+// Of the outer folder's name. The dot hides it from dune, should it be within the project.
+#define CAPTURE_FOLDER_PREFIX ".racebook-"
+
 struct capture_folder {
     struct str path;
     struct str outer; // Holds nothing but `path`.

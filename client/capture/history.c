@@ -67,9 +67,10 @@ void history_add_outcome(struct history *history, const struct capture *capture,
                          const struct outcome *outcome) {
     MAP_EACH (entry, &capture->programs) {
         const struct captured_program *ran = entry->value;
-        bool has_failed = outcome->has_verdict
-                              ? texts_contain(&outcome->failed_programs, ran->program.name)
-                              : ran->has_reports;
+        // The server names every program that has ever shown a race that fails this run.
+        bool has_failed =
+            ran->has_reports &&
+            (!outcome->has_verdict || texts_contain(&outcome->failed_programs, ran->program.name));
         if (!has_failed)
             continue;
         struct str version =

@@ -1,12 +1,18 @@
 #include "client/capture/paths.h"
 
 #include "common/buffer.h"
+#include "common/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { COPY_BYTES = 16 << 20 };
 
 struct str path_parent(struct str path) {
     size_t slash = str_find_last(path, STR("/"));
@@ -52,4 +58,21 @@ bool texts_contain(const str_vec *texts, struct str text) {
 void texts_add_once(struct arena *arena, str_vec *texts, struct str text) {
     if (!texts_contain(texts, text))
         VEC_PUSH(arena, texts, arena_copy(arena, text));
+}
+
+bool path_move(const char *from, const char *to, struct error *err) {
+    if (rename(from, to) == 0)
+        return true;
+    if (errno != EXDEV)
+        return error_errno(err, "moving %s to %s", from, to);
+    SCOPED(fd_release) int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    SCOPED(fd_release) int target = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    ssize_t copied = source < 0 || target < 0 ? -1 : 1;
+    while (copied > 0)
+        copied = sendfile(target, source, NULL, COPY_BYTES);
+    if (copied == 0)
+        return true;
+    error_fill_errno(err, "copying %s to %s", from, to);
+    unlink(to);
+    return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
+#include "common/error.h"
 
 #include <dirent.h>
 
@@ -11,6 +12,8 @@ struct str path_parent(struct str path);
 struct str path_below(struct str path, struct str folder);
 // Whether `folder` has an entry called `name`.
 bool path_has(struct str folder, const char *name);
+// Renames a file, or copies it if `to` is on another file system.
+MUST_USE bool path_move(const char *from, const char *to, struct error *err);
 // Absolute and without links. Empty if it does not exist.
 struct str path_resolve(struct arena *arena, const char *path);
 

@@ -153,18 +153,22 @@ static int upload_kept_runs(struct session *session, const str_vec *folders) {
 int command_upload(struct session *session) {
     const struct options *options = &session->options;
     str_vec kept = {0};
-    bool has_logs = false;
+    bool has_logs = false, has_empty_outbox = false;
     VEC_EACH (operand, &options->operands) {
         str_vec found = outbox_find(&session->arena, *operand);
         VEC_EACH (folder, &found)
             VEC_PUSH(&session->arena, &kept, *folder);
         has_logs |= found.count == 0;
+        // What else lies there is of runs that were killed or are under way.
+        has_empty_outbox |= found.count == 0 && outbox_is_at(session, *operand);
     }
-    if (kept.count == 0)
+    if (kept.count == 0 && !has_empty_outbox)
         return upload_logs(session);
 
     const char *mistake = NULL;
-    if (has_logs)
+    if (has_empty_outbox)
+        mistake = "the outbox holds no kept run";
+    else if (has_logs)
         mistake = "a kept run cannot be uploaded together with other logs";
     else if (options->json && kept.count > 1)
         mistake = "--json prints one run, so name one kept run";

@@ -1,14 +1,10 @@
 #include "client/upload/bundle.h"
 
 #include "client/shell.h"
-#include "client/upload/stream.h"
 #include "common/digest.h"
-#include "common/file.h"
 #include "common/limits.h"
 #include "common/text.h"
 
-#include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { COMMAND_MAX_BYTES = 4000 };
@@ -198,29 +194,4 @@ json_t *bundle_send(struct session *session, const struct bundle *bundle, struct
         .progress_label = "the logs",
     };
     return api_send(session->api, &call, err);
-}
-
-static bool log_may_hold_reports(const char *path) {
-    SCOPED(fd_release) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stream stream = {.fd = fd, .name = path};
-    SCOPED(buffer_release) struct buffer window = {0};
-    const struct str mark = STR("ThreadSanitizer");
-    struct error err;
-    for (struct str piece; stream_next(&stream, &piece, &err);) {
-        buffer_add(&window, piece);
-        // Compressed text and UTF-16 both hold NUL bytes.
-        if (memchr(piece.ptr, '\0', piece.len) || str_contains(buffer_str(&window), mark))
-            return true;
-        buffer_resize(&window, 0);
-        buffer_add(&window,
-                   str_slice(piece, piece.len > mark.len ? piece.len - mark.len : 0, piece.len));
-    }
-    return stream.has_failed;
-}
-
-bool bundle_may_hold_reports(const struct bundle *bundle) {
-    VEC_EACH (log, &bundle->logs)
-        if (log_may_hold_reports(log->path.ptr))
-            return true;
-    return false;
 }

@@ -20,8 +20,6 @@ void bundle_release(struct bundle *bundle);
 
 // Starts an upload, and gives the server's answer or NULL.
 json_t *bundle_send(struct session *session, const struct bundle *bundle, struct error *err);
-// False only if it is plain, without a server, that no log holds a word from ThreadSanitizer.
-bool bundle_may_hold_reports(const struct bundle *bundle);
 
 // The file that --baseline names, else the checkout's racebook.baseline if there is one, else
 // empty.

@@ -4,6 +4,7 @@
 #include "client/terminal/run_view.h"
 #include "client/upload/conversation.h"
 #include "client/upload/exports.h"
+#include "client/upload/glance.h"
 #include "client/upload/outbox.h"
 #include "common/file.h"
 
@@ -67,6 +68,27 @@ static void keep(struct session *session, const struct delivery *delivery) {
     }
 }
 
+// Says why not. The server would have, and the table of statuses puts this before its absence.
+static bool may_prove_something(struct session *session, const struct bundle *bundle) {
+    bool has_text = json_get_bool(bundle->envelope, "allow_empty");
+    VEC_EACH (log, &bundle->logs) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct glance glance = glance_at_log(&scratch, log->path.ptr);
+        has_text |= glance.may_hold_reports;
+        if (glance.fatal_line.len == 0)
+            continue;
+        terminal_note(&session->log, STYLE_BAD, "error",
+                      arena_format(&scratch, "%.*s: ThreadSanitizer gave up: %s",
+                                   STR_ARG(log->name), glance.fatal_line.ptr));
+        return false;
+    }
+    if (!has_text)
+        terminal_note(
+            &session->log, STYLE_BAD, "error",
+            STR("the upload holds no ThreadSanitizer text; --allow-empty lets that pass"));
+    return has_text;
+}
+
 static int handle_failure(struct session *session, const struct delivery *delivery,
                           const struct error *err) {
     const struct bundle *bundle = delivery->bundle;
@@ -79,15 +101,10 @@ static int handle_failure(struct session *session, const struct delivery *delive
     bool is_unreadable = err->kind == ERR_INVALID || err->kind == ERR_TOO_LARGE;
     if (is_unreadable) {
         status = STATUS_USAGE;
-    } else if (status == STATUS_OK && !is_captured(delivery) &&
-               !json_get_bool(bundle->envelope, "allow_empty") &&
-               !bundle_may_hold_reports(bundle)) {
-        status = STATUS_INCONCLUSIVE;
-        terminal_note(
-            &session->log, STYLE_BAD, "error",
-            STR("the upload holds no ThreadSanitizer text; --allow-empty lets that pass"));
     } else if (status == STATUS_OK) {
-        status = STATUS_NO_VERDICT;
+        status = is_captured(delivery) || may_prove_something(session, bundle)
+                     ? STATUS_NO_VERDICT
+                     : STATUS_INCONCLUSIVE;
     }
     session_fail(session, status, err);
     // Sending such a log again would not help, and its owner still has it.
@@ -136,6 +153,7 @@ struct outcome delivery_submit(struct session *session, const struct delivery *d
         outbox_mention(session);
 
     int before = status_before_verdict(delivery->bundle);
-    outcome.status = before ? before : receipt.status ? receipt.status : shown;
+    int judged = before ? before : receipt.status;
+    outcome.status = shown == STATUS_USAGE || judged == STATUS_OK ? shown : judged;
     return outcome;
 }

@@ -1,6 +1,7 @@
 #include "client/upload/outbox.h"
 
 #include "client/capture/paths.h"
+#include "client/capture/salvage.h"
 #include "client/context/remote.h"
 #include "client/shell.h"
 #include "client/upload/stream.h"
@@ -9,8 +10,10 @@
 #include "common/local_server.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,6 +37,33 @@ static bool create_in(struct arena *arena, const char *parent, const char *patte
     return mkdtemp((char *)folder->ptr) || error_errno(err, "creating a folder in %s", parent);
 }
 
+// Gives the descriptor that holds the lock, or -1.
+static int lock_folder(const char *path, int operation) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || flock(fd, operation) == 0)
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+// A run's folder is locked for as long as its client lives. Until it is, the lock on the outbox
+// keeps other clients from taking it for a killed run's.
+static bool create_locked(struct arena *arena, const char *outbox, const char *pattern,
+                          struct str *folder, struct error *err) {
+    SCOPED(fd_release) int guard = lock_folder(outbox, LOCK_SH);
+    if (!create_in(arena, outbox, pattern, folder, err))
+        return false;
+    lock_folder(folder->ptr, LOCK_EX); // Never closed.
+    return true;
+}
+
+static bool is_under_way(struct str folder) {
+    SCOPED(fd_release) int lock = lock_folder(folder.ptr, LOCK_SH | LOCK_NB);
+    return lock < 0 && errno == EWOULDBLOCK;
+}
+
 bool outbox_create(struct session *session, struct str *folder, struct error *err) {
     struct arena *arena = &session->arena;
     const char *outbox = inside(arena, session->context.data, OUTBOX_NAME).ptr;
@@ -41,7 +71,7 @@ bool outbox_create(struct session *session, struct str *folder, struct error *er
     time_t now = time(NULL);
     strftime(pattern, sizeof(pattern), "%Y%m%d-%H%M%S-XXXXXX", gmtime_r(&now, &(struct tm){0}));
     if (local_data_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
-        create_in(arena, outbox, pattern, folder, err))
+        create_locked(arena, outbox, pattern, folder, err))
         return true;
     const char *temporary = getenv("TMPDIR");
     struct error second;
@@ -126,6 +156,12 @@ struct str outbox_command(struct session *session, struct str folder) {
     return arena_copy(&session->arena, buffer_str(&command));
 }
 
+bool outbox_is_at(struct session *session, struct str path) {
+    struct arena *arena = &session->arena;
+    struct str outbox = path_resolve(arena, inside(arena, session->context.data, OUTBOX_NAME).ptr);
+    return outbox.len > 0 && str_equal(path_resolve(arena, path.ptr), outbox);
+}
+
 bool outbox_holds_run(struct str folder) {
     return path_has(folder, RECORD_NAME);
 }
@@ -145,15 +181,38 @@ str_vec outbox_find(struct arena *arena, struct str folder) {
     DIR *listing = str_ends(folder, STR("/" OUTBOX_NAME)) ? opendir(folder.ptr) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct str path = inside(arena, folder, entry->d_name);
-        if (outbox_holds_run(path))
+        if (outbox_holds_run(path) && !is_under_way(path))
             VEC_PUSH(arena, &kept, path);
     }
     VEC_SORT(&kept, compare_paths);
     return kept;
 }
 
+// A folder with no record and no client is that of a run that was killed.
+static void clear_killed_runs(struct session *session, struct str outbox) {
+    outbox = path_resolve(&session->arena, outbox.ptr);
+    SCOPED(fd_release) int guard = outbox.len ? lock_folder(outbox.ptr, LOCK_EX | LOCK_NB) : -1;
+    SCOPED(listing_release) DIR *listing = guard >= 0 ? opendir(outbox.ptr) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        struct str folder = inside(&session->arena, outbox, entry->d_name);
+        if (entry->d_name[0] == '.' || !listing_is_folder(listing, entry) || is_under_way(folder) ||
+            outbox_holds_run(folder))
+            continue;
+        struct error err;
+        if (salvage_run(folder))
+            session_warn(
+                session,
+                "a run was killed before it ended, and its logs were never judged. Read or "
+                "upload them, and delete their folder: %s",
+                folder.ptr);
+        else if (!folder_remove(folder.ptr, &err))
+            session_warn(session, "%s", err.text);
+    }
+}
+
 void outbox_mention(struct session *session) {
     struct str outbox = inside(&session->arena, session->context.data, OUTBOX_NAME);
+    clear_killed_runs(session, outbox);
     size_t count = outbox_find(&session->arena, outbox).count;
     if (count > 0)
         session_warn(session, "%zu other run%s not been uploaded: %s", count,

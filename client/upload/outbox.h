@@ -15,11 +15,13 @@ MUST_USE bool outbox_keep(struct session *session, struct str folder, struct bun
                           struct error *err);
 // The command that uploads the runs kept at `folder`.
 struct str outbox_command(struct session *session, struct str folder);
-// Warns if runs are waiting in the session's outbox.
+// Warns if runs are waiting in the session's outbox. Of a killed run it keeps only the logs.
 void outbox_mention(struct session *session);
 
+bool outbox_is_at(struct session *session, struct str path);
 bool outbox_holds_run(struct str folder);
-// `folder` if it holds a kept run, or if it is an outbox its kept runs, oldest first.
+// `folder` if it holds a kept run, or if it is an outbox its kept runs, oldest first, less those
+// that another client is still uploading.
 str_vec outbox_find(struct arena *arena, struct str folder);
 // Reads a kept run, and the name of its project. The bundle names only files inside the folder.
 MUST_USE bool outbox_load(struct arena *arena, struct str folder, struct bundle *bundle,

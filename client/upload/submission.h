@@ -49,7 +49,7 @@ struct preview {
 struct outcome {
     int status; // To exit with.
     bool has_verdict;
-    str_vec failed_programs; // The names of those with a new or regressed report.
+    str_vec failed_programs; // The names of those that have shown a race that fails.
 };
 
 // Call before the command runs: takes the tree, and checks the baseline file, the binaries that

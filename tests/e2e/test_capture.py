@@ -25,6 +25,7 @@ class EveryReport(Case):
             "$T stock fork till": 2,
             "$T stock fork": 1,
             "$T stock exec till": 2,
+            "$T stock daemon till": 2,
             "$T chdir close stock _exit": 1,
             "(sleep 0.2; $T detach nap stock) &": 1,
             "TSAN_OPTIONS='exitcode=9 halt_on_error=1 log_path=stderr' $T stock till": 2,
@@ -72,6 +73,19 @@ class EveryReport(Case):
         self.assertEqual(document["races"][0]["sites"][0]["file"], "my test.c")
         self.assertEqual(checkout.git("status", "--porcelain"), "")
 
+    def test_names_that_cannot_be_labels(self):
+        checkout = checkout_with(self)
+        checkout.git("checkout", "-qb", os.fsdecode(b"caf\xe9"))
+        checkout.root = checkout.root.rename(self.scratch / os.fsdecode(b"two\nlines\xff"))
+        compile_c(checkout.root, "test_gcc", STEPS)
+        document, _ = run(checkout, "./test_gcc stock", expect=66)
+        self.assertEqual((document["project"], document["branch"]), ("two%0Alines%FF", "caf%E9"))
+        self.assertEqual(document["races"][0]["sites"][0]["line"], STEPS.splitlines().index("RACE(stock)") + 1)
+        self.assertFalse((self.scratch / "two").exists())
+
+    def test_a_result_file_that_fails_late_comes_first(self):
+        run(checkout_with(self), "./test_gcc stock", "--sarif", "/dev/full", expect=2)
+
     def test_binaries_reach_the_server_when_removed_or_opened_late(self):
         checkout = checkout_with(self)
         compile_c(checkout.root, "plugin", PRELUDE + "RACE(late)\n", flags=("-shared", "-fPIC"))
@@ -86,8 +100,13 @@ class EveryReport(Case):
     def test_a_program_that_hides_its_runtime(self):
         checkout = self.checkout(server=self.server())
         compile_c(checkout.root, "static", STEPS, flags=("-static-libtsan",))
-        document, _ = run(checkout, "./static stock", expect=66)
-        self.assertIn("-static-libtsan", " ".join(document["warnings"]))
+        self.assertEqual(run(checkout, "./static")[0]["programs"], ["static"])
+        scripts = {"env -i ./static stock; true": 1, "./static stock exec till": 2, "./static stock fork till": 2}
+        for script, count in scripts.items():
+            with self.subTest(script):
+                self.assertEqual(len(run(checkout, script, expect=66)[0]["reports"]), count)
+        document, _ = run(checkout, "./static; ./static segv; true", expect=70)
+        self.assertIn("static crashed", " ".join(document["problems"]))
 
     def test_an_inner_racebook_takes_over(self):
         checkout = checkout_with(self)
@@ -145,6 +164,7 @@ class ProvesNothing(Case):
             shutil.copy(checkout.root / "test_gcc", checkout.root / name)
         tools = "./ocamlopt.opt stock; ./dune; .ppx/1/ppx.exe stock"
         self.assert_inconclusive(checkout, tools, "only build tools")
+        self.assert_inconclusive(checkout, "TSAN_OPTIONS=verbosity=1 ./dune", "only build tools")
         document, _ = run(checkout, f"{tools}; ./ocaml_foo_test.exe")
         self.assertEqual((document["programs"], document["reports"]), (["ocaml_foo_test.exe"], []))
         self.assertIn("ocamlopt.opt", " ".join(document["warnings"]))
@@ -178,3 +198,10 @@ class ProvesNothing(Case):
             self.assert_inconclusive(checkout, script, "test_gcc failed the gate last time")
         compile_c(checkout.root, "test_gcc", CLEAN)
         self.assertEqual(run(checkout, script)[0]["verdict"], "pass")
+
+    def test_a_skipped_test_that_did_not_fail_last_time(self):
+        checkout = checkout_with(self)
+        shutil.copy(checkout.root / "test_gcc", checkout.root / "other")
+        for status, script in ((66, "./other stock"), (66, "./other; ./test_gcc stock"), (0, "./test_gcc")):
+            checkout.write({"script": script})
+            run(checkout, ". ./script", expect=status)

@@ -112,6 +112,16 @@ class Conversation(Case):
             self.peer.script = {"/uploads": [refusal(403)]}
             self.shop.racebook("upload", *options, "-", stdin=b"all tests passed\n", expect=status)
 
+    def test_fatal_error_proves_nothing_even_with_no_verdict(self):
+        logs = {
+            b"==7==FATAL: ThreadSanitizer: unexpected memory mapping 0x5a-0x5b\n": 70,
+            b"x" * 65530 + b"ThreadSanitizer:DEADLYSIGNAL\n": 70,
+            b"+ grep 'FATAL: ThreadSanitizer' log\n": 69,
+        }
+        for log, status in logs.items():
+            self.peer.script = {"/uploads": [refusal(403)]}
+            self.shop.racebook("upload", "-", stdin=log, expect=status)
+
     def test_kept_run_names_no_file_outside_its_folder(self):
         self.peer.script = {"/uploads": [refusal(403)]}
         self.upload(expect=69)

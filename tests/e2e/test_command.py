@@ -108,3 +108,20 @@ class Command(Case):
         process.stdout.readline()
         process.kill()
         self.assertEqual(process.communicate(timeout=60)[0], "")
+
+    def test_a_killed_run_leaves_its_logs_and_nothing_else(self):
+        checkout = checkout_with(self)
+        outbox = checkout.root / ".racebook/outbox"
+        for steps in ("", "stock"):
+            process = self.start(checkout, "sh", "-c", f"./test_gcc {steps}; echo ready; exec sleep 600")
+            process.stdout.readline()
+            self.assertNotIn("killed", checkout.racebook("run", "--", "./test_gcc").stderr)
+            self.assertEqual(len(list(outbox.iterdir())), 1)
+            process.kill()
+            process.communicate(timeout=60)
+        self.assertIn("no kept run", checkout.racebook("upload", outbox, expect=2).stderr)
+        stderr = checkout.racebook("run", "--", "./test_gcc").stderr
+        [folder] = outbox.iterdir()
+        self.assertIn(str(folder.resolve()), stderr)
+        self.assertEqual(list(self.scratch.glob(".racebook-*")), [])
+        self.assertEqual(len(checkout.json("upload", folder, expect=66)["reports"]), 1)

@@ -1,0 +1,12 @@
+// What the client can tell of a log by itself, for when no server reads it.
+#pragma once
+
+#include "common/arena.h"
+
+struct glance {
+    bool may_hold_reports; // Also if the log is compressed, UTF-16 or unreadable.
+    struct str fatal_line; // The first with which TSan plainly gave up, or empty.
+};
+
+// Reads in constant memory.
+struct glance glance_at_log(struct arena *arena, const char *path);
