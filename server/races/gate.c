@@ -1,10 +1,13 @@
 #include "server/races/gate.h"
 
+#include <string.h>
+
 struct judge {
     struct book *book;
     struct code *code;
     const struct gate *gate;
     const struct match *matches;
+    struct map members; // A set of matches and their sites, for deadlocks and the like.
 };
 
 static bool is_known(const struct judge *judge, struct cover cover) {
@@ -69,29 +72,43 @@ static bool holds(const site_vec *sites, const struct site *site) {
 // Fills `sites` if each place of the finding is a different site of the pair, and none is left.
 static bool is_same_set(const struct judge *judge, const struct finding *finding,
                         const struct pair *pair, struct site **sites) {
+    if (pair->sites.count != finding->sides.count && !finding->is_partial)
+        return false;
     site_vec used = {sites, 0, finding->sides.count};
     for (size_t side = 0; side < finding->sides.count; side++) {
-        VEC_EACH (site, &match_of(judge, finding, side)->sites) {
-            if (used.count == side && holds(&pair->sites, *site) && !holds(&used, *site))
+        VEC_EACH (site, &pair->sites) {
+            const void *key[] = {match_of(judge, finding, side), *site};
+            if (used.count == side && map_get(&judge->members, MAP_KEY(key)) &&
+                !holds(&used, *site))
                 sites[used.count++] = *site;
         }
         if (used.count == side)
             return false;
     }
-    return used.count == pair->sites.count || finding->is_partial;
+    return true;
+}
+
+// Many deadlocks can share one place, so the search starts from the place that the fewest have.
+static const site_vec *fewest_sites(const struct judge *judge, const struct finding *finding) {
+    const site_vec *fewest = &match_of(judge, finding, 0)->sites;
+    for (size_t side = 1; side < finding->sides.count; side++) {
+        const site_vec *sites = &match_of(judge, finding, side)->sites;
+        fewest = sites->count < fewest->count ? sites : fewest;
+    }
+    return fewest;
 }
 
 static void choose_set(const struct judge *judge, const struct finding *finding,
                        struct ruling *ruling) {
-    VEC_EACH (site, &match_of(judge, finding, 0)->sites) {
+    struct site **sites = ARENA_NEW(judge->book->arena, struct site *, finding->sides.count);
+    const site_vec *candidates = fewest_sites(judge, finding);
+    VEC_EACH (site, candidates) {
         VEC_EACH (pair, &(*site)->pairs) {
             bool is_better = !ruling->pair || (!is_known(judge, ruling->pair->cover) &&
                                                is_known(judge, (*pair)->cover));
-            struct site **sites =
-                ARENA_NEW(judge->book->arena, struct site *, finding->sides.count);
             if (is_better && !(*pair)->is_link && is_same_set(judge, finding, *pair, sites)) {
                 ruling->pair = *pair;
-                ruling->sites = sites;
+                memcpy(ruling->sites, sites, finding->sides.count * sizeof(struct site *));
             }
         }
     }
@@ -232,10 +249,14 @@ static void judge_finding(const struct judge *judge, const struct finding *findi
 
 struct ruling *gate_judge(struct book *book, struct code *code, const struct gate *gate,
                           const struct findings *findings, const struct match *matches) {
-    struct judge judge = {book, code, gate, matches};
+    struct judge judge = {.book = book, .code = code, .gate = gate, .matches = matches};
     for (size_t i = 0; i < findings->places.count; i++) {
-        VEC_EACH (site, &matches[i].sites)
+        VEC_EACH (site, &matches[i].sites) {
             book_open_race(book, (*site)->race);
+            const void *key[] = {&matches[i], *site};
+            if (!findings->places.items[i]->is_collision)
+                map_add(book->arena, &judge.members, MAP_KEY(key));
+        }
     }
     // Being in one race proves no connection known: the run that first showed it merged them.
     VEC_EACH (pair, &book->pairs) {
