@@ -54,6 +54,23 @@ static struct place *intern_place(struct maker *maker, struct place place) {
     return entry->value;
 }
 
+// A bare address may be in the runtime or an interceptor, where all races would be one and the
+// first would vouch for the rest. So its callers in the same binary are part of its name.
+static struct str name_by_address(struct arena *arena, const struct stack *stack, size_t position) {
+    const struct frame *frame = stack->frames.items[position];
+    struct str name = arena_format(arena, "%.*s+0x%" PRIx64,
+                                   STR_ARG(str_after_last(frame->module, '/')), frame->offset);
+    SCOPED(buffer_release) struct buffer callers = {0};
+    for (size_t i = position + 1; i < stack->frames.count && frame->line == 0; i++) {
+        if (str_equal(stack->frames.items[i]->module, frame->module))
+            buffer_format(&callers, "%" PRIx64 " ", stack->frames.items[i]->offset);
+    }
+    if (callers.len == 0)
+        return name;
+    return arena_format(arena, "%.*s (stack %.8s)", STR_ARG(name),
+                        digest_of(buffer_str(&callers)).hex);
+}
+
 static struct place place_at(struct maker *maker, const struct stack *stack, size_t position) {
     const struct frame *frame = stack->frames.items[position];
     const struct origin *origin = origin_at(maker, stack, position);
@@ -67,9 +84,7 @@ static struct place place_at(struct maker *maker, const struct stack *stack, siz
     if (position > 0)
         place.spot.callee = origin_at(maker, stack, position - 1)->name.stable;
     if (frame->symbol.len == 0)
-        place.symbol = place.spot.function =
-            arena_format(maker->arena, "%.*s+0x%" PRIx64,
-                         STR_ARG(str_after_last(frame->module, '/')), frame->offset);
+        place.symbol = place.spot.function = name_by_address(maker->arena, stack, position);
     if (origin->file)
         place.spot.file_hash = origin->file->hash;
     if (origin->owner != OWNER_PROJECT) {
@@ -167,10 +182,10 @@ static void add_stackless_side(struct maker *maker, struct finding *finding) {
 static void add_files(struct maker *maker, struct finding *finding, const struct stack *stack) {
     for (size_t i = 0; i < stack->frames.count; i++) {
         const struct origin *origin = origin_at(maker, stack, i);
+        finding->has_untold_files |= origin->is_untold;
         if (origin->owner != OWNER_PROJECT)
             continue;
         maker->findings.has_inlining |= origin->unit_file != NULL;
-        finding->has_untold_files |= !origin->file && !origin->is_generated;
         const struct tree_file *files[] = {origin->file, origin->unit_file};
         for (size_t f = 0; f < COUNT(files); f++) {
             bool is_listed = !files[f];

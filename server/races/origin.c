@@ -149,7 +149,6 @@ static bool find_unit(struct survey *survey, const struct frame *frame, struct o
         origin->path = file->path;
         return !tree_is_vendored(survey->tree, file->path);
     }
-    origin->is_generated = !tree_find_stem(survey->tree, str_after_last(name->unit, '.'));
     return is_own || name->in_executable || map_get(&survey->own_libraries, up_to(name->unit, '.'));
 }
 
@@ -246,6 +245,13 @@ static enum owner native_owner(const struct survey *survey, const struct frame *
     return !file && may_be_own(survey, frame) ? OWNER_PROJECT : OWNER_DEPENDENCY;
 }
 
+// Linked with the project's code, from a file that is neither in the checkout nor a package's.
+static bool may_be_generated(const struct survey *survey, const struct frame *frame) {
+    return frame->file.len > 0 && map_get(&survey->lined_modules, frame->module) &&
+           !plumbing_is_installed(frame->file) && !plumbing_looks_vendored(frame->file) &&
+           !file_at(survey, frame);
+}
+
 static void find_native(const struct survey *survey, const struct frame *frame,
                         struct origin *origin) {
     origin->owner = native_owner(survey, frame, origin);
@@ -254,6 +260,7 @@ static void find_native(const struct survey *survey, const struct frame *frame,
         origin->line = frame->line;
     } else if (origin->owner == OWNER_DEPENDENCY) {
         origin->library = native_library(frame, &origin->name);
+        origin->is_untold = may_be_generated(survey, frame);
     }
 }
 
@@ -268,6 +275,9 @@ struct origin *origins_find(struct arena *arena, const struct log *log, const st
             find_ocaml(&survey, log->frames.items[i], skips, origin);
         else
             find_native(&survey, log->frames.items[i], origin);
+        // Dune's own wrappers and test runners hold no code of anybody's.
+        origin->is_untold |= origin->owner == OWNER_PROJECT && !origin->file &&
+                             !str_ends(origin->path, STR(".ml-gen"));
         origin->is_skipped = rules_skip(skips, origin->name.stable);
     }
     return origins;

@@ -22,9 +22,9 @@ struct origin {
     uint32_t line;
     const struct tree_file *file;      // NULL without a checkout, and for others' code.
     const struct tree_file *unit_file; // The symbol's, where that is another of the project's.
-    bool is_generated; // An OCaml unit of the project's that has no file in the checkout.
-    bool is_inlined;   // The symbol belongs to another file than the position does.
-    bool is_skipped;   // A helper that the project asked to look through.
+    bool is_untold;  // It is or may be the project's, and no file shows whether it has changed.
+    bool is_inlined; // The symbol belongs to another file than the position does.
+    bool is_skipped; // A helper that the project asked to look through.
 };
 
 // One origin for each frame of the log, by the frame's index. `tree` is NULL without a checkout.

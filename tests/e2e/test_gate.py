@@ -102,6 +102,18 @@ class Gate(BankCase):
         rare = self.race("Account.read", "Account.deposit")
         self.assertEqual(self.statuses(rare, rare.replace("SUMMARY", spawn + "SUMMARY")), ["known", "new"])
 
+    def test_generated_code_is_never_taken_for_unchanged(self):
+        self.repo.commit({"lib/stubs.c": "void poke(void) {\n  cell = 1;\n}\n"})
+        poke = ["poke lib/stubs.c:2"]
+        self.adopt(self.race("Account.deposit"), self.race(poke))
+        runner = "camlDune__exe__Runner.entry lib/.bank.inline-tests/runner.ml-gen:1"
+        reports = [
+            self.race(["camlBank__Table.fill_3 lib/table.ml:2"], "Account.deposit"),
+            self.race(["fill /ci/build/table.c:2"], poke),
+            self.race(["Account.read", runner], "Account.deposit"),
+        ]
+        self.assertEqual(self.statuses(*reports), ["new", "new", "known"])
+
     def test_a_wholly_new_race_in_unchanged_code_fails_and_is_called_old(self):
         self.adopt(self.race("Account.deposit"))
         report = self.upload(self.race("Audit.push"))["reports"][0]
@@ -159,6 +171,19 @@ class Gate(BankCase):
         reports = self.upload(*logs)["reports"]
         self.assertEqual([report["status"] for report in reports], ["known", "new", "new"])
         self.assertEqual([report["race"] == known for report in reports], [True, False, False])
+
+    def test_thousands_of_deadlocks_that_share_a_place_keep_their_ids(self):
+        log = "".join(written_logs.deadlock("outer a.c:1", f"inner{n} b.c:{n + 1}") for n in range(1500))
+        runs = [self.hosted.request("POST", "/api/v1/projects/bare/runs", f"{n}\n{log}".encode()).json for n in (1, 2)]
+        first, second = ([report["race"] for report in run["reports"]] for run in runs)
+        self.assertEqual((len(set(first)), second), (1500, first))
+
+    def test_an_address_without_a_symbol_vouches_only_for_its_own_stack(self):
+        def called_from(offset):
+            return written_logs.race(["<null> <null>"] * 2).replace("app+0x20", f"app+{offset}")
+
+        self.adopt(called_from("0x500"))
+        self.assertEqual(self.statuses(called_from("0x500"), called_from("0x600")), ["known", "new"])
 
     def test_domains_that_leave_no_frame_are_told_by_where_they_were_spawned(self):
         def spawned_in(name):
