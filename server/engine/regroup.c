@@ -17,7 +17,10 @@ struct replay {
     json_t *modules;
     struct analysis analysis;
     struct grouping grouping;
-    struct pair **old_pairs; // By finding.
+    struct pair **old_pairs;      // By finding.
+    struct verdict *old_verdicts; // By finding.
+    bool is_baseline;
+    bool is_proposal; // Of a commit, but no baseline run.
 };
 
 static void replay_release(struct replay *replay) {
@@ -100,8 +103,30 @@ static void keep_old_sites(struct replay *replay, const struct finding *finding)
         ruling->sites[side] = sites[side] ? sites[side] : ruling->sites[side];
 }
 
+static bool has_same_functions(const struct pair *pair, const struct pair *old) {
+    VEC_EACH (site, &pair->sites) {
+        bool is_there = false;
+        VEC_EACH (other, &old->sites)
+            is_there |= function_equal((*site)->spot.function, (*other)->spot.function);
+        if (!is_there)
+            return false;
+    }
+    return true;
+}
+
+// A proposed change that was taken for an older race, such as a helper's, may now turn out to hold
+// a new one. Nobody has decided about that, so it must not come out accepted.
+static bool may_inherit(const struct replay *replay, size_t finding, const struct pair *pair) {
+    struct verdict verdict = replay->old_verdicts[finding];
+    if (!replay->is_proposal)
+        return true;
+    if (verdict.status == STATUS_NEW)
+        return verdict.reason != REASON_MORE_FUNCTIONS;
+    return has_same_functions(pair, replay->old_pairs[finding]);
+}
+
 // What people decided about a report's old sites holds for its new ones.
-static void inherit(struct pair *pair, const struct pair *old) {
+static void inherit(const struct replay *replay, struct pair *pair, const struct pair *old) {
     struct cover of_sites = old->sites.items[0]->cover;
     VEC_EACH (site, &old->sites) {
         of_sites.is_accepted &= (*site)->cover.is_accepted;
@@ -112,13 +137,15 @@ static void inherit(struct pair *pair, const struct pair *old) {
         cover_add(&(*site)->cover, of_sites);
         (*site)->is_changed = true;
     }
-    cover_add(&pair->cover, old->cover);
+    struct cover of_pair = old->cover;
+    of_pair.is_shown &= replay->is_baseline;
+    cover_add(&pair->cover, of_pair);
     pair->is_changed = true;
 }
 
 struct move {
     struct race *from, *to;
-    bool is_to_new;
+    bool is_to_heir; // `to` has no state or history yet, and takes those of `from`.
 };
 
 typedef VEC(struct move) move_vec;
@@ -134,9 +161,12 @@ static move_vec group_again(struct replay *replay, struct regroup_result *result
         const struct pair *old = replay->old_pairs[(*finding)->index];
         if (!old || pair == old)
             continue;
-        inherit(pair, old);
+        bool inherits = may_inherit(replay, (*finding)->index, pair);
+        if (inherits)
+            inherit(replay, pair, old);
+        bool is_blank = pair->race->id == 0 || (old->race->is_known && !pair->race->is_known);
         pair->added_reports += pair->id == 0; // Not a link; the recount gives the true number.
-        VEC_PUSH(replay->arena, &moves, (struct move){old->race, pair->race, pair->race->id == 0});
+        VEC_PUSH(replay->arena, &moves, (struct move){old->race, pair->race, inherits && is_blank});
         result->reports += (int64_t)(*finding)->report_count;
     }
     return moves;
@@ -147,7 +177,7 @@ static void settle(struct replay *replay, const move_vec *moves) {
     struct db *db = replay->db;
     struct map done = {0};
     VEC_EACH (move, moves) {
-        if (move->is_to_new && map_add(replay->arena, &done, MAP_KEY(move->to)))
+        if (move->is_to_heir && map_add(replay->arena, &done, MAP_KEY(move->to)))
             race_bequeath(db, race_survivor(move->from)->id, move->to->id);
     }
     struct book *book = shelf_open(db, replay->arena, replay->project, STR(""));
@@ -207,9 +237,14 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
                           .code = &replay->analysis.code,
                           .findings = findings};
     replay->old_pairs = ARENA_NEW(replay->arena, struct pair *, findings->all.count);
-    for (size_t i = 0; i < replay->log.reports.count; i++)
-        replay->old_pairs[findings->of_report[i]->index] =
-            shelf_pair(grouping->book, hits[i]->pair);
+    replay->old_verdicts = ARENA_NEW(replay->arena, struct verdict, findings->all.count);
+    replay->is_baseline = stored.is_baseline;
+    replay->is_proposal = !stored.is_baseline && stored.commit.len > 0;
+    for (size_t i = 0; i < replay->log.reports.count; i++) {
+        size_t finding = findings->of_report[i]->index;
+        replay->old_pairs[finding] = shelf_pair(grouping->book, hits[i]->pair);
+        replay->old_verdicts[finding] = hits[i]->verdict;
+    }
     grouping->matches = matches_find(grouping->book, grouping->code, findings, true);
     grouping->rulings = gate_judge(grouping->book, grouping->code, &(struct gate){.rules = &rules},
                                    findings, grouping->matches);

@@ -166,10 +166,12 @@ bool triage_merge(struct triage *triage, struct error *err) {
     struct book *book = open_book(triage);
     struct race *survivor = NULL;
     size_t merged = 0;
+    bool has_regressed = false;
     VEC_EACH (id, &triage->races) {
         struct race *race = shelf_race(book, *id);
         if (!race || race == survivor || race->sites.count == 0)
             continue;
+        has_regressed |= race->is_regressed;
         if (survivor && race->is_set != survivor->is_set)
             return error_set(err, ERR_CONFLICT, "a %.*s and a %.*s cannot be one race",
                              STR_ARG(survivor->kind), STR_ARG(race->kind));
@@ -191,7 +193,9 @@ bool triage_merge(struct triage *triage, struct error *err) {
         (*site)->is_split = false;
     }
     save_book(triage, book);
-    race_settle_merge(triage->db, survivor->id);
+    // Only accepting ends a regression.
+    if (!has_regressed)
+        race_settle_merge(triage->db, survivor->id);
     return true;
 }
 

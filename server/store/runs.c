@@ -116,11 +116,16 @@ struct stored_run run_load(struct db *db, struct arena *arena, int64_t run) {
     struct stored_run stored = {0};
     SCOPED(query_release)
     struct query q = db_query(
-        db, "SELECT tree, base, revision, programs, reports FROM run WHERE id = ?1", SQL_INT(run));
+        db, "SELECT tree, base, revision, programs, reports, is_baseline FROM run WHERE id = ?1",
+        SQL_INT(run));
     if (query_next(&q))
-        stored = (struct stored_run){query_int(&q, 0),        query_str(&q, 1, arena),
-                                     query_str(&q, 2, arena), query_str(&q, 3, arena),
-                                     query_str(&q, 4, arena), {0}};
+        stored = (struct stored_run){query_int(&q, 0),
+                                     query_str(&q, 1, arena),
+                                     query_str(&q, 2, arena),
+                                     query_str(&q, 3, arena),
+                                     query_str(&q, 4, arena),
+                                     query_int(&q, 5),
+                                     {0}};
     SCOPED(query_release)
     struct query hits =
         db_query(db,

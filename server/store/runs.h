@@ -53,6 +53,7 @@ id_vec runs_with_logs(struct db *db, struct arena *arena, int64_t project);
 struct stored_run {
     int64_t tree;
     struct str base, commit, programs, reports;
+    bool is_baseline;
     hit_vec hits;
 };
 

@@ -78,6 +78,15 @@ class Triage(BankCase):
         self.repo.racebook("merge", known, unknown)
         self.assertEqual(self.statuses(self.race("Audit.push"), self.race("Account.deposit")), ["known", "new"])
 
+    def test_merging_ends_no_regression_and_starts_none(self):
+        reports = [self.race(name) for name in ("Account.deposit", "Audit.push", "Guard.set")]
+        back, other, fixed = self.adopt(*reports)
+        self.repo.racebook("resolve", back, fixed)
+        self.repo.racebook("merge", other, fixed)
+        self.assertEqual(self.statuses(*reports), ["regressed", "known", "known"])
+        self.repo.racebook("merge", back, other)
+        self.assertEqual(self.statuses(reports[0]), ["regressed"])
+
     def test_a_site_that_was_split_off_stays_apart_and_known(self):
         reports = [self.race("Account.deposit"), self.race("Account.read", "Account.deposit")]
         race, same = self.adopt(*reports)
@@ -108,6 +117,19 @@ class Triage(BankCase):
         self.assertEqual(self.statuses(*reports, through_helper("Account.reset")), ["known", "known", "new"])
         first_run = self.hosted.request("GET", "/api/v1/projects/bank/runs/1").json
         self.assertEqual([report["status"] for report in first_run["reports"]], ["new", "new"])
+
+    def test_skipping_a_helper_uncovers_the_race_that_it_hid_in_a_pull_request(self):
+        old, fresh = (self.race(["Guard.set", caller]) for caller in ("Account.deposit", "Audit.push"))
+        (race,) = self.races_of(old)
+        self.repo.racebook("ignore", race, "--reason", "harmless")
+        self.branch("topic")
+        self.edit("lib/audit.ml", "entry trail", "entry trail; ()")
+        self.assertEqual(self.statuses(old, fresh), ["ignored", "ignored"])
+        self.repo.racebook("skip", "Guard")
+        run = self.upload(old, fresh)
+        self.assertEqual([report["status"] for report in run["reports"]], ["ignored", "new"])
+        shown = [self.show(report["race"]) for report in run["reports"]]
+        self.assertEqual([(each["id"] == race, each["state"]) for each in shown], [(True, "ignored"), (False, "open")])
 
     def test_regrouping_unchanged_logs_changes_nothing(self):
         deposit, _ = self.adopt(
