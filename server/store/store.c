@@ -9,10 +9,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { IDLE_READERS_MAX = 4, BUSY_WAIT_AGAIN_MS = 200 };
+enum {
+    IDLE_READERS_MAX = 4,
+    BUSY_WAIT_AGAIN_MS = 200,
+    FOLDER_MAX_BYTES = 480, // SQLite's limit is 512, with the names of its files.
+};
 
 struct store {
     struct arena arena;
@@ -38,6 +43,11 @@ static bool lock_folder(struct store *store, const char *folder, struct error *e
     store->folder = realpath(folder, NULL);
     if (!store->folder)
         return error_errno(err, "opening the folder %s", folder);
+    if (strlen(store->folder) > FOLDER_MAX_BYTES)
+        return error_set(err, ERR_INVALID,
+                         "the path %s is too long for a data folder, whose limit is %d bytes; name "
+                         "another with --data",
+                         store->folder, FOLDER_MAX_BYTES);
     const char *path = path_of(store, "server.lock");
     store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (store->lock < 0)

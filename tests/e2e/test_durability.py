@@ -153,6 +153,13 @@ class Faults(HostingCase):
         self.assertIn(self.upload(server, "lost").status, (500, 507))
         self.assertEqual(server.request("GET", "/healthz").status, 503)
 
+    def test_a_folder_whose_path_is_too_long(self):
+        deep = self.scratch.resolve() / ("d" * 200) / ("d" * 200)
+        longest = deep / ("d" * (480 - len(f"{deep}/")))
+        self.admin("token", "create", "--project", "shop", "--scope", "read", data=longest)
+        refused = self.admin("--listen", "127.0.0.1:0", data=longest / ("é" * 100), expect=2)
+        self.assertRegex(refused.stderr, "the path .* is too long .* 480 bytes; name another with --data")
+
     def assert_refused_untouched(self, words):
         before = (self.data / "racebook.db").read_bytes()
         token = ("token", "create", "--project", "shop", "--scope", "read")
