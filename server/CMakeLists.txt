@@ -1,4 +1,4 @@
-# Each module may use those that it names here, and no other.
+# A module may use those that it names here, and all that they may use (docs/architecture.md).
 racebook_module(tsan tsan common PkgConfig::libzstd PkgConfig::zlib)
 racebook_module(symbols symbols tsan PkgConfig::libdw PkgConfig::libelf stdc++)
 racebook_module(races races symbols m)
