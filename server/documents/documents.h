@@ -23,6 +23,10 @@ json_t *run_brief_document(struct view *view, int64_t row);
 // {"races": [race], "next": null} for these rows of the race table, in their order. A merged race
 // stands for its survivor, and each race is listed once.
 json_t *race_list_document(struct view *view, const id_vec *races);
+// The same as text, with `head`'s fields, of which there is at least one. It holds one race's
+// values at a time, so use it for a list that can be long.
+void race_list_write(struct buffer *out, struct view *view, const id_vec *races,
+                     const json_t *head);
 
 // A race with its details. `pair` picks the report to show, and `run` shows the race as that run
 // had it. Each is a row, and counts for nothing if it is 0 or has no report of the race.

@@ -96,14 +96,35 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
         {"fixed_commit", json_text_or_null(row->fixed_commit)});
 }
 
+// NULL if the race is in the set `listed` already, or is gone.
+static json_t *document_once(struct view *view, struct map *listed, int64_t row) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct viewed_race race = race_load(view, &scratch, row);
+    bool is_wanted = race.row.id != 0 && map_add(view->arena, listed, MAP_KEY(race.row.id));
+    return is_wanted ? race_document(view, &scratch, &race) : NULL;
+}
+
 json_t *race_list_document(struct view *view, const id_vec *races) {
     json_t *array = json_array();
     struct map listed = {0};
     VEC_EACH (row, races) {
-        SCOPED(arena_release) struct arena scratch = {0};
-        struct viewed_race race = race_load(view, &scratch, *row);
-        if (race.row.id != 0 && map_add(view->arena, &listed, MAP_KEY(race.row.id)))
-            json_array_append_new(array, race_document(view, &scratch, &race));
+        json_t *race = document_once(view, &listed, *row);
+        if (race)
+            json_array_append_new(array, race);
     }
     return JSON_OBJECT_OF({"races", array}, {"next", json_null()});
+}
+
+void race_list_write(struct buffer *out, struct view *view, const id_vec *races,
+                     const json_t *head) {
+    json_write_up_to_array(out, head, "races");
+    struct map listed = {0};
+    VEC_EACH (row, races) {
+        SCOPED(json_release) json_t *race = document_once(view, &listed, *row);
+        if (race && listed.entries.count > 1)
+            buffer_add_char(out, ',');
+        if (race)
+            json_write(out, race);
+    }
+    buffer_add(out, STR("]}\n"));
 }

@@ -1,6 +1,7 @@
 // What the administrator's commands, and `racebook web`, ask of a running server.
 #include "common/json_fields.h"
 #include "common/limits.h"
+#include "server/documents/view.h"
 #include "server/engine/regroup.h"
 #include "server/http/router.h"
 #include "server/store/browse_projects.h"
@@ -14,7 +15,7 @@
 static bool listen_post(struct request *request, struct error *err) {
     struct http_server *server = exchange_of(request)->listener->server;
     return http_server_listen(server, json_get_str(request->json, "address"), err) &&
-           reply_json(request, json_pack("{s:o}", "url", json_text(http_server_url(server))));
+           reply_json(request, JSON_OBJECT_OF({"url", json_text(http_server_url(server))}));
 }
 
 static bool tokens_get(struct request *request, struct error *err) {
@@ -26,15 +27,14 @@ static bool tokens_get(struct request *request, struct error *err) {
     VEC_EACH (token, &tokens) {
         if (project.len > 0 && !str_equal(project, token->project_name))
             continue;
-        json_array_append_new(list,
-                              JSON_OBJECT_OF({"id", json_sprintf("%lld", (long long)token->id)},
-                                             {"project", json_text(token->project_name)},
-                                             {"name", json_text(token->name)},
-                                             {"scopes", scopes_json(token->scopes)},
-                                             {"created_at", json_text(token->created_at)},
-                                             {"revoked_at", json_text_or_null(token->revoked_at)}));
+        json_array_append_new(
+            list,
+            JSON_OBJECT_OF({"id", json_id(token->id)}, {"project", json_text(token->project_name)},
+                           {"name", json_text(token->name)}, {"scopes", scopes_json(token->scopes)},
+                           {"created_at", json_text(token->created_at)},
+                           {"revoked_at", json_text_or_null(token->revoked_at)}));
     }
-    return reply_json(request, json_pack("{s:o}", "tokens", list)) && db_check(db, err);
+    return reply_json(request, JSON_OBJECT_OF({"tokens", list})) && db_check(db, err);
 }
 
 static bool tokens_post(struct request *request, struct error *err) {
@@ -50,7 +50,7 @@ static bool tokens_post(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
     struct str secret = token_create(db, request->arena, project_ensure(db, project), scopes, name);
     return store_commit(db, err) &&
-           reply_json(request, json_pack("{s:o}", "token", json_text(secret)));
+           reply_json(request, JSON_OBJECT_OF({"token", json_text(secret)}));
 }
 
 // It takes the token itself too, since one that has leaked is known by nothing else.
@@ -68,7 +68,7 @@ static bool revoke_post(struct request *request, struct error *err) {
         return false;
     if (!exists)
         return error_set(err, ERR_NOT_FOUND, "there is no such token: `token list` shows the ids");
-    return reply_json(request, json_pack("{s:o}", "id", json_sprintf("%lld", (long long)id)));
+    return reply_json(request, JSON_OBJECT_OF({"id", json_id((int64_t)id)}));
 }
 
 static bool find_projects(struct request *request, id_vec *projects, struct error *err) {

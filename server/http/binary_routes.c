@@ -1,5 +1,6 @@
 // Uploading executables, libraries and debug files.
 
+#include "common/json_fields.h"
 #include "common/limits.h"
 #include "server/engine/binary_upload.h"
 #include "server/http/route.h"
@@ -24,12 +25,9 @@ static bool binary_put(struct request *request, struct error *err) {
     struct binary_outcome outcome;
     if (!binary_upload_finish(request->sink.state, request->project_name, &outcome, err))
         return false;
-    json_t *warnings = json_array();
-    VEC_EACH (warning, &outcome.warnings)
-        json_array_append_new(warnings, json_text(*warning));
-    return reply_json(request, json_pack("{s:o, s:I, s:o}", "build_id", json_text(outcome.build_id),
-                                         "runs_updated", (json_int_t)outcome.runs_updated,
-                                         "warnings", warnings));
+    return reply_json(request, JSON_OBJECT_OF({"build_id", json_text(outcome.build_id)},
+                                              {"runs_updated", json_integer(outcome.runs_updated)},
+                                              {"warnings", json_texts(outcome.warnings)}));
 }
 
 const struct route binary_routes[] = {

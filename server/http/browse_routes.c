@@ -13,10 +13,6 @@
 
 enum { PAGE_USUAL = 50, PAGE_MAX = 1000, SEARCH_MAX_WORDS = 8 };
 
-static struct view *view_of(struct request *request, struct db *db) {
-    return view_create(request->arena, db, request->project, request->base_url);
-}
-
 static bool limit_read(const struct request *request, size_t *limit, struct error *err) {
     struct str text = request_query(request, "limit");
     uint64_t number = PAGE_USUAL;
@@ -60,7 +56,7 @@ static bool projects_get(struct request *request, struct error *err) {
 
 static bool project_get(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    return reply_document(request, db, project_document(view_of(request, db)), err);
+    return reply_document(request, db, project_document(request_view(request, db)), err);
 }
 
 static bool words_read(const struct request *request, str_vec *words, struct error *err) {
@@ -97,9 +93,9 @@ static bool races_get(struct request *request, struct error *err) {
 
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     struct race_page page = browse_race_page(db, request->arena, request->project, &filter);
-    json_t *list = JSON_SET(race_list_document(view_of(request, db), &page.races),
-                            {"next", cursor_document(request, orders[order], page.next_rank)});
-    return reply_document(request, db, list, err);
+    json_t *head =
+        JSON_OBJECT_OF({"next", cursor_document(request, orders[order], page.next_rank)});
+    return reply_races(request, db, &page.races, head, err);
 }
 
 static bool race_named(const struct request *request, struct db *db, int64_t *race,
@@ -128,7 +124,8 @@ static bool race_get(struct request *request, struct error *err) {
         (run_id.len > 0 && !run_named(request, db, run_id, &run, err)))
         return false;
     return reply_document(
-        request, db, race_details_document(view_of(request, db), race, (int64_t)pair, run), err);
+        request, db, race_details_document(request_view(request, db), race, (int64_t)pair, run),
+        err);
 }
 
 static bool runs_get(struct request *request, struct error *err) {
@@ -141,7 +138,7 @@ static bool runs_get(struct request *request, struct error *err) {
     filter.limit = limit + 1;
 
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    struct view *view = view_of(request, db);
+    struct view *view = request_view(request, db);
     id_vec runs = browse_runs(db, request->arena, request->project, filter);
     json_t *array = json_array();
     for (size_t i = 0; i < runs.count && i < limit; i++)

@@ -46,8 +46,7 @@ static bool log_get(struct request *request, struct error *err) {
 
 static bool suppressions_get(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    struct view *view = view_create(request->arena, db, request->project, request->base_url);
-    return reply_document(request, db, suppressions_document(view), err);
+    return reply_document(request, db, suppressions_document(request_view(request, db)), err);
 }
 
 const struct route export_routes[] = {

@@ -1,9 +1,14 @@
 #include "server/http/reading.h"
 
 #include "common/text.h"
+#include "server/documents/documents.h"
 #include "server/store/browse_runs.h"
 
 enum { QUOTED_MAX_BYTES = 64 };
+
+struct view *request_view(const struct request *request, struct db *db) {
+    return view_create(request->arena, db, request->project, request->base_url);
+}
 
 bool run_named(const struct request *request, struct db *db, struct str id, int64_t *run,
                struct error *err) {
@@ -37,4 +42,12 @@ bool reply_document(struct request *request, struct db *db, json_t *document, st
         return reply_json(request, document);
     json_decref(document);
     return false;
+}
+
+bool reply_races(struct request *request, struct db *db, const id_vec *races, json_t *head,
+                 struct error *err) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    race_list_write(&text, request_view(request, db), races, head);
+    json_decref(head);
+    return db_check(db, err) && reply_buffer(request, JSON_TYPE, &text);
 }

@@ -3,6 +3,8 @@
 
 #include "server/http/route.h"
 
+// Of the project in the path (documents/documents.h).
+struct view *request_view(const struct request *request, struct db *db);
 // The row of the run that `id` names in the request's project: a number, or "latest".
 MUST_USE bool run_named(const struct request *request, struct db *db, struct str id, int64_t *run,
                         struct error *err);
@@ -13,3 +15,6 @@ MUST_USE bool request_choice(const struct request *request, const char *paramete
 // reply_json, unless a query for the document failed.
 MUST_USE bool reply_document(struct request *request, struct db *db, json_t *document,
                              struct error *err);
+// Answers with race_list_write, unless a query failed. Takes the reference to `head`.
+MUST_USE bool reply_races(struct request *request, struct db *db, const id_vec *races, json_t *head,
+                          struct error *err);

@@ -53,7 +53,7 @@ bool reply_json(struct request *request, json_t *value) {
     json_write(&text, value);
     json_decref(value);
     buffer_add_char(&text, '\n');
-    return reply_buffer(request, "application/json", &text);
+    return reply_buffer(request, JSON_TYPE, &text);
 }
 
 bool reply_file(struct request *request, const char *type, int fd, uint64_t size) {

@@ -11,6 +11,7 @@
 #include <sys/types.h>
 
 #define PROJECT_PATH "/api/v1/projects/{project}"
+#define JSON_TYPE "application/json"
 
 struct request;
 

@@ -17,8 +17,6 @@ enum {
     HTML_MAX_RACES = 100,
 };
 
-#define JSON_TYPE "application/json"
-
 enum format {
     FORMAT_JSON,
     FORMAT_SUMMARY,

@@ -14,7 +14,8 @@ static json_t *settings_document(struct request *request, struct db *db, int64_t
         webhook = JSON_OBJECT_OF({"url", json_text(hook.url)}, {"secret", json_text(hook.secret)},
                                  {"pending", json_integer(hook.pending)},
                                  {"last_error", json_text_or_null(hook.last_error)});
-    return json_pack("{s:b,s:o}", "public", settings_is_public(db, project), "webhook", webhook);
+    return JSON_OBJECT_OF({"public", json_boolean(settings_is_public(db, project))},
+                          {"webhook", webhook});
 }
 
 static bool settings_get(struct request *request, struct error *err) {

@@ -1,10 +1,11 @@
 // What monitoring asks for.
+#include "common/json_fields.h"
 #include "server/http/exchange.h"
 #include "server/store/usage.h"
 
 static bool health_get(struct request *request, struct error *err) {
     if (store_check_health(request->engine->store, err))
-        return reply_json(request, json_pack("{s:s}", "status", "ok"));
+        return reply_json(request, JSON_OBJECT_OF({"status", json_string("ok")}));
     // A monitor expects 503, whatever the cause.
     err->kind = ERR_BUSY;
     return false;

@@ -5,6 +5,7 @@
 #include "server/engine/bundle.h"
 #include "server/engine/ingest.h"
 #include "server/engine/source_batch.h"
+#include "server/http/reading.h"
 #include "server/http/run_reply.h"
 #include "server/store/projects.h"
 
@@ -121,9 +122,8 @@ static json_t *finished_document(struct request *request, int64_t run, struct er
                           {"verdict", json_text(json_get_str(brief, "verdict"))});
 }
 
-// What a conversation ends with, once nothing is missing. NULL is a failure.
-typedef json_t *ending(struct request *request, struct conversation *conversation,
-                       struct error *err);
+// What a conversation ends with, once nothing is missing. It replies, as a handler does.
+typedef bool ending(struct request *request, struct conversation *conversation, struct error *err);
 
 static bool converse(struct request *request, struct conversation *conversation, ending *end,
                      struct error *err) {
@@ -135,18 +135,18 @@ static bool converse(struct request *request, struct conversation *conversation,
     if (!ingest_missing(request->engine, conversation->upload, &missing, err))
         return false;
     if (!is_anything(&missing))
-        return reply_json(request, end(request, conversation, err));
+        return end(request, conversation, err);
     conversation->is_spare = false;
     return reply_json(request, missing_document(&missing));
 }
 
-static json_t *end_with_run(struct request *request, struct conversation *conversation,
-                            struct error *err) {
+static bool end_with_run(struct request *request, struct conversation *conversation,
+                         struct error *err) {
     int64_t run = 0;
     if (!ingest_finish(request->engine, conversation->upload, &run, err))
-        return NULL;
+        return false;
     conversation->run = run;
-    return finished_document(request, run, err);
+    return reply_json(request, finished_document(request, run, err));
 }
 
 static bool finish_post(struct request *request, struct error *err) {
@@ -156,9 +156,9 @@ static bool finish_post(struct request *request, struct error *err) {
     return conversation && converse(request, conversation, end_with_run, err);
 }
 
-static json_t *end_with_preview(struct request *request, struct conversation *conversation,
-                                struct error *err) {
-    return ingest_preview(request->engine, conversation->upload, err);
+static bool end_with_preview(struct request *request, struct conversation *conversation,
+                             struct error *err) {
+    return reply_json(request, ingest_preview(request->engine, conversation->upload, err));
 }
 
 static bool preview_post(struct request *request, struct error *err) {
@@ -189,19 +189,16 @@ static bool read_baseline_request(struct request *request, struct baseline_reque
                      "races must be an array of ids, run an id and prune true or false");
 }
 
-static json_t *end_with_baseline(struct request *request, struct conversation *conversation,
-                                 struct error *err) {
+static bool end_with_baseline(struct request *request, struct conversation *conversation,
+                              struct error *err) {
     struct baseline_request wanted;
     if (!read_baseline_request(request, &wanted, err))
-        return NULL;
-    SCOPED(json_release)
+        return false;
     json_t *file = ingest_baseline(request->engine, conversation->upload, &wanted, err);
     if (!file)
-        return NULL;
+        return false;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    struct view *view = view_create(request->arena, db, request->project, request->base_url);
-    json_object_update_new(file, race_list_document(view, &wanted.accepted));
-    return db_check(db, err) ? json_incref(file) : NULL;
+    return reply_races(request, db, &wanted.accepted, JSON_SET(file, {"next", json_null()}), err);
 }
 
 static bool baseline_post(struct request *request, struct error *err) {
