@@ -24,6 +24,7 @@ enum {
     FIRST_PORT = 20000, // The range ends below the ports that the kernel hands out by itself.
     PORT_COUNT = 10000,
     START_TIMEOUT_MS = 600 * 1000, // A start may have to migrate a large database.
+    FOLDER_MAX_BYTES = 490,        // SQLite takes paths of 512, with the names of its own files.
     BUSY_FIRST_PAUSE_MS = 5,
     BUSY_LAST_PAUSE_MS = 10 * 1000,
 };
@@ -107,7 +108,12 @@ static struct str read_line(int fd, char *line, size_t capacity) {
 static bool server_start(const struct local_server *server, const char *folder, struct error *err) {
     char absolute[PATH_MAX];
     int ends[2];
-    if (!realpath(folder, absolute) || pipe2(ends, O_CLOEXEC) != 0)
+    if (!realpath(folder, absolute))
+        return error_errno(err, "opening %s", folder);
+    if (strlen(absolute) > FOLDER_MAX_BYTES)
+        return error_set(err, ERR_SYSTEM, "its path is over SQLite's limit of %d bytes",
+                         FOLDER_MAX_BYTES);
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return error_errno(err, "starting a server for %s", folder);
     SCOPED(fd_release) int answer_fd = ends[0];
     pid_t child = fork();

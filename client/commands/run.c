@@ -1,6 +1,7 @@
 // racebook run: runs the tests once or in rounds, and submits all of it as one run.
 #include "client/commands/commands.h"
 #include "client/commands/rounds.h"
+#include "client/upload/exports.h"
 
 #include <inttypes.h>
 
@@ -105,8 +106,11 @@ int command_run(struct session *session) {
     struct plan plan = {.max_rounds = is_auto ? AUTO_MAX_ROUNDS : 1, .is_auto = is_auto};
     struct rounds rounds;
     struct error err;
-    if ((!is_auto && !rounds_parse_count(repeat, &plan.max_rounds, &err)) ||
-        !rounds_open(session, &rounds, &err))
+    bool is_open = (is_auto || rounds_parse_count(repeat, &plan.max_rounds, &err)) &&
+                   rounds_open(session, &rounds, &err);
+    // Now, since a run that is killed could not.
+    exports_remove(session);
+    if (!is_open)
         return session_fail(session, STATUS_USAGE, &err);
     if (!run_rounds(&rounds, &plan, &err)) {
         submission_discard(&rounds.submission);

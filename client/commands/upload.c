@@ -103,16 +103,21 @@ static bool add_operand(struct gatherer *gatherer, struct str operand, struct er
     return add_file(gatherer, operand, true, err);
 }
 
+static int refuse(struct session *session, const struct error *err) {
+    exports_remove(session);
+    return session_fail(session, STATUS_USAGE, err);
+}
+
 static int upload_logs(struct session *session) {
     struct submission submission;
     struct error err;
     if (!submission_open(session, &submission, &err))
-        return session_fail(session, STATUS_USAGE, &err);
+        return refuse(session, &err);
     struct gatherer gatherer = {.arena = &session->arena, .submission = &submission};
     VEC_EACH (operand, &session->options.operands) {
         if (!add_operand(&gatherer, *operand, &err)) {
             submission_discard(&submission);
-            return session_fail(session, STATUS_USAGE, &err);
+            return refuse(session, &err);
         }
     }
     return submission_submit(session, &submission).status;
@@ -125,7 +130,7 @@ static int upload_kept_run(struct session *session, const struct snapshot *snaps
     struct error err;
     if (!exports_check(session, &err) ||
         !outbox_load(&session->arena, folder, &bundle, &project, &err))
-        return session_fail(session, STATUS_USAGE, &err);
+        return refuse(session, &err);
     if (session->options.project.len == 0)
         session->context.project = project;
     return delivery_submit(session, &(struct delivery){&bundle, snapshot, folder, true}).status;
@@ -179,5 +184,5 @@ int command_upload(struct session *session) {
         return upload_kept_runs(session, &kept);
     struct error err;
     error_fill(&err, ERR_INVALID, "%s", mistake);
-    return session_fail(session, STATUS_USAGE, &err);
+    return refuse(session, &err);
 }

@@ -63,7 +63,7 @@ static bool has_run_its_programs(const struct rounds *rounds, const json_t *race
     return names.len == 0;
 }
 
-static bool has_shown(struct rounds *rounds, const struct round *round, struct str id, bool *shown,
+static bool has_shown(struct rounds *rounds, struct round *round, struct str id, bool *shown,
                       struct error *err) {
     struct preview preview = {0};
     struct submission latest = rounds->submission;
@@ -73,6 +73,10 @@ static bool has_shown(struct rounds *rounds, const struct round *round, struct s
         if (!submission_preview(rounds->session, &latest, &preview, err))
             return false;
     }
+    struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
+    VEC_EACH (problem, &preview.problems)
+        diagnosis_problem(&diagnosis, "%s", problem->ptr);
+    round->has_problems |= preview.problems.count > 0;
     *shown = false;
     VEC_EACH (race, &preview.races)
         *shown |= str_equal(*race, id);

@@ -52,6 +52,15 @@ bool submission_open(struct session *session, struct submission *submission, str
     return true;
 }
 
+static str_vec texts_of(struct arena *arena, const json_t *document, const char *key) {
+    str_vec texts = {0};
+    size_t i;
+    const json_t *text;
+    json_array_foreach (json_object_get(document, key), i, text)
+        VEC_PUSH(arena, &texts, arena_copy(arena, json_str(text)));
+    return texts;
+}
+
 bool submission_preview(struct session *session, const struct submission *submission,
                         struct preview *preview, struct error *err) {
     SCOPED(bundle_release) struct bundle bundle = bundle_of_run(session, submission);
@@ -65,11 +74,9 @@ bool submission_preview(struct session *session, const struct submission *submis
     *preview = (struct preview){
         .site_count = json_get_int(answer, "site_count"),
         .report_count = json_get_int(answer, "report_count"),
+        .races = texts_of(&session->arena, answer, "races"),
+        .problems = texts_of(&session->arena, answer, "problems"),
     };
-    size_t i;
-    const json_t *id;
-    json_array_foreach (json_object_get(answer, "races"), i, id)
-        VEC_PUSH(&session->arena, &preview->races, arena_copy(&session->arena, json_str(id)));
     return true;
 }
 

@@ -43,7 +43,8 @@ struct submission {
 
 struct preview {
     int64_t site_count, report_count;
-    str_vec races; // The ids of the stored races that showed.
+    str_vec races;    // The ids of the stored races that showed.
+    str_vec problems; // Why the logs prove nothing.
 };
 
 struct outcome {

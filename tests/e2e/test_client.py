@@ -160,6 +160,18 @@ class LocalData(ShopCase):
         run = shop.json("upload", done.stderr.split()[-1], expect=66)
         self.assertEqual(len(run["reports"]), LOG.count(b"WARNING: ThreadSanitizer"))
 
+    def test_data_too_deep_for_sqlite_says_so(self):
+        data = self.scratch.joinpath(*["d" * 200] * 3)
+        done = self.checkout("deep").racebook("upload", "--allow-empty", "--data", data, "-", expect=69)
+        self.assertIn("over SQLite's limit", done.stderr)
+
+    def test_an_old_result_does_not_outlive_a_refusal(self):
+        checkout = self.checkout("stale")
+        for command, *rest in (("run", "--baseline", "missing", "--", "true"), ("upload", "missing")):
+            checkout.write({"old.xml": "passed"})
+            checkout.racebook(command, "--junit", "old.xml", *rest, expect=2)
+            self.assertFalse((checkout.root / "old.xml").exists(), command)
+
     def test_reading_creates_nothing(self):
         shop = self.checkout()
         self.assertEqual(shop.json("list"), {"races": [], "next": None})

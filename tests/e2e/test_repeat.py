@@ -67,6 +67,7 @@ class Verify(Case):
         causes = {
             ("--", "./other"): "no program that has shown the race: test_gcc",
             ("--", "./test_gcc", "fail"): "status 3",
+            ("--", "sh", "-c", "./test_gcc; echo 'FATAL: ThreadSanitizer: x' >${LD_PRELOAD%/*}/stray.0"): "gave up",
             ("--", "true"): "No instrumented test ran",
             ("--repeat", "2", "--", "./test_gcc"): "It takes 8 rounds",
         }
