@@ -1,6 +1,7 @@
 #include "client/api.h"
 
 #include "client/context/remote.h"
+#include "common/clock.h"
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/local_server.h"
@@ -8,7 +9,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -161,7 +161,7 @@ static enum error_kind refusal_kind(int status, bool is_racebook) {
         {400, ERR_INVALID},  {401, ERR_UNAUTHORIZED}, {403, ERR_FORBIDDEN}, {404, ERR_NOT_FOUND},
         {409, ERR_CONFLICT}, {413, ERR_TOO_LARGE},    {507, ERR_STORAGE},
     };
-    if (status == 429 || (status >= 502 && status <= 504))
+    if (status == 408 || status == 429 || (status >= 502 && status <= 504))
         return ERR_BUSY;
     // What a proxy or a stranger says is no judgement of the input.
     for (size_t i = 0; i < COUNT(kinds) && is_racebook; i++)
@@ -187,16 +187,10 @@ static bool answer_check(const struct exchange *exchange, struct error *err) {
     return error_set(err, kind, "%.*s%s", STR_ARG(message), hint);
 }
 
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 // How long to wait after the failure of attempt number `attempt`, or -1 to give up.
 static int64_t pause_ms(const struct exchange *exchange, int attempt) {
     const struct http_answer *answer = &exchange->answer;
-    bool was_turned_away = answer->status == 429 || answer->status == 503;
+    bool was_turned_away = answer->status == 408 || answer->status == 429 || answer->status == 503;
     if (!was_turned_away && !exchange->call->is_repeatable &&
         strcmp(exchange->call->method, "GET") != 0)
         return -1;
@@ -214,7 +208,7 @@ static bool exchange_run(struct exchange *exchange, struct error *err) {
     struct api *api = exchange->api;
     if (!api->client)
         api->client = http_client_create();
-    int64_t deadline_ms = now_ms() + RETRY_BUDGET_MS;
+    int64_t deadline_ms = monotonic_ms() + RETRY_BUDGET_MS;
     for (int attempt = 1;; attempt++) {
         if (api->is_local && (api->local.lock_fd < 0 || attempt > 1) &&
             !local_server_connect(&api->local, api->context->data.ptr, err)) {
@@ -224,7 +218,7 @@ static bool exchange_run(struct exchange *exchange, struct error *err) {
         if (send_once(exchange, err) && answer_check(exchange, err))
             return true;
         int64_t wait_ms = err->kind == ERR_BUSY ? pause_ms(exchange, attempt) : -1;
-        if (wait_ms < 0 || now_ms() + wait_ms > deadline_ms)
+        if (wait_ms < 0 || monotonic_ms() + wait_ms > deadline_ms)
             return false;
         terminal_progress(api->log, "trying again: %s", err->text);
         poll(NULL, 0, (int)wait_ms);

@@ -77,10 +77,10 @@ class Conversation(Case):
         self.assertEqual(self.shop.racebook("symbols", program).stderr, "")
 
     def test_comes_back_when_told_to_and_starts_over_when_forgotten(self):
-        self.peer.script = {"/uploads": [refusal(503, {"Retry-After": 1})], "/finish": [refusal(404)]}
+        self.peer.script = {"/uploads": [refusal(503, {"Retry-After": 1}), refusal(408)], "/finish": [refusal(404)]}
         self.upload()
         first, *others = self.peer.bodies("uploads")
-        self.assertEqual(others, [first, first])
+        self.assertEqual(others, [first] * 3)
         self.assertEqual(self.kept(), [])
 
     def test_anything_but_a_verdict_keeps_the_run(self):
