@@ -77,7 +77,7 @@ static void diagnose_start(struct diagnosis *diagnosis, const struct process *pr
     struct error unreadable;
     if (process->start_log.len == 0 ||
         !log_scan(&scratch, process->start_log.ptr, &scan, &unreadable) || scan.failure.len == 0)
-        scan.failure = STR("it gave no reason");
+        scan.failure = STR("any reason is on the standard error of that test");
     diagnosis_problem(diagnosis, "ThreadSanitizer could not start in %s: %s\n%s",
                       process->program.name.ptr, scan.failure.ptr, diagnosis_fix(scan.failure));
 }
