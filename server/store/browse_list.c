@@ -6,11 +6,15 @@
 
 #include "common/buffer.h"
 #include "server/store/browse_projects.h"
-#include "server/store/column.h"
 
 #include <string.h>
 
-enum { TRIGRAM_CHARS = 3, FIRST_BUDGET_PAGES = 4, BUDGET_GROWTH = 4 };
+enum {
+    TRIGRAM_CHARS = 3,
+    FIRST_BUDGET_PAGES = 4,
+    BUDGET_GROWTH = 4,
+    CANDIDATES_PER_TEST = 32, // One query finds all the candidates, where each test is a query.
+};
 
 // As in the indexes.
 #define RANK_LAST_SEEN "((ifnull(last_run, 0) + 1) << 32) - id"
@@ -23,9 +27,10 @@ enum { TRIGRAM_CHARS = 3, FIRST_BUDGET_PAGES = 4, BUDGET_GROWTH = 4 };
         " WHERE merged_into IS NULL"                                                               \
         " AND project = ?1 AND state = ?2 AND is_accepted = ?3 AND is_quiet = ?4 AND kind = ?5"    \
         " AND " rank " < ?6 ORDER BY " rank " DESC",                                               \
-            "SELECT state, kind, is_accepted, is_quiet, " rank                                     \
-            " FROM race"                                                                           \
-            " WHERE id = ?1 AND project = ?2 AND merged_into IS NULL"                              \
+            "SELECT id, " rank                                                                     \
+            ", state, kind, is_accepted, is_quiet"                                                 \
+            " FROM (SELECT value FROM json_each(?1)) CROSS JOIN race ON id = value"                \
+            " WHERE project = ?2 AND merged_into IS NULL"                                          \
     }
 
 static const struct {
@@ -132,24 +137,33 @@ static bool walk_bucket(struct search *search, const struct bucket *bucket, int6
     return true;
 }
 
-// `candidates` holds all that pass, unless there are more than `budget`: then this gives false.
-static bool rank_all(struct search *search, id_vec candidates, size_t budget) {
-    if (candidates.count > budget)
+static int compare_ranks(const void *left, const void *right) {
+    const struct ranked *a = left, *b = right;
+    return (a->rank < b->rank) - (a->rank > b->rank);
+}
+
+// Takes a query made with CANDIDATES, which holds all that pass unless it has more than `most`:
+// then this gives false.
+static bool rank_all(struct search *search, struct query query, size_t most) {
+    SCOPED(query_release) struct query candidates = query;
+    if (query_next(&candidates) && (size_t)query_int(&candidates, 0) > most)
         return false;
     const struct race_filter *filter = search->filter;
-    VEC_EACH (race, &candidates) {
-        SCOPED(query_release)
-        struct query q = db_query(search->db, order_queries[filter->order].rank, SQL_INT(*race),
-                                  SQL_INT(search->project));
-        if (!query_next(&q))
-            continue;
-        struct bucket bucket = {query_bytes(&q, 0), query_bytes(&q, 1), query_int(&q, 2),
-                                query_int(&q, 3), 0};
-        int64_t rank = query_int(&q, 4);
-        if (rank < filter->below_rank && !is_too_low(search, rank) &&
-            bucket_passes(filter, &bucket))
-            offer(search, (struct ranked){*race, rank});
+    SCOPED(query_release)
+    struct query q = db_query(search->db, order_queries[filter->order].rank,
+                              SQL_TEXT(query_bytes(&candidates, 1)), SQL_INT(search->project));
+    VEC(struct ranked) all = {0};
+    while (query_next(&q)) {
+        struct ranked ranked = {query_int(&q, 0), query_int(&q, 1)};
+        struct bucket bucket = {query_bytes(&q, 2), query_bytes(&q, 3), query_int(&q, 4),
+                                query_int(&q, 5), 0};
+        if (ranked.rank < filter->below_rank && bucket_passes(filter, &bucket))
+            VEC_PUSH(search->arena, &all, ranked);
     }
+    // In this order, little more than a page of them is tested.
+    VEC_SORT(&all, compare_ranks);
+    for (size_t i = 0; i < all.count && !is_too_low(search, all.items[i].rank); i++)
+        offer(search, all.items[i]);
     return true;
 }
 
@@ -171,32 +185,32 @@ static void add_phrase(struct buffer *match, struct str word) {
     buffer_add(match, STR("\" "));
 }
 
-static id_vec word_candidates(const struct search *search, size_t limit) {
+// One row: how many ids `select` gives, and all of them as a JSON array.
+#define CANDIDATES(select) "SELECT count(*), json_group_array(id) FROM (" select ")"
+
+static struct query word_candidates(const struct search *search, size_t limit) {
     SCOPED(buffer_release) struct buffer match = {0};
     VEC_EACH (word, &search->filter->words) {
         if (char_count(*word) >= TRIGRAM_CHARS)
             add_phrase(&match, *word);
     }
     if (match.len > 0)
-        return query_ids(
-            db_query(search->db,
-                     "SELECT rowid FROM race_search WHERE race_search MATCH ?1 LIMIT ?2",
-                     SQL_TEXT(buffer_str(&match)), SQL_INT(limit)),
-            search->arena);
+        return db_query(
+            search->db,
+            CANDIDATES("SELECT rowid AS id FROM race_search WHERE race_search MATCH ?1 LIMIT ?2"),
+            SQL_TEXT(arena_copy(search->arena, buffer_str(&match))), SQL_INT(limit));
     // The index knows nothing shorter than a trigram.
-    return query_ids(db_query(search->db, TEXTS_LIKE " LIMIT ?2",
-                              SQL_TEXT(search->patterns.items[0]), SQL_INT(limit)),
-                     search->arena);
+    return db_query(search->db, CANDIDATES(TEXTS_LIKE " LIMIT ?2"),
+                    SQL_TEXT(search->patterns.items[0]), SQL_INT(limit));
 }
 
-static id_vec series_candidates(const struct search *search, size_t limit) {
-    return query_ids(
-        db_query(search->db,
-                 "SELECT race FROM series CROSS JOIN race_series ON race_series.series = series.id"
-                 " WHERE project = ?1 AND " SERIES_PASSES " LIMIT ?4",
-                 SQL_INT(search->project), SQL_TEXT(search->filter->branch),
-                 SQL_TEXT(search->filter->suite), SQL_INT(limit)),
-        search->arena);
+static struct query series_candidates(const struct search *search, size_t limit) {
+    return db_query(search->db,
+                    CANDIDATES("SELECT race AS id FROM series"
+                               " CROSS JOIN race_series ON race_series.series = series.id"
+                               " WHERE project = ?1 AND " SERIES_PASSES " LIMIT ?4"),
+                    SQL_INT(search->project), SQL_TEXT(search->filter->branch),
+                    SQL_TEXT(search->filter->suite), SQL_INT(limit));
 }
 
 static void find_best(struct search *search) {
@@ -212,8 +226,7 @@ static void find_best(struct search *search) {
             if (bucket_passes(filter, &buckets.items[i]))
                 is_done &= walk_bucket(search, &buckets.items[i], &reached[i], budget);
         }
-        // A candidate costs less than a test does.
-        size_t most = budget * BUDGET_GROWTH;
+        size_t most = budget * CANDIDATES_PER_TEST;
         if (is_done ||
             (has_series_filter(filter) &&
              rank_all(search, series_candidates(search, most + 1), most)) ||

@@ -99,6 +99,14 @@ class Lists(Browsing):
         self.assertEqual((project["suites"], project["kinds"]), (["stress", "unit"], ["data race", DEADLOCK]))
         self.assertCountEqual(project["branches"], ["main", "topic"])
 
+    def test_many_that_pass_are_found_below_many_that_do_not(self):
+        """More than the first budget allows either way, with the last of them the one to find."""
+        self.post(numbered(range(1000, 1300)), branch="old")
+        latest = self.post(numbered([1299]), branch="old")["races"][0]["id"]
+        self.post(numbered(range(2000, 2050)), branch="main")
+        for query in ({"branch": "old"}, {"q": "work1"}, {"q": "k1"}):
+            self.assertEqual([each["id"] for each in self.get("/races", limit=1, **query)["races"]], [latest], query)
+
     def test_a_search_is_text_and_stays_in_its_project(self):
         self.post(race("camlMoney.$2b$3d_12 lib/money.ml:3") + race("percent_sign lib/100%.c:4"))
         self.call("POST", "/api/v1/projects/other/runs", race("elsewhere lib/money.c:3").encode())
