@@ -1,6 +1,6 @@
 #include "server/races/landing.h"
 
-#include "server/races/align.h"
+#include "server/races/renaming.h"
 #include "server/races/words.h"
 
 enum {
@@ -13,7 +13,6 @@ enum {
     CLUES = 6, // The rarest tokens of an anchor say where to look in a large file.
     CLUE_MAX_USES = 16,
     COPIES_MAX = 32,
-    NAME_USES_MAX = 256, // A name used more often is taken to be still in use.
     LANDING_MAX_LINES = 64,
     // The anchor's own function counts for more than its own module, and that for more than any
     // fit.
@@ -38,85 +37,6 @@ bool landing_has_line(const struct landing *landing, uint32_t line) {
            (landing->lines >> (line - landing->first_line) & 1);
 }
 
-// Formatters add and remove these.
-static bool is_layout(struct str text) {
-    return words_have("( ) { } | ; ;; begin end", text);
-}
-
-static bool is_member_sign(const struct source *source, struct str text) {
-    return words_have(source->is_ocaml ? "." : ". ->", text);
-}
-
-enum old_name { NAME_GONE, NAME_STILL_LOCAL, NAME_STILL_SHARED };
-
-// What became of a name that the line has lost. Only one that is gone can have been renamed; if a
-// global or a field is still there, the line now touches other data.
-static enum old_name trace_name(const struct search *search, size_t index,
-                                const struct definition *around) {
-    const struct source *source = search->source;
-    const struct sought *sought = &search->line.items[index];
-    if (sought->word == ALIGN_ABSENT)
-        return NAME_GONE;
-    const struct word *word = &source->words.items[sought->word];
-    bool was_member = index > 0 && is_member_sign(source, search->line.items[index - 1].text);
-    enum old_name found = word->uses > NAME_USES_MAX ? NAME_STILL_LOCAL : NAME_GONE;
-    for (uint32_t i = 0; i < word->uses && i < NAME_USES_MAX; i++) {
-        uint32_t at = source->positions[word->first + i];
-        bool is_member = is_member_sign(source, source_text(source, (size_t)at - 1));
-        const struct definition *in = source_definition_of(source, at);
-        bool is_global = in ? str_equal(in->name, sought->text) && in != around : !source->is_ocaml;
-        if (was_member ? is_member || !in : is_global && !is_member)
-            return NAME_STILL_SHARED;
-        if (in == around && !is_member && !was_member)
-            found = NAME_STILL_LOCAL;
-    }
-    return found;
-}
-
-// Whether every use of the name in the line became the same new name.
-static bool is_renamed_alike(const struct search *search, const struct alignment *alignment,
-                             size_t index) {
-    const struct token *tokens = search->source->tokens.items;
-    for (size_t i = 0; i < index; i++) {
-        if (alignment->positions[i] != ALIGN_ABSENT &&
-            str_equal(search->line.items[i].text, search->line.items[index].text) &&
-            tokens[alignment->positions[i]].word != search->line.items[i].word)
-            return tokens[alignment->positions[i]].word == tokens[alignment->positions[index]].word;
-    }
-    return true;
-}
-
-// The share of the line that is unchanged or renamed, in percent; 0 if it is another access.
-static int rate_fit(const struct search *search, const struct alignment *alignment,
-                    const struct definition *around) {
-    const struct source *source = search->source;
-    int total = 0;
-    int kept = 0;
-    int renamed = 0;
-    bool is_first_name = true;
-    for (size_t i = 0; i < search->line.count; i++) {
-        const struct sought *sought = &search->line.items[i];
-        uint32_t at = alignment->positions[i];
-        uint32_t word = at == ALIGN_ABSENT ? ALIGN_ABSENT : source->tokens.items[at].word;
-        bool is_equal = at != ALIGN_ABSENT && word == sought->word;
-        if (is_layout(sought->text))
-            continue;
-        total++;
-        kept += is_equal;
-        if (sought->is_name && !is_equal) {
-            enum old_name old = trace_name(search, i, around);
-            bool is_swapped = at != ALIGN_ABSENT && source->words.items[word].is_name;
-            if (old == NAME_STILL_SHARED || (old != NAME_GONE && is_swapped && is_first_name))
-                return 0;
-            renamed += is_swapped && old == NAME_GONE && is_renamed_alike(search, alignment, i);
-        }
-        is_first_name &= !sought->is_name;
-    }
-    if (total == 0)
-        return 100;
-    return 100 * (kept + renamed) / total - (renamed > 0);
-}
-
 // Fills the span and lines. A line that only lent the alignment a token or two is left out.
 static void place_landing(const struct search *search, const struct alignment *alignment,
                           struct landing *landing) {
@@ -136,7 +56,7 @@ static void place_landing(const struct search *search, const struct alignment *a
         if (row >= LANDING_MAX_LINES)
             break;
         landing->span.end = at + 1;
-        telling |= (uint64_t)!is_layout(search->line.items[i].text) << row;
+        telling |= (uint64_t)!token_is_layout(search->line.items[i].text) << row;
         if (++matched[row] > most)
             most = matched[row];
     }
@@ -154,7 +74,7 @@ static void place_landing(const struct search *search, const struct alignment *a
 static size_t telling_tokens(const struct pattern *pattern) {
     size_t count = 0;
     for (size_t i = 0; i < pattern->count; i++)
-        count += !is_layout(pattern->items[i].text);
+        count += !token_is_layout(pattern->items[i].text);
     return count;
 }
 
@@ -193,7 +113,7 @@ static void consider(void *context, const struct alignment *alignment) {
     if (landing.lines == 0)
         return;
     const struct definition *around = source_definition_of(search->source, landing.span.first);
-    landing.fit = rate_fit(search, alignment, around);
+    landing.fit = renaming_fit(search->anchor, &search->line, search->source, alignment, around);
     if (landing.fit < FIT_MIN_PERCENT)
         return;
     bool is_only_copy = search->copy_count == 1 && landing.span.first == search->copies[0] &&

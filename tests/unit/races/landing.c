@@ -15,11 +15,28 @@ static uint64_t marked_lines(const char *text) {
     return lines;
 }
 
+struct edit {
+    const char *name, *path, *before, *after;
+};
+
+static void check_edits(const struct edit *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        SCOPED(arena_release) struct arena arena = {0};
+        struct str path = str_from(cases[i].path);
+        struct source *before = source_parse(&arena, path, str_from(cases[i].before));
+        uint32_t line = 1 + (uint32_t)__builtin_ctzll(marked_lines(cases[i].before));
+        struct anchor anchor = anchor_make(&arena, before, anchor_line_span(before, line));
+        struct landing landing =
+            anchor_land(&anchor, source_parse(&arena, path, str_from(cases[i].after)), false);
+        uint64_t got = landing.rule == RULE_NONE ? 0 : landing.lines << (landing.first_line - 1);
+        CHECK(got == marked_lines(cases[i].after), "%s: lines %#llx", cases[i].name,
+              (unsigned long long)got);
+    }
+}
+
 static void test_edits(void **state) {
     (void)state;
-    static const struct {
-        const char *name, *path, *before, *after;
-    } cases[] = {
+    static const struct edit cases[] = {
         {"shifted", "a.ml", "let f () =\n  n := !n + 1 (*@*)\n",
          "(* a (* nested *) \"*)\" comment *)\nlet g = 1\nlet f () =\n  n := !n + 1 (*@*)\n"},
         {"split", "a.ml", "let f () = total := !total + 1 (*@*)\n",
@@ -62,18 +79,35 @@ static void test_edits(void **state) {
          "struct s { int a, b; };\nvoid f(struct s *p) {\n  p->a += 1; //@\n}\n",
          "struct s { int a, b; };\nvoid f(struct s *p) {\n  p->b += 1;\n}\n"},
     };
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        SCOPED(arena_release) struct arena arena = {0};
-        struct str path = str_from(cases[i].path);
-        struct source *before = source_parse(&arena, path, str_from(cases[i].before));
-        uint32_t line = 1 + (uint32_t)__builtin_ctzll(marked_lines(cases[i].before));
-        struct anchor anchor = anchor_make(&arena, before, anchor_line_span(before, line));
-        struct landing landing =
-            anchor_land(&anchor, source_parse(&arena, path, str_from(cases[i].after)), false);
-        uint64_t got = landing.rule == RULE_NONE ? 0 : landing.lines << (landing.first_line - 1);
-        CHECK(got == marked_lines(cases[i].after), "%s: lines %#llx", cases[i].name,
-              (unsigned long long)got);
-    }
+    check_edits(cases, COUNT(cases));
+}
+
+static void test_a_new_name_is_a_rename_only_for_the_same_data(void **state) {
+    (void)state;
+    static const struct edit cases[] = {
+        {"a parameter named as its type", "a.c",
+         "struct s { int n; };\nvoid f(struct s *s) {\n  s->n++; //@\n}\n",
+         "struct s { int n; };\nvoid f(struct s *self) {\n  self->n++; //@\n}\n"},
+        {"a parameter named as a field", "a.cc",
+         "struct S { int n; };\nvoid f(std::map<int, S> &n) {\n  n[1].n += 1; //@\n}\n",
+         "struct S { int n; };\nvoid f(std::map<int, S> &all) {\n  all[1].n += 1; //@\n}\n"},
+        {"a parameter named as a function", "a.ml",
+         "let size t = t.n\nlet set t size =\n  t.n <- size (*@*)\n",
+         "let size t = t.n\nlet set t count =\n  t.n <- count (*@*)\n"},
+        {"a field named as a library's function", "a.ml",
+         "type t = { mutable length : int }\nlet f t l =\n  t.length <- List.length l (*@*)\n",
+         "type t = { mutable size : int }\nlet f t l =\n  t.size <- List.length l (*@*)\n"},
+        {"C, now a header's global", "a.c", "int a;\nvoid f(int n) {\n  a += n; //@\n}\n",
+         "int a;\nvoid f(int n) {\n  b += n;\n}\n"},
+        {"removed, and its neighbour written instead", "a.ml",
+         "let a = ref 0\nlet b = ref 0\nlet f () =\n  a := !a + 1 (*@*)\n",
+         "let b = ref 0\nlet f () =\n  b := !b + 1\n"},
+        {"another write, with no name in common", "a.ml",
+         "let f () =\n  state := `Idle; (*@*)\n  go ()\n", "let f () =\n  seq := tl;\n  go ()\n"},
+        {"another call, with no name in common", "a.ml", "let f () =\n  incr i; (*@*)\n  go ()\n",
+         "let f () =\n  raise Stop;\n  go ()\n"},
+    };
+    check_edits(cases, COUNT(cases));
 }
 
 // A file of functions that are much alike, so that only their names and neighbours tell them apart.
@@ -129,6 +163,7 @@ static void test_any_layout_of_the_same_tokens_keeps_every_anchor(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_edits),
+        cmocka_unit_test(test_a_new_name_is_a_rename_only_for_the_same_data),
         cmocka_unit_test(test_any_layout_of_the_same_tokens_keeps_every_anchor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
