@@ -93,6 +93,12 @@ static void release_sink(struct exchange *exchange) {
     *sink = (struct sink){0};
 }
 
+static void release_json(struct exchange *exchange) {
+    json_release(&exchange->request.json);
+    buffer_release(&exchange->json_text);
+    claim_release(&exchange->json_claim);
+}
+
 static enum MHD_Result answer(struct exchange *exchange) {
     // A client that has its answer may count on the sink's work being over.
     if (!exchange->stream.read)
@@ -107,7 +113,9 @@ static enum MHD_Result answer(struct exchange *exchange) {
 static enum MHD_Result refuse_rest(struct exchange *exchange) {
     exchange->has_failed = exchange->is_body_unread = true;
     exchange->status = failure_status(&exchange->failure);
+    // At once, or the others that share the memory would be refused too.
     release_sink(exchange);
+    release_json(exchange);
     connection_refuse(exchange->connection, &exchange->failure);
     return MHD_NO;
 }
@@ -179,9 +187,7 @@ void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
     metrics_count(&listener->server->metrics, exchange->route, exchange->status,
                   exchange->body_bytes, elapsed_ms);
     request_log(exchange, elapsed_ms);
-    json_decref(exchange->request.json);
-    buffer_release(&exchange->json_text);
-    claim_release(&exchange->json_claim);
+    release_json(exchange);
     connection_end_request(exchange->connection);
     if (exchange->is_body_unread)
         connection_linger(exchange->connection);

@@ -149,7 +149,7 @@ class Crowds(HostingCase):
         for wire in wires:
             wire.socket.sendall(body[-1:])
         statuses = [wire.reply().status for wire in wires]
-        self.assertEqual(set(statuses), {400, 503})
+        self.assertEqual(set(statuses) - {400}, {503})
         self.assertLessEqual(statuses.count(400), 4)
         wait_for(lambda: server.request("POST", f"{P}/settings", body).status == 400, "the memory to be free")
 
