@@ -192,14 +192,26 @@ static void assign_in_order(struct contest *contest) {
 }
 
 // Each deadlock has sites of its own, so a place may be any that stand at its line; failing
-// that, any of its function.
+// that, any of its function that no other place stands at.
 static void assign_all(struct contest *contest) {
+    const site_vec *sites = &contest->sites;
+    bool *is_claimed = ARENA_NEW(contest->book->arena, bool, sites->count);
+    bool has_lines = contest->places.items[0]->spot.precision == PRECISION_LINE;
+    int64_t shift = has_lines ? find_shift(contest) : 0;
     VEC_EACH (place, &contest->places) {
-        uint32_t line = (*place)->spot.line;
-        bool is_exact = (*place)->spot.precision == PRECISION_LINE && site_at_line(contest, line);
-        VEC_EACH (site, &contest->sites) {
-            if (!is_exact || (*site)->spot.line == line)
-                assign(contest, *place, *site);
+        for (size_t i = 0; has_lines && i < sites->count; i++) {
+            const struct spot *spot = &sites->items[i]->spot;
+            if (spot->precision == PRECISION_LINE && spot->line == (*place)->spot.line + shift) {
+                assign(contest, *place, sites->items[i]);
+                is_claimed[i] = true;
+            }
+        }
+    }
+    VEC_EACH (place, &contest->places) {
+        bool is_placed = contest->matches[(*place)->index].sites.count > 0;
+        for (size_t i = 0; !is_placed && i < sites->count; i++) {
+            if (!is_claimed[i])
+                assign(contest, *place, sites->items[i]);
         }
     }
 }
