@@ -77,6 +77,13 @@ void lifecycle_begin(struct lifecycle *lifecycle) {
         note_changes(lifecycle, before);
 }
 
+// A release branch that is a baseline of its own may well lack a fix that the main one has.
+static bool should_have_fix(const struct lifecycle *lifecycle, const struct race *race) {
+    const struct trial *trial = lifecycle->trial;
+    return str_equal(trial->base, project_base(trial->db, trial->analysis.arena, trial->project)) ||
+           series_has_commit(trial->db, trial->project, lifecycle->series.id, race->fixed_at);
+}
+
 // True if the race has regressed.
 static bool note_sighting(const struct lifecycle *lifecycle, const struct race *race) {
     const struct trial *trial = lifecycle->trial;
@@ -88,7 +95,8 @@ static bool note_sighting(const struct lifecycle *lifecycle, const struct race *
             race_forget_change(trial->db, race->id, *change);
     }
     // Where runs have no commits, no baseline run will ever come to say so.
-    if (!race->was_fixed || race->is_regressed || (!trial->is_baseline && commit.len > 0))
+    bool has_say = trial->is_baseline || (commit.len == 0 && race->fixed_at.len == 0);
+    if (!race->was_fixed || race->is_regressed || !has_say)
         return false;
     if (trial_contains(trial, race->fixed_at)) {
         bool is_news = race_set_regressed(trial->db, race->id);
@@ -97,7 +105,8 @@ static bool note_sighting(const struct lifecycle *lifecycle, const struct race *
                         &(struct decision){.action = "regressed", .commit = commit});
         return is_news;
     }
-    if (!lifecycle->is_stale && contains(trial, race->fixed_at, commit) == CONTAINS_NO) {
+    if (!lifecycle->is_stale && should_have_fix(lifecycle, race) &&
+        contains(trial, race->fixed_at, commit) == CONTAINS_NO) {
         race_set_open(trial->db, race->id);
         race_record(trial->db, race->id,
                     &(struct decision){.action = "reopen",

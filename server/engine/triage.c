@@ -107,6 +107,11 @@ void triage_accept(struct triage *triage, int64_t run) {
             merge_connected(book, race);
     }
     save_book(triage, book);
+    // Merging with a fixed race must not leave the accepted one regressed.
+    VEC_EACH (race, &book->races) {
+        if ((*race)->merged_into)
+            race_set_accepted(triage->db, race_survivor(*race)->id, 0);
+    }
     if (is_whole_run && has_added)
         warn_of_few_runs(triage, run);
 }

@@ -26,6 +26,8 @@ bool trial_contains(const struct trial *trial, struct str commit) {
         ancestry_contains(trial->db, trial->project, envelope->commit, commit);
     if (answer != CONTAINS_UNTOLD)
         return answer == CONTAINS_YES;
+    if (baseline_ran_before(trial->db, trial->project, trial->base, envelope->commit, commit))
+        return false;
     // A branch of untold history may be a stale one. The baseline and a merge into it are not,
     // so a fixed race that is back is caught there at the latest.
     return commit.len == 0 || !trial->gate.sees_baseline || envelope->is_merge_queue ||

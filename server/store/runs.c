@@ -159,6 +159,16 @@ int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct
         SQL_INT(project), SQL_TEXT(base), SQL_TEXT(commit));
 }
 
+#define FIRST_RUN_AT(commit)                                                                       \
+    "(SELECT min(id) FROM run INDEXED BY run_by_revision WHERE is_baseline AND project = ?1"       \
+    " AND branch = ?2 AND revision = " commit ")"
+
+bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct str commit,
+                         struct str other) {
+    return db_run(db, "SELECT " FIRST_RUN_AT("?3") " < " FIRST_RUN_AT("?4"), SQL_INT(project),
+                  SQL_TEXT(base), SQL_TEXT(commit), SQL_TEXT(other));
+}
+
 int64_t baseline_tip(struct db *db, int64_t project, struct str base) {
     return db_run(db,
                   "SELECT max(tip_run) FROM series WHERE project = ?1 AND branch = ?2"

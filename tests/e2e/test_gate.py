@@ -146,6 +146,15 @@ class Gate(BankCase):
         self.adopt(both)
         self.assertEqual((self.statuses(both), self.show(younger)["id"]), (["known"], older))
 
+    def test_accepting_a_connection_with_a_fixed_race_ends_the_failure(self):
+        _, fixed = self.adopt(self.race("Account.deposit"), self.race("Account.read"))
+        self.repo.racebook("resolve", fixed)
+        self.branch("topic")
+        self.edit("test/main.ml")
+        both = self.race("Account.deposit", "Account.read")
+        self.adopt(both)
+        self.assertEqual(self.statuses(both), ["known"])
+
     def test_the_same_log_is_judged_afresh_and_counted_once(self):
         log = self.race("Account.deposit")
         first = self.repo.upload(log, expect=66)
@@ -213,6 +222,18 @@ class Gate(BankCase):
         self.assertEqual([status for _, status in post("camlA.fun_6 <null>", "camlA.fun_7 <null>")], ["new", "new"])
         third = post("camlA.f_2 a.ml:20", "camlA.f_2 a.ml:21", "camlA.f_2 a.ml:30")
         self.assertEqual([status for _, status in third], ["known", "known", "new"])
+
+    def test_without_source_a_second_deadlock_in_known_functions_is_new(self):
+        def post(*lines):
+            log = "".join(written_logs.deadlock(f"give a.c:{give}", f"take a.c:{take}") for give, take in lines)
+            run = self.hosted.request("POST", "/api/v1/projects/bare/runs", log.encode()).json
+            return [report["status"] for report in run["reports"]]
+
+        post((10, 30))
+        self.hosted.request("POST", "/api/v1/projects/bare/triage", {"action": "accept"})
+        self.assertEqual(post((12, 33)), ["known"])
+        self.assertEqual(post((10, 30), (15, 35)), ["known", "new"])
+        self.assertEqual(post((11, 31), (16, 36)), ["known", "new"])
 
     def test_a_site_accepted_without_lines_gains_them_and_then_covers_no_other_line(self):
         (race,) = self.adopt(self.race(["camlBank__Account.deposit_9 <null>"]))

@@ -95,6 +95,27 @@ class Lifecycle(BankCase):
         self.edit("lib/audit.ml")
         self.assertEqual((self.statuses(self.deposit), self.show(self.id)["state"]), (["known"], "open"))
 
+    def test_neither_a_release_branch_nor_a_run_without_a_commit_undoes_a_fix(self):
+        self.fix()
+        self.branch("release", "main~1")
+        self.edit("lib/audit.ml")
+        self.assertEqual(self.statuses(self.deposit, args=["--base", "release"]), ["known"])
+        self.hosted.request("POST", "/api/v1/projects/bank/runs", self.deposit.encode())
+        self.branch("revert")
+        self.edit("lib/account.ml", FIXED, RACY)
+        self.assertEqual((self.statuses(self.deposit), self.show(self.id)["state"]), (["regressed"], "fixed"))
+
+    def test_without_history_a_commit_that_ran_before_the_fix_does_not_contain_it(self):
+        def post(commit, log):
+            query = f"branch=main&commit={commit * 40}&allow_empty=1"
+            return self.hosted.request("POST", f"/api/v1/projects/bare/runs?{query}", log.encode()).json["reports"]
+
+        races = [post("a", self.deposit)[0]["race"]]
+        post("b", "clean\n")
+        for action in ("accept", "resolve"):
+            self.hosted.request("POST", "/api/v1/projects/bare/triage", {"action": action, "races": races})
+        self.assertEqual([post(commit, self.deposit)[0]["status"] for commit in "acc"], ["known", *["regressed"] * 2])
+
     def test_anchors_follow_small_edits_while_the_race_does_not_show(self):
         for old, new in (("!balance + amount", "!balance + amount * rate"), ("amount * rate", "cents * rate / 100")):
             self.edit("lib/account.ml", old, new)
