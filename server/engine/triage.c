@@ -78,6 +78,15 @@ static void warn_of_few_runs(struct triage *triage, int64_t run) {
                           rounds == 1 ? "a single run" : "only a few runs"));
 }
 
+// Accepting a run must not turn green a pull request that has added a side to one of its races.
+static bool is_others_to_accept(const struct triage *triage, const struct race *race, int64_t run) {
+    VEC_EACH (pair, &race->pairs) {
+        if (!(*pair)->cover.is_accepted && !(*pair)->is_link)
+            return !race_is_unaccepted_on_branch_of(triage->db, race->id, run);
+    }
+    return false;
+}
+
 void triage_accept(struct triage *triage, int64_t run) {
     bool is_whole_run = triage->races.count == 0;
     if (is_whole_run)
@@ -91,7 +100,8 @@ void triage_accept(struct triage *triage, int64_t run) {
             continue;
         int64_t tree = is_whole_run ? run_tree(triage->db, run) : race_last_tree(triage->db, *id);
         struct code *code = code_of(triage, &codes, tree);
-        bool is_news = cover_race(race, (struct cover){.is_accepted = true});
+        bool is_news = !(is_whole_run && is_others_to_accept(triage, race, run)) &&
+                       cover_race(race, (struct cover){.is_accepted = true});
         if (is_news || race->was_fixed)
             record(triage, *id, (struct decision){.action = "accept"});
         has_added |= is_news;

@@ -163,6 +163,14 @@ bool race_is_ignored_by_rule(struct db *db, int64_t race) {
                   SQL_INT(race));
 }
 
+bool race_is_unaccepted_on_branch_of(struct db *db, int64_t race, int64_t run) {
+    return db_run(db,
+                  "SELECT 1 FROM hit CROSS JOIN pair ON pair.id = hit.pair"
+                  " CROSS JOIN run ON run.id = hit.run WHERE hit.race = ?1 AND NOT is_accepted"
+                  " AND branch = (SELECT branch FROM run WHERE id = ?2) LIMIT 1",
+                  SQL_INT(race), SQL_INT(run));
+}
+
 int64_t race_last_tree(struct db *db, int64_t race) {
     return db_run(db, "SELECT tree FROM run WHERE id = (SELECT max(run) FROM hit WHERE race = ?1)",
                   SQL_INT(race));

@@ -51,3 +51,5 @@ int64_t race_of_site(struct db *db, int64_t project, int64_t site);
 void race_drop_unused(struct db *db, int64_t race);
 // Whether a run that still has its log shows the race.
 bool race_is_in_logs(struct db *db, int64_t race);
+// Whether the run's branch has shown a pair of the race that nobody has accepted.
+bool race_is_unaccepted_on_branch_of(struct db *db, int64_t race, int64_t run);

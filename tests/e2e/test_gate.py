@@ -41,6 +41,19 @@ class Gate(BankCase):
         self.repo.racebook("accept")
         self.assertEqual(self.statuses(wipe), ["known"])
 
+    def test_accepting_the_baselines_run_leaves_a_pull_request_red(self):
+        (race,) = self.adopt(self.race("Account.deposit"))
+        self.branch("topic")
+        self.edit("lib/account.ml", "let read", NEW_WRITER)
+        wipe = self.race("Account.wipe", "Account.deposit")
+        self.upload(wipe)
+        self.repo.git("checkout", "main")
+        self.adopt(self.race("Account.deposit"), self.race("Audit.push"))
+        self.repo.git("checkout", "topic")
+        self.assertEqual(self.statuses(wipe, self.race("Audit.push")), ["new", "known"])
+        self.repo.racebook("accept", race)
+        self.assertEqual(self.statuses(wipe), ["known"])
+
     def test_a_modified_tree_and_a_merge_queue_are_no_baseline_runs(self):
         push = self.race("Audit.push")
         self.repo.write({"lib/guard.ml": "let modified = ()\n"})
