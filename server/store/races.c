@@ -193,7 +193,9 @@ id_vec races_decided(struct db *db, struct arena *arena, int64_t project) {
 str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run) {
     return query_strs(db_query(db,
                                "SELECT DISTINCT path FROM hit JOIN pair ON pair.id = hit.pair"
-                               " JOIN race_file ON race_file.race = hit.race WHERE run = ?1"
+                               " JOIN race_file ON race_file.race = hit.race WHERE run IN"
+                               " (SELECT id FROM run WHERE (project, tree) = (SELECT project, tree "
+                               "FROM run WHERE id = ?1))"
                                " AND status = 0 AND NOT is_accepted AND ignored_until = 0",
                                SQL_INT(run)),
                       arena);

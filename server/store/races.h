@@ -42,7 +42,7 @@ int64_t race_last_tree(struct db *db, int64_t race);
 id_vec races_expired(struct db *db, struct arena *arena, int64_t now);
 // The project's races that a person has accepted or ignored some of, and that are not fixed.
 id_vec races_decided(struct db *db, struct arena *arena, int64_t project);
-// The files in the stacks of the run's races that are neither accepted nor ignored.
+// The files in the stacks of races that have failed in the run's code, and are still undecided.
 str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run);
 // The race of a site, if it is the project's; else 0.
 int64_t race_of_site(struct db *db, int64_t project, int64_t site);

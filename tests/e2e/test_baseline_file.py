@@ -60,6 +60,7 @@ class BaselineFile(BankCase):
         run = self.upload(self.race("Account.read", "Account.deposit"), self.race("Guard.set"))
         self.assertEqual([report["status"] for report in run["reports"]], ["new", "new"])
         # Accepting the other race must not make this one's code count as old.
+        self.upload(self.race("Guard.set"))
         self.repo.racebook("accept", run["reports"][1]["race"])
         self.assertEqual(
             self.statuses(self.race("Account.read", "Account.deposit"), self.race("Guard.set")), ["new", "known"]
