@@ -35,7 +35,8 @@ static bool is_behind(const struct lifecycle *lifecycle, struct str tip) {
     return false;
 }
 
-// Anchors follow each edit on the baseline, also of races that this run did not show.
+// Anchors follow each edit on the baseline, also of races that this run did not show. An edit
+// that may be the fix is not followed, or older branches and a revert would lose the site.
 static void note_changes(struct lifecycle *lifecycle, const struct tree *before) {
     struct trial *trial = lifecycle->trial;
     struct code *code = &trial->analysis.code;
@@ -48,7 +49,8 @@ static void note_changes(struct lifecycle *lifecycle, const struct tree *before)
         const site_vec *sites = book_find(trial->grouping.book, BY_PATH, *path);
         for (size_t i = 0; file && i < sites->count; i++) {
             struct site *site = sites->items[i];
-            if (!site->is_taken && site_land(code, site) && site->landed_in == file)
+            if (!site->is_taken && site_land(code, site) && site->landed_in == file &&
+                !site_has_grown(code, site))
                 site_refresh(code, site, 0);
         }
     }

@@ -1,5 +1,7 @@
 #include "server/races/follow.h"
 
+#include "server/races/lexer.h"
+
 bool site_land(struct code *code, struct site *site) {
     if (site->landed_in)
         return site->landing.rule != RULE_NONE;
@@ -110,6 +112,22 @@ static struct span landed_span(const struct source *source, const struct landing
         span.end = end > span.end ? end : span.end;
     }
     return span;
+}
+
+bool site_has_grown(struct code *code, const struct site *site) {
+    const struct source *source = code_source(code, site->landed_in);
+    struct span span = site->landing.span;
+    if (!source || span.end == span.first)
+        return false;
+    if (site->landing.fit < 100)
+        span.first = anchor_line_span(source, site->landing.first_line).first;
+    int gained = 0;
+    for (uint32_t at = span.first; at < span.end; at++)
+        gained += source->words.items[source->tokens.items[at].word].is_name;
+    struct str tokens = site->anchor.tokens;
+    for (struct str text; str_next(&tokens, ' ', &text);)
+        gained -= lexer_is_name(source->is_ocaml, text);
+    return gained > 0;
 }
 
 void site_refresh(struct code *code, struct site *site, uint32_t line) {

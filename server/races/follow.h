@@ -15,6 +15,8 @@ struct definition site_landed_definition(struct code *code, const struct site *s
 bool site_is_lost(struct code *code, struct site *site);
 // Lands a lost site in the one of `files` that fits it best, if any does.
 bool site_follow(struct code *code, struct site *site, const file_vec *files);
+// Whether the line where it landed has gained names, as when a fix wraps the access in a call.
+bool site_has_grown(struct code *code, const struct site *site);
 // Makes the anchor anew where it landed. `line` is the one of those lines to show, or 0.
 void site_refresh(struct code *code, struct site *site, uint32_t line);
 // Makes the anchor from the site's line in `file`, if its source is at hand.

@@ -78,6 +78,19 @@ class Lifecycle(BankCase):
         self.repo.racebook("accept", self.id)
         self.assertEqual(self.statuses(self.deposit), ["known"])
 
+    def test_an_anchor_does_not_follow_a_fix_away_from_the_racy_code(self):
+        racy = "cell.count <- cell.count + value"
+        self.edit("lib/guard.ml", "cell.contents <- value", racy)
+        (race,) = self.adopt(self.race("Guard.set"))
+        self.edit("lib/guard.ml", racy, "Atomic.set cell.count (Atomic.get cell.count + value)")
+        self.upload()
+        self.repo.racebook("resolve", race)
+        for start, status in (("main~1", "known"), ("main", "regressed")):
+            self.branch("topic", start)
+            self.repo.commit({"lib/guard.ml": f"(* edited *)\nlet set cell value =\n  {racy}\n"})
+            report = self.upload(self.race("Guard.set"))["reports"][0]
+            self.assertEqual((report["race"], report["status"]), (race, status))
+
     def test_a_shallow_clone_knows_whether_it_contains_the_fix(self):
         self.fix()
         for name, start, status in (("stale", "main~1", "known"), ("revert", "main", "regressed")):
