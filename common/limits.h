@@ -29,7 +29,8 @@ enum {
 // On the server's connections (server/http/connections.h).
 enum {
     HEAD_MAX_BYTES = 32 << 10, // Of a request's line and headers.
-    CONNECTIONS_MAX = 256,
+    CONNECTIONS_ROOMY = 256,   // Past this, stalled connections are closed to make room.
+    CONNECTIONS_MAX = 1024,
     LANE_MAX_REQUESTS = 64, // Reads at once, and as many other requests.
     BODY_MIN_BYTES_PER_S = 8 << 10,
     TRANSFER_MAX_S = 60 * 60, // For one body or one reply.

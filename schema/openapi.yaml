@@ -618,7 +618,7 @@ components:
           properties:
             code:
               type: string
-              enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, too_slow, busy, storage, system]
+              enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, busy, storage, system]
             message: {type: string}
 
     Verdict: {type: string, enum: [pass, fail, inconclusive]}

@@ -26,7 +26,7 @@ enum {
     USUAL_PATIENCE_S = 30,
     LOCK_TRIES = 150, // A server that was started for a local command needs a moment to leave.
     LOCK_PAUSE_MS = 20,
-    DESCRIPTORS_WANTED = 16 * CONNECTIONS_MAX,
+    DESCRIPTORS_WANTED = 4 * CONNECTIONS_MAX,
     MALLOC_ARENAS = 2,
     MALLOC_MMAP_BYTES = 2 << 20,
     LOCAL_LOG_MAX_BYTES = 1 << 20,

@@ -3,7 +3,6 @@
 #include "common/arena.h"
 #include "common/clock.h"
 #include "common/limits.h"
-#include "server/http/failure.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -28,7 +27,6 @@ struct connection {
     LIST_ENTRY(connection) link;
     int fd;
     unsigned lane;
-    enum { PHASE_HEAD, PHASE_BODY, PHASE_REPLY } phase;
     bool is_cut;
     struct error why_cut;
     int64_t deadline_ms;     // NEVER while the server works.
@@ -67,10 +65,6 @@ static void leave_lane(struct connection *connection) {
 }
 
 static void cut(struct connection *connection, const struct error *why) {
-    // A connection that is merely idle has asked nothing, and may be reused at this very moment.
-    if (connection->phase == PHASE_BODY ||
-        (connection->phase == PHASE_HEAD && why->kind == ERR_BUSY))
-        failure_send(connection->fd, why);
     connection->why_cut = *why;
     shutdown(connection->fd, SHUT_RDWR);
     leave_lane(connection);
@@ -165,11 +159,13 @@ size_t connections_request_count(struct connections *connections) {
 struct connection *connection_open(struct connections *connections, int fd) {
     struct connection *connection = allocated(malloc(sizeof(*connection)));
     SCOPED(unlock) struct connections *all = lock(connections);
-    if (all->open_count >= CONNECTIONS_MAX) {
+    if (all->open_count >= CONNECTIONS_ROOMY) {
         struct error crowded;
         error_fill(&crowded, ERR_BUSY, "the server is at its limit of %d connections",
                    CONNECTIONS_MAX);
-        cut_slowest(all, NO_LANE, NEVER, &crowded);
+        // Until the last moment only stalled clients give way, so that a crowd gets its 503s.
+        int64_t stalled_ms = monotonic_ms() + all->patience_ms - GIVE_WAY_LAG_MS;
+        cut_slowest(all, NO_LANE, all->open_count < CONNECTIONS_MAX ? stalled_ms : NEVER, &crowded);
     }
     *connection = (struct connection){
         .all = all, .fd = fd, .lane = NO_LANE, .deadline_ms = monotonic_ms() + all->patience_ms};
@@ -195,7 +191,6 @@ static bool check_uncut(const struct connection *connection, struct error *err) 
 bool connection_begin_request(struct connection *connection, struct error *err) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     all->request_count++;
-    connection->phase = PHASE_BODY;
     connection->deadline_ms = NEVER;
     connection->allowance_ms = all->patience_ms;
     connection->transfer_end_ms = monotonic_ms() + (int64_t)TRANSFER_MAX_S * MS_PER_S;
@@ -206,7 +201,7 @@ bool connection_begin_request(struct connection *connection, struct error *err) 
 bool connection_enter_lane(struct connection *connection, enum lane lane, struct error *err) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     if (all->lane_counts[lane] >= LANE_MAX_REQUESTS) {
-        // Either the slowest client gets this answer, or the newcomer does.
+        // Either the slowest client is dropped for this reason, or the newcomer is told it.
         error_fill(err, ERR_BUSY, "the server is at its limit of %d %s at once", LANE_MAX_REQUESTS,
                    lane == LANE_READ ? "reads" : "uploads and changes");
         if (!cut_slowest(all, lane, monotonic_ms() + all->patience_ms - GIVE_WAY_LAG_MS, err))
@@ -236,16 +231,10 @@ bool connection_work(struct connection *connection, struct error *err) {
     return check_uncut(connection, err);
 }
 
-void connection_refuse(struct connection *connection, const struct error *err) {
-    connection_await_reading(connection);
-    failure_send(connection->fd, err);
-}
-
 // A reader that stops altogether meets libmicrohttpd's own timeout much sooner.
 void connection_await_reading(struct connection *connection) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     leave_lane(connection);
-    connection->phase = PHASE_REPLY;
     connection->deadline_ms = monotonic_ms() + (int64_t)TRANSFER_MAX_S * MS_PER_S;
 }
 
@@ -265,7 +254,6 @@ void connection_linger(struct connection *connection) {
 void connection_end_request(struct connection *connection) {
     SCOPED(unlock) struct connections *all = lock(connection->all);
     leave_lane(connection);
-    connection->phase = PHASE_HEAD;
     connection->deadline_ms = monotonic_ms() + all->patience_ms;
     all->request_count--;
     all->has_worked = true;

@@ -2,7 +2,7 @@
 //
 // A client has `patience` to send a request's head. A body must then keep up the least rate, and
 // may fall behind it by the same patience. The clock stands still while the server works. When
-// room runs out, the client that is furthest behind gives way, and is told to try again.
+// room runs out, the client that is furthest behind gives way.
 #pragma once
 
 #include "common/error.h"
@@ -34,10 +34,8 @@ MUST_USE bool connection_enter_lane(struct connection *connection, enum lane lan
                                     struct error *err);
 // Starts the clock again, crediting the client with the bytes that it has just sent.
 void connection_await_body(struct connection *connection, size_t credit_bytes);
-// Stops the clock. False if the client has been cut off: it has its answer, so do nothing more.
+// Stops the clock. False if the client has been cut off, and can get no answer.
 MUST_USE bool connection_work(struct connection *connection, struct error *err);
-// Answers in the middle of a body. Close the connection next.
-void connection_refuse(struct connection *connection, const struct error *err);
 void connection_await_reading(struct connection *connection);
 // Closing with a body unread would reset the connection and lose the reply, so this discards what
 // the client sends until it hangs up or its time is over.

@@ -109,15 +109,13 @@ static enum MHD_Result answer(struct exchange *exchange) {
     return reply_send(exchange);
 }
 
-// The library takes no reply inside a body, and its end may be far off.
-static enum MHD_Result refuse_rest(struct exchange *exchange) {
-    exchange->has_failed = exchange->is_body_unread = true;
+// The library takes no reply inside a body, so the rest is read and thrown away first.
+static void refuse_rest(struct exchange *exchange) {
+    exchange->has_failed = true;
     exchange->status = failure_status(&exchange->failure);
     // At once, or the others that share the memory would be refused too.
     release_sink(exchange);
     release_json(exchange);
-    connection_refuse(exchange->connection, &exchange->failure);
-    return MHD_NO;
 }
 
 static struct exchange *exchange_create(struct listener *listener, struct MHD_Connection *mhd,
@@ -156,8 +154,10 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
         connection_await_body(exchange->connection, 0);
         return MHD_YES;
     }
-    if (!connection_work(exchange->connection, &exchange->failure))
-        return refuse_rest(exchange);
+    if (!connection_work(exchange->connection, &exchange->failure)) {
+        refuse_rest(exchange);
+        return MHD_NO;
+    }
     struct str piece = {bytes, *size};
     if (piece.len == 0) {
         exchange->has_failed = exchange->has_failed || !handle(exchange, &exchange->failure);
@@ -165,9 +165,10 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
     }
     *size = 0;
     exchange->body_bytes += piece.len;
-    if (!take_body(exchange, piece, &exchange->failure))
-        return refuse_rest(exchange);
-    connection_await_body(exchange->connection, piece.len);
+    if (!exchange->has_failed && !take_body(exchange, piece, &exchange->failure))
+        refuse_rest(exchange);
+    // The rest of a refused body earns no time, so an endless one ends.
+    connection_await_body(exchange->connection, exchange->has_failed ? 0 : piece.len);
     return MHD_YES;
 }
 

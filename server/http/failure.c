@@ -32,17 +32,3 @@ json_t *failure_document(const struct error *err) {
     return JSON_OBJECT_OF({"error", JSON_OBJECT_OF({"code", json_string(failures[err->kind].code)},
                                                    {"message", json_text(str_from(told.text))})});
 }
-
-void failure_send(int fd, const struct error *err) {
-    SCOPED(json_release) json_t *document = failure_document(err);
-    SCOPED(buffer_release) struct buffer body = {0};
-    json_write(&body, document);
-    unsigned status = failure_status(err);
-    SCOPED(buffer_release) struct buffer reply = {0};
-    buffer_format(&reply,
-                  "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: application/json\r\n"
-                  "X-Content-Type-Options: nosniff\r\nContent-Length: %zu\r\n%s\r\n%s",
-                  status, MHD_get_reason_phrase_for(status), body.len,
-                  err->kind == ERR_BUSY ? "Retry-After: " RETRY_AFTER_S "\r\n" : "", body.ptr);
-    send(fd, reply.ptr, reply.len, MSG_DONTWAIT | MSG_NOSIGNAL);
-}

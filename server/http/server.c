@@ -47,7 +47,7 @@ static bool start_listener(struct listener *listener, int fd, struct error *err)
         MHD_OPTION_NOTIFY_COMPLETED, exchange_complete, listener,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_encoded, NULL,
         // Those that were cut to make room take a moment to go.
-        MHD_OPTION_CONNECTION_LIMIT, 2U * CONNECTIONS_MAX,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(CONNECTIONS_MAX + CONNECTIONS_ROOMY),
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEAD_MAX_BYTES,
         MHD_OPTION_CONNECTION_TIMEOUT, listener->server->settings.patience_s * INACTIVITY_PATIENCES,
         MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
