@@ -5,6 +5,7 @@
 #include "server/documents/documents.h"
 #include "server/engine/regroup.h"
 #include "server/engine/triage.h"
+#include "server/http/reading.h"
 #include "server/http/route.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
@@ -137,11 +138,9 @@ static bool triage_post(struct request *request, struct error *err) {
         return error_set(err, ERR_INVALID, "\"races\" must name a race to %s", action->name);
     if (!action->act(request, &triage, err))
         return false;
-    struct view *view = view_create(request->arena, db, request->project, request->base_url);
-    SCOPED(json_release)
-    json_t *document = JSON_SET(race_list_document(view, &triage.races),
-                                {"warnings", json_texts(triage.warnings)});
-    return store_commit(db, err) && reply_json(request, json_incref(document));
+    json_t *head = JSON_OBJECT_OF({"next", json_null()}, {"warnings", json_texts(triage.warnings)});
+    // A failed commit replaces the reply.
+    return reply_races(request, db, &triage.races, head, err) && store_commit(db, err);
 }
 
 static bool read_rule(const struct request *request, struct project_rule *rule, bool is_removal,
