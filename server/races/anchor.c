@@ -130,18 +130,17 @@ static void add_nearest(struct twins *twins, const uint32_t *positions, size_t c
 
 static struct str find_twins(struct arena *arena, struct source *source, struct span span) {
     struct twins twins = {.source = source, .own = span};
-    const struct word *rarest = NULL;
+    const struct word *rarest = &source->words.items[source->tokens.items[span.first].word];
     uint32_t offset = 0;
     for (uint32_t at = span.first; at < span.end; at++) {
         const struct word *word = &source->words.items[source->tokens.items[at].word];
-        if (!rarest || word->uses < rarest->uses) {
+        if (word->uses < rarest->uses) {
             rarest = word;
             offset = at - span.first;
         }
     }
-    if (rarest)
-        add_nearest(&twins, source->positions + rarest->first, rarest->uses, offset, true,
-                    TWINS_MAX / 2);
+    add_nearest(&twins, source->positions + rarest->first, rarest->uses, offset, true,
+                TWINS_MAX / 2);
     if (source->shapes.entries.count == 0)
         index_shapes(arena, source);
     uint32_t scratch[ANCHOR_MAX_TOKENS];

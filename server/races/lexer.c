@@ -158,11 +158,11 @@ bool lexer_next(struct lexer *lexer, struct str *token, uint32_t *line) {
     return true;
 }
 
-bool lexer_is_keyword(bool is_ocaml, struct str token) {
+static bool is_keyword(bool is_ocaml, struct str token) {
     return words_have(is_ocaml ? ocaml_keywords : c_keywords, token);
 }
 
 bool lexer_is_name(bool is_ocaml, struct str token) {
     int first = token.len > 0 ? (unsigned char)token.ptr[0] : 0;
-    return (isalpha(first) || first == '_') && !lexer_is_keyword(is_ocaml, token);
+    return (isalpha(first) || first == '_') && !is_keyword(is_ocaml, token);
 }

@@ -14,4 +14,3 @@ struct lexer {
 bool lexer_next(struct lexer *lexer, struct str *token, uint32_t *line);
 // An identifier that is no keyword.
 bool lexer_is_name(bool is_ocaml, struct str token);
-bool lexer_is_keyword(bool is_ocaml, struct str token);

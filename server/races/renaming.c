@@ -98,9 +98,9 @@ enum old_name { NAME_GONE, NAME_STILL_LOCAL, NAME_STILL_SHARED };
 static enum old_name trace_name(const struct edit *edit, size_t index, bool is_now_local) {
     const struct source *source = edit->source;
     const struct sought *sought = &edit->line->items[index];
-    if (sought->word == ALIGN_ABSENT)
+    const struct word *word = source_word(source, sought->text);
+    if (!word)
         return NAME_GONE;
-    const struct word *word = &source->words.items[sought->word];
     enum role was = role_in_line(edit, index);
     enum old_name found = word->uses > NAME_USES_MAX ? NAME_STILL_LOCAL : NAME_GONE;
     for (uint32_t i = 0; i < word->uses && i < NAME_USES_MAX; i++) {

@@ -55,8 +55,10 @@ struct str race_title(struct arena *arena, const struct race *race) {
         add_names(&title, names.items, names.count);
         buffer_add(&title, STR(" race"));
     } else {
-        buffer_format(&title, "%.*s races with %.*s", STR_ARG(names.items[0]),
-                      STR_ARG(names.count > 1 ? names.items[1] : STR("itself")));
+        for (size_t i = 0; i < 2; i++) {
+            buffer_add(&title, i > 0 ? STR(" races with ") : STR(""));
+            buffer_add(&title, i < names.count ? names.items[i] : STR("itself"));
+        }
     }
     struct str library = race->sites.items[0]->spot.library;
     if (library.len > 0)
