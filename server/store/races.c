@@ -33,8 +33,9 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
         " is_regressed = ifnull(race.fixed_at, other.fixed_at) IS NOT NULL"
         " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.is_known"
         " AND other.state != race.state",
+        // The earlier code counts, or what failed against it would now pass as a rare side.
         "UPDATE race SET is_quiet = 0,"
-        " accepted_tree = ifnull(accepted_tree, (SELECT accepted_tree FROM race WHERE id = ?2))"
+        " accepted_tree = (SELECT min(accepted_tree) FROM race WHERE id IN (?1, ?2))"
         " WHERE id = ?1",
         "UPDATE race SET merged_into = ?1, ignored_until = NULL WHERE id = ?2 OR merged_into = ?2",
         "UPDATE site SET race = ?1 WHERE race = ?2",

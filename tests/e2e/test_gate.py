@@ -149,6 +149,13 @@ class Gate(BankCase):
         self.repo.racebook("accept", younger)
         self.assertEqual(self.statuses(both), ["known"])
 
+    def test_the_merge_that_a_failing_connection_causes_does_not_pass_its_retry(self):
+        older, _ = self.adopt(self.race("Account.deposit"), self.race("Audit.push"))
+        self.edit("test/main.ml")
+        self.assertEqual(self.adopt(self.race("Account.deposit")), [older])
+        for _ in range(2):
+            self.assertEqual(self.statuses(self.race("Account.deposit", "Audit.push")), ["new"])
+
     def test_accepting_a_pull_requests_connection_merges_its_races(self):
         older, younger = self.adopt(self.race("Account.deposit"), self.race("Account.read"))
         both = self.race("Account.deposit", "Account.read")
