@@ -34,8 +34,11 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
         " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.is_known"
         " AND other.state != race.state",
         // The earlier code counts, or what failed against it would now pass as a rare side.
+        // Code that is not known is the earliest.
         "UPDATE race SET is_quiet = 0,"
-        " accepted_tree = (SELECT min(accepted_tree) FROM race WHERE id IN (?1, ?2))"
+        " accepted_tree = (SELECT nullif(min(ifnull(accepted_tree, 0)), 0) FROM race AS part"
+        "  WHERE id IN (?1, ?2) AND (accepted_tree OR EXISTS (SELECT 1 FROM site"
+        "  WHERE race = part.id AND (site.is_accepted OR site.ignored_until))))"
         " WHERE id = ?1",
         "UPDATE race SET merged_into = ?1, ignored_until = NULL WHERE id = ?2 OR merged_into = ?2",
         "UPDATE site SET race = ?1 WHERE race = ?2",

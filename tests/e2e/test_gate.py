@@ -156,6 +156,14 @@ class Gate(BankCase):
         for _ in range(2):
             self.assertEqual(self.statuses(self.race("Account.deposit", "Audit.push")), ["new"])
 
+    def test_a_connection_with_a_race_accepted_without_code_fails_its_retry(self):
+        self.hosted.request("POST", "/api/v1/projects/bank/runs", self.race("Audit.push").encode())
+        self.repo.racebook("accept")
+        self.upload(self.race("Audit.push"))
+        self.adopt(self.race("Account.deposit"))
+        for _ in range(2):
+            self.assertEqual(self.statuses(self.race("Account.deposit", "Audit.push")), ["new"])
+
     def test_accepting_a_pull_requests_connection_merges_its_races(self):
         older, younger = self.adopt(self.race("Account.deposit"), self.race("Account.read"))
         both = self.race("Account.deposit", "Account.read")
