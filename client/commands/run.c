@@ -11,7 +11,7 @@ struct plan {
     uint32_t max_rounds;
     bool is_auto;
     int64_t site_count;
-    uint32_t quiet_rounds; // The latest ones, which added no site.
+    uint32_t quiet_rounds; // The complete ones since the last new site.
 };
 
 // Only the server can tell sites apart.
@@ -21,7 +21,10 @@ static bool count_sites(struct rounds *rounds, const struct round *round, struct
     if (round->report_count > 0 &&
         !submission_preview(rounds->session, &rounds->submission, &preview, err))
         return false;
-    plan->quiet_rounds = preview.site_count > plan->site_count ? 0 : plan->quiet_rounds + 1;
+    // A round that failed may have stopped before the rare races, so it shows no absence.
+    bool is_complete = round->status == 0 && !round->has_problems;
+    plan->quiet_rounds =
+        preview.site_count > plan->site_count ? 0 : plan->quiet_rounds + is_complete;
     plan->site_count = preview.site_count;
     return true;
 }
@@ -53,9 +56,11 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
         diagnosis_warning(diagnosis, "Stopped after round %" PRIu32 ", unable to count sites: %s",
                           done, err.text);
     else if (done == plan->max_rounds && plan->is_auto)
-        diagnosis_warning(diagnosis,
-                          "New sites still came late in %" PRIu32 " rounds, so expect some more.",
-                          done);
+        diagnosis_warning(
+            diagnosis,
+            "After %" PRIu32
+            " rounds, five had not yet passed without a new site, so expect some more.",
+            done);
     else if (done == plan->max_rounds)
         return false;
     else if (round->is_interrupted)

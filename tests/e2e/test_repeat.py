@@ -24,6 +24,10 @@ class Repeat(Case):
         self.assertEqual(len((checkout.root / "rounds").read_text()), 9)
         self.assertIn("round 9 of at most 30", done.stderr)
 
+    def test_auto_does_not_count_failed_rounds_as_quiet(self):
+        run = checkout_with(self).json("run", "--repeat", "auto", *by_round(r1="stock", r2="fail", r3="fail"), expect=3)
+        self.assertEqual(run["rounds"], 8)
+
     def test_a_failed_round_gives_the_status_and_the_others_go_on(self):
         checkout = checkout_with(self)
         run = checkout.json("run", "--repeat", "3", *by_round(r1="stock fail", r3="till"), expect=3)
