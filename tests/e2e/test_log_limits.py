@@ -6,6 +6,7 @@ import base64
 import gzip
 import random
 import re
+import resource
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -28,6 +29,8 @@ class Limits(Case):
     def setUp(self):
         super().setUp()
         self.host = self.server()
+        # The cap also counts memory that is reserved and never touched, such as the threads' stacks.
+        resource.prlimit(self.host.process.pid, resource.RLIMIT_DATA, (400 * MIB, 400 * MIB))
 
     def tearDown(self):
         status = Path(f"/proc/{self.host.process.pid}/status").read_text()
