@@ -10,7 +10,6 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from pathlib import Path
 
 from hosting import P, HostingCase, race_log, wait_for
 from support import SERVER, shop_log
