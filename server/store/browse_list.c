@@ -11,6 +11,7 @@
 
 enum {
     TRIGRAM_CHARS = 3,
+    TAIL_CHARS = 6,
     FIRST_BUDGET_PAGES = 4,
     BUDGET_GROWTH = 4,
     CANDIDATES_PER_TEST = 32, // One query finds all the candidates, where each test is a query.
@@ -188,11 +189,19 @@ static void add_phrase(struct buffer *match, struct str word) {
 // One row: how many ids `select` gives, and all of them as a JSON array.
 #define CANDIDATES(select) "SELECT count(*), json_group_array(id) FROM (" select ")"
 
-static struct query word_candidates(const struct search *search, size_t limit) {
+static struct str last_chars(struct str word, size_t count) {
+    size_t start = word.len;
+    while (start > 0 && count > 0)
+        count -= (word.ptr[--start] & 0xc0) != 0x80;
+    return str_slice(word, start, word.len);
+}
+
+// Those that have the last `chars` characters of each word.
+static struct query word_candidates(const struct search *search, size_t chars, size_t limit) {
     SCOPED(buffer_release) struct buffer match = {0};
     VEC_EACH (word, &search->filter->words) {
         if (char_count(*word) >= TRIGRAM_CHARS)
-            add_phrase(&match, *word);
+            add_phrase(&match, last_chars(*word, chars));
     }
     if (match.len > 0)
         return db_query(
@@ -220,7 +229,15 @@ static void find_best(struct search *search) {
     for (size_t i = 0; i < buckets.count; i++)
         reached[i] = filter->below_rank;
 
-    for (size_t budget = FIRST_BUDGET_PAGES * (filter->limit + 1);; budget *= BUDGET_GROWTH) {
+    size_t first_budget = FIRST_BUDGET_PAGES * (filter->limit + 1);
+    // A search for one function is the usual one. Each trigram costs a list of all races that have
+    // it, and a name's start is shared by its whole library, so its end alone is tried first.
+    bool is_indexed =
+        filter->words.count > 0 && char_count(filter->words.items[0]) >= TRIGRAM_CHARS;
+    if (is_indexed &&
+        rank_all(search, word_candidates(search, TAIL_CHARS, first_budget + 1), first_budget))
+        return;
+    for (size_t budget = first_budget;; budget *= BUDGET_GROWTH) {
         bool is_done = true;
         for (size_t i = 0; i < buckets.count; i++) {
             if (bucket_passes(filter, &buckets.items[i]))
@@ -231,7 +248,7 @@ static void find_best(struct search *search) {
             (has_series_filter(filter) &&
              rank_all(search, series_candidates(search, most + 1), most)) ||
             (search->patterns.count > 0 &&
-             rank_all(search, word_candidates(search, most + 1), most)))
+             rank_all(search, word_candidates(search, SIZE_MAX, most + 1), most)))
             return;
     }
 }
