@@ -7,3 +7,7 @@ int64_t monotonic_ms(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * MS_PER_S + now.tv_nsec / 1000000;
 }
+
+int64_t monotonic_s(void) {
+    return monotonic_ms() / MS_PER_S;
+}

@@ -18,16 +18,6 @@ static const struct {
     [PART_LOG] = {"log", LOG_MAX_BYTES},
 };
 
-// An upper bound on what jansson takes for `text`. Each "{}" costs it over 200 bytes.
-static size_t json_heap_bytes(struct str text) {
-    size_t bytes = 3 * text.len;
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        bytes += c == '{' || c == '[' ? 240 : c == ',' || c == ':' ? 90 : 0;
-    }
-    return bytes;
-}
-
 static bool read_part(struct upload *upload, const json_t *object, struct part *part,
                       struct error *err) {
     size_t type = 0;
@@ -80,7 +70,7 @@ static bool read_parts(struct bundle *bundle, const json_t *array, struct error 
 
 static bool read_envelope(struct bundle *bundle, struct error *err) {
     struct upload *upload = bundle->receiver->upload;
-    size_t heap_bytes = json_heap_bytes(buffer_str(&bundle->line));
+    size_t heap_bytes = json_parse_max_bytes(buffer_str(&bundle->line));
     if (heap_bytes > ENVELOPE_MAX_HEAP_BYTES)
         return error_set(err, ERR_TOO_LARGE, "its values pass the limit of %d MiB of memory",
                          ENVELOPE_MAX_HEAP_BYTES >> 20);

@@ -1,5 +1,6 @@
 #include "server/engine/uploads.h"
 
+#include "common/clock.h"
 #include "common/limits.h"
 
 #include <pthread.h>
@@ -32,12 +33,6 @@ struct uploads {
     size_t finished_count, claimed_bytes;
 };
 
-static time_t now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 struct uploads *uploads_create(void) {
     struct uploads *uploads = allocated(calloc(1, sizeof(*uploads)));
     pthread_mutex_init(&uploads->lock, NULL);
@@ -68,8 +63,8 @@ static void drop_older(struct uploads *uploads, struct entries *list, time_t lim
 }
 
 static void expire(struct uploads *uploads) {
-    drop_older(uploads, &uploads->open, now_s() - KEPT_S);
-    drop_older(uploads, &uploads->finished, now_s() - KEPT_S);
+    drop_older(uploads, &uploads->open, monotonic_s() - KEPT_S);
+    drop_older(uploads, &uploads->finished, monotonic_s() - KEPT_S);
 }
 
 static bool make_room(struct uploads *uploads, size_t bytes) {
@@ -78,7 +73,7 @@ static bool make_room(struct uploads *uploads, size_t bytes) {
         struct entry *entry = next;
         next = TAILQ_NEXT(entry, link);
         if (!entry->is_taken &&
-            (entry->conversation.is_spare || entry->used_at < now_s() - GUARDED_S))
+            (entry->conversation.is_spare || entry->used_at < monotonic_s() - GUARDED_S))
             drop(uploads, &uploads->open, entry);
     }
     return uploads->claimed_bytes + bytes <= UPLOADS_MAX_BYTES;
@@ -122,8 +117,8 @@ void claim_release(struct claim *claim) {
 
 void uploads_release(struct uploads **uploads) {
     if (*uploads) {
-        drop_older(*uploads, &(*uploads)->open, now_s() + 1);
-        drop_older(*uploads, &(*uploads)->finished, now_s() + 1);
+        drop_older(*uploads, &(*uploads)->open, monotonic_s() + 1);
+        drop_older(*uploads, &(*uploads)->finished, monotonic_s() + 1);
         pthread_cond_destroy(&(*uploads)->returned);
         pthread_mutex_destroy(&(*uploads)->lock);
     }
@@ -141,7 +136,7 @@ struct digest conversation_open(struct upload *upload, struct claim *claim) {
                             .id = id,
                             .project = digest_of(upload->project),
                             .claim = *claim,
-                            .used_at = now_s()};
+                            .used_at = monotonic_s()};
     claim->bytes = 0;
     pthread_mutex_lock(&uploads->lock);
     expire(uploads);
@@ -190,7 +185,7 @@ void conversation_return(struct conversation **conversation) {
     TAILQ_REMOVE(from, entry, link);
     TAILQ_INSERT_TAIL(to, entry, link);
     uploads->finished_count += from != to;
-    entry->used_at = now_s();
+    entry->used_at = monotonic_s();
     entry->is_taken = false;
     pthread_cond_broadcast(&uploads->returned);
     pthread_mutex_unlock(&uploads->lock);

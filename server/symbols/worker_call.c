@@ -1,5 +1,6 @@
 #include "server/symbols/worker_call.h"
 
+#include "common/clock.h"
 #include "common/file.h"
 #include "server/symbols/wire.h"
 #include "server/symbols/worker.h"
@@ -66,16 +67,10 @@ static bool start(struct binary_files files, struct str request, int reply_fd, p
            spawn((const int[]){questions, reply_fd, nowhere, debug, code}, pid, err);
 }
 
-static time_t seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 // The worker cannot close the pipe, so its end is the worker's end.
 static bool read_reply(int fd, struct buffer *reply, struct error *err) {
-    time_t deadline = seconds_now() + WORKER_DEADLINE_SECONDS;
-    for (time_t left = 0; (left = deadline - seconds_now()) > 0;) {
+    time_t deadline = monotonic_s() + WORKER_DEADLINE_SECONDS;
+    for (time_t left = 0; (left = deadline - monotonic_s()) > 0;) {
         int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left * 1000);
         if (ready == 0)
             break;
