@@ -1,6 +1,7 @@
 # A module may use those that it names here, and all that they may use (docs/architecture.md).
 racebook_module(tsan tsan common PkgConfig::libzstd PkgConfig::zlib)
 racebook_module(symbols symbols tsan PkgConfig::libdw PkgConfig::libelf stdc++)
+racebook_module(filter filter symbols)
 racebook_module(races races symbols m)
 racebook_module(store store races PkgConfig::sqlite3)
 racebook_module(engine engine store)
@@ -9,7 +10,7 @@ racebook_module(export export common)
 racebook_module(upkeep upkeep documents)
 racebook_module(http http documents export upkeep PkgConfig::libmicrohttpd)
 racebook_module(server_commands commands http)
-racebook_program(racebook-server main.c server_commands)
+racebook_program(racebook-server main.c server_commands filter)
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/*.sql)
 racebook_embed(store schema_files ${PROJECT_SOURCE_DIR}/schema ${migrations})

@@ -1,6 +1,6 @@
 // racebook-server: finds the command, reads its arguments and reports its failure.
 #include "server/commands/commands.h"
-#include "server/symbols/filter.h"
+#include "server/filter/filter.h"
 #include "server/symbols/worker.h"
 
 #include <stdio.h>

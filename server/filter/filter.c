@@ -1,7 +1,7 @@
-#include "server/symbols/filter.h"
+#include "server/filter/filter.h"
 
 #include "common/file.h"
-#include "server/symbols/filter_batch.h"
+#include "server/filter/filter_batch.h"
 #include "server/tsan/decoder.h"
 
 #include <fcntl.h>

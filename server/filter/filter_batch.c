@@ -1,6 +1,6 @@
-#include "server/symbols/filter_batch.h"
+#include "server/filter/filter_batch.h"
 
-#include "server/symbols/filter_line.h"
+#include "server/filter/filter_line.h"
 #include "server/symbols/frames.h"
 
 typedef VEC(struct filter_line *) line_vec;

@@ -1,4 +1,4 @@
-#include "server/symbols/filter_line.h"
+#include "server/filter/filter_line.h"
 
 #include "common/limits.h"
 #include "server/symbols/frames.h"

@@ -1,4 +1,4 @@
-#include "server/symbols/catalog.h"
+#include "server/filter/catalog.h"
 
 #include "server/symbols/frames.h"
 
