@@ -32,12 +32,6 @@ struct filter {
     struct buffer pending;
 };
 
-// gzip, zstd or UTF-16. Other input skips the decoder, whose limit is too low for a profile.
-static bool needs_decoding(struct str start) {
-    return str_starts(start, STR("\x1f\x8b")) || str_starts(start, STR("\x28\xb5\x2f\xfd")) ||
-           str_starts(start, STR("\xff\xfe")) || str_starts(start, STR("\xfe\xff"));
-}
-
 // Writes the first `len` pending bytes and drops them.
 static bool flush(struct filter *filter, size_t len, struct error *err) {
     struct buffer *pending = &filter->pending;
@@ -77,7 +71,8 @@ static bool copy(struct catalog *catalog, int fd, const char *name, struct error
     SCOPED(decoder_release) struct decoder *decoder = NULL;
     char bytes[READ_BYTES];
     ssize_t got = read(fd, bytes, sizeof(bytes));
-    if (got > 0 && needs_decoding((struct str){bytes, (size_t)got}))
+    // Plain text skips the decoder, whose limit is too low for a profile.
+    if (got > 0 && !encoding_is_plain((struct str){bytes, (size_t)got}))
         decoder = decoder_create((struct text_sink){.state = &filter, .write = take_text});
     for (; got > 0; got = read(fd, bytes, sizeof(bytes))) {
         struct str piece = {bytes, (size_t)got};
@@ -104,6 +99,8 @@ static bool run(int argc, char **argv, struct catalog *catalog, struct error *er
     for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (option == 'h')
             return fd_write(STDOUT_FILENO, str_from(usage), "standard output", err);
+        if (option == '?' && optopt != 0 && optopt != 'h')
+            return error_set(err, ERR_INVALID, "-%c is not an option; see --help", optopt);
         if (option != 'b')
             return error_set(err, ERR_INVALID, "%s %s; see --help", argv[optind - 1],
                              option == ':' ? "needs a file" : "is not an option");

@@ -3,6 +3,8 @@
 #include "server/filter/filter_line.h"
 #include "server/symbols/frames.h"
 
+#include <inttypes.h>
+
 typedef VEC(struct filter_line *) line_vec;
 
 struct repeat {
@@ -24,7 +26,7 @@ static struct str subject_of(const struct filter_line *line) {
 static struct str key_of(struct arena *arena, const struct filter_line *line) {
     if (line->kind != LINE_SAMPLE)
         return subject_of(line);
-    return arena_format(arena, "%llx %.*s", (unsigned long long)line->question.address,
+    return arena_format(arena, "%" PRIx64 " %.*s", line->question.address,
                         STR_ARG(subject_of(line)));
 }
 
@@ -147,7 +149,7 @@ void filter_batch(struct catalog *catalog, struct str text, struct buffer *out) 
     MAP_EACH (entry, &groups)
         if (needs_binary(entry->value))
             answer_group(catalog, &arena, entry->value);
-    uint64_t added_frames = 0;
+    struct numbering numbering = {0};
     VEC_EACH (line, &lines)
-        filter_line_write(&arena, *line, &added_frames, out);
+        filter_line_write(&arena, *line, &numbering, out);
 }

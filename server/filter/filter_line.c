@@ -30,6 +30,11 @@ static bool read_address(struct filter_line *line) {
     return true;
 }
 
+// `docker build` puts "#12 3.45 " before each line. No function starts with a digit.
+static bool starts_with_time(struct str text) {
+    return text.len > 0 && isdigit((unsigned char)text.ptr[0]) && !str_starts(text, STR("0x"));
+}
+
 // A CI system's prefix may hold a "#" too, so the last numbered one before the frame counts.
 static bool read_frame(struct filter_line *line) {
     struct str text = str_trim(line->text);
@@ -37,7 +42,8 @@ static bool read_frame(struct filter_line *line) {
          (at = str_find_last(str_slice(text, 0, at), STR("#"))) != STR_NOWHERE;) {
         struct str rest = from(text, at + 1);
         struct str digits = {0};
-        if (!str_next(&rest, ' ', &digits) || !str_to_u64(digits, 10, &line->number))
+        if (!str_next(&rest, ' ', &digits) || !str_to_u64(digits, 10, &line->number) ||
+            starts_with_time(rest))
             continue;
         rest.len = frame_len(rest);
         if (rest.len == 0 || !frame_read(rest, &line->frame))
@@ -142,26 +148,30 @@ static void end_line(const struct filter_line *line, bool is_last, struct buffer
                                                          : STR("\n"));
 }
 
-static void write_frame(struct arena *arena, const struct filter_line *line, uint64_t *added_frames,
-                        struct buffer *out) {
+static void write_frame(struct arena *arena, const struct filter_line *line,
+                        struct numbering *numbering, struct buffer *out) {
     bool gains = line->answer && frame_gains(&line->frame, line->answer);
     size_t count = gains ? line->answer->places.count : 1;
     if (line->number == 0)
-        *added_frames = 0;
+        *numbering = (struct numbering){0};
+    // Other output can look like a frame, as "fixed #12 in cart.ml:4" does, and keeps its number.
+    bool is_in_stack = line->frame.module.len > 0 || line->number == numbering->next;
+    uint64_t shift = is_in_stack ? numbering->added : 0;
+    if (is_in_stack)
+        *numbering = (struct numbering){.next = line->number + 1, .added = shift + count - 1};
     for (size_t i = 0; i < count; i++) {
         struct frame frame =
             gains ? frame_at(&line->frame, &line->answer->places.items[i]) : line->frame;
         frame.symbol = readable(arena, frame.symbol, frame.file, frame.line);
-        if (!gains && *added_frames == 0 && str_equal(frame.symbol, line->frame.symbol)) {
+        if (!gains && shift == 0 && str_equal(frame.symbol, line->frame.symbol)) {
             write_text(arena, line->text, out);
             return;
         }
         write_text(arena, line->before, out);
-        buffer_format(out, "#%" PRIu64 " ", line->number + *added_frames + i);
+        buffer_format(out, "#%" PRIu64 " ", line->number + shift + i);
         frame_write(out, &frame);
         end_line(line, i + 1 == count, out);
     }
-    *added_frames += count - 1;
 }
 
 static void write_position(const struct place *place, bool is_absolute, struct buffer *out) {
@@ -215,10 +225,10 @@ static void write_address(struct arena *arena, const struct filter_line *line, s
     } while (i < count);
 }
 
-void filter_line_write(struct arena *arena, const struct filter_line *line, uint64_t *added_frames,
-                       struct buffer *out) {
+void filter_line_write(struct arena *arena, const struct filter_line *line,
+                       struct numbering *numbering, struct buffer *out) {
     if (line->kind == LINE_FRAME)
-        write_frame(arena, line, added_frames, out);
+        write_frame(arena, line, numbering, out);
     else if (line->kind == LINE_SAMPLE)
         write_sample(arena, line, out);
     else if (line->kind == LINE_ADDRESS && line->answer)

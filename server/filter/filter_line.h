@@ -27,6 +27,12 @@ struct filter_line {
 // `previous` may be NULL.
 struct filter_line filter_line_read(struct arena *arena, struct str text,
                                     const struct filter_line *previous);
-// `*added_frames` counts the inlined frames that the current stack has gained so far.
-void filter_line_write(struct arena *arena, const struct filter_line *line, uint64_t *added_frames,
-                       struct buffer *out);
+
+// Of the stack that is being written. It starts zeroed.
+struct numbering {
+    uint64_t next;  // The number that its next frame has in the input.
+    uint64_t added; // The inlined frames that it has gained so far.
+};
+
+void filter_line_write(struct arena *arena, const struct filter_line *line,
+                       struct numbering *numbering, struct buffer *out);

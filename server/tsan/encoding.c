@@ -76,6 +76,7 @@ static const char *archive_name(struct str head) {
         {STR("PK\003\004"), "a zip archive"},      {STR("\3757zXZ"), "compressed with xz"},
         {STR("7z\274\257"), "a 7z archive"},       {STR("\004\"M\030"), "compressed with lz4"},
         {STR("\037\213\010"), "compressed twice"}, {STR("(\265/\375"), "compressed twice"},
+        {STR("P*M\030"), "compressed twice"},
     };
     for (size_t i = 0; i < COUNT(archives); i++) {
         if (str_starts(head, archives[i].magic))
@@ -86,21 +87,29 @@ static const char *archive_name(struct str head) {
     return is_bzip2 ? "compressed with bzip2" : NULL;
 }
 
-static bool recognize(struct encoding *encoding, struct error *err) {
-    struct str head = {encoding->head, encoding->head_len};
-    const char *archive = archive_name(head);
-    if (archive)
-        return error_set(err, ERR_INVALID, "it is %s; send it as text, gzip or zstd", archive);
+static enum encoding_kind kind_of(struct str head) {
     // Without a mark: ASCII in UTF-16 has a NUL in the same half of every unit.
     size_t nuls[2] = {0};
     for (size_t i = 0; i < head.len; i++)
         nuls[i % 2] += head.ptr[i] == '\0';
     if (str_starts(head, STR("\xff\xfe")) || (nuls[1] * 4 > head.len && nuls[1] > nuls[0] * 8))
-        encoding->kind = ENCODING_UTF16_LE;
-    else if (str_starts(head, STR("\xfe\xff")) || (nuls[0] * 4 > head.len && nuls[0] > nuls[1] * 8))
-        encoding->kind = ENCODING_UTF16_BE;
-    else
-        encoding->kind = ENCODING_UTF8;
+        return ENCODING_UTF16_LE;
+    if (str_starts(head, STR("\xfe\xff")) || (nuls[0] * 4 > head.len && nuls[0] > nuls[1] * 8))
+        return ENCODING_UTF16_BE;
+    return ENCODING_UTF8;
+}
+
+bool encoding_is_plain(struct str start) {
+    struct str head = str_slice(start, 0, ENCODING_HEAD_BYTES);
+    return !archive_name(head) && kind_of(head) == ENCODING_UTF8;
+}
+
+static bool recognize(struct encoding *encoding, struct error *err) {
+    struct str head = {encoding->head, encoding->head_len};
+    const char *archive = archive_name(head);
+    if (archive)
+        return error_set(err, ERR_INVALID, "it is %s; send it as text, gzip or zstd", archive);
+    encoding->kind = kind_of(head);
     if (encoding->kind == ENCODING_UTF8)
         str_eat(&head, STR("\xef\xbb\xbf"));
     return convert(encoding, head, err);

@@ -2,6 +2,7 @@
 
 import ctypes
 import gzip
+import lzma
 import os
 import random
 import re
@@ -91,6 +92,19 @@ class AgreesWithTsan(Filter):
         first_stack = re.findall(r"(?m)^7:     #(\d) (\w+)", self.output)[:4]
         self.assertEqual(first_stack, [("0", "bump"), ("1", "restock"), ("2", "open_shop"), ("3", "main")])
 
+    def test_other_numbered_text_is_no_frame(self):
+        program = self.stock()
+        log = self.stripped_log(program)
+        want = self.symbolize(log, program)
+
+        def in_docker(text):
+            return "".join(f"#12 3.45 {line}\n" for line in text.splitlines())
+
+        self.assertEqual(self.symbolize(in_docker(log), program), in_docker(want))
+        self.assertEqual(self.errors, "")
+        aside = "fixed #123 in lib/stock.c:5\n"
+        self.assertEqual(self.symbolize(log.replace("\n", "\n" + aside), program).replace(aside, ""), want)
+
     def test_a_full_path_needs_no_option(self):
         for compiler in ("gcc", "clang"):
             log = elf.race_log(self.stock(compiler), "symbolize=0 stack_trace_format='    #%n %f %S (%m+%o)'")
@@ -117,7 +131,11 @@ class OCaml(Filter):
         log = shop_log("base.1")
         output = self.symbolize(log)
         self.assertTrue(self.symbolize(gzip.compress(log * 50, 1)) == output * 50)
-        self.assertTrue(self.symbolize(log.decode().encode("utf-16")) == output)
+        for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+            self.assertTrue(self.symbolize(log.decode().encode(encoding)) == output, encoding)
+        for packer in ("zstd", "pzstd"):
+            packed = subprocess.run([packer, "-q"], input=log, capture_output=True, check=True).stdout
+            self.assertTrue(self.symbolize(packed) == output, packer)
 
     def test_lines_with_either_assembler(self):
         for assembler in ("gcc", "clang"):
@@ -186,8 +204,11 @@ class BadInput(Filter):
                 self.assertRegex(self.errors, f"{name}: .*{cause}")
         self.symbolize(gzip.compress(b"0x10\n")[:-6], expect=2)
         self.assertIn("gzip", self.errors)
-        self.symbolize("", args=["absent.log"], expect=2)
-        self.assertIn("absent.log", self.errors)
+        self.symbolize(lzma.compress(b"0x10\n"), expect=2)
+        self.assertIn("compressed with xz", self.errors)
+        for word, cause in (("absent.log", "absent.log"), ("-xy", "-x is not"), ("--binary", "--binary needs")):
+            self.symbolize("", args=[word], expect=2)
+            self.assertIn(cause, self.errors)
 
     def test_a_compression_bomb_spoils_only_its_section(self):
         program = self.stock()

@@ -110,6 +110,9 @@ static void test_unreadable(void **state) {
     (void)state;
     check_refuses(STR("PK\003\004...."), "zip");
     check_refuses(STR("\3757zXZ\0.."), "xz");
+    SCOPED(buffer_release) struct buffer twice = {0};
+    add_gzip(&twice, STR("P*M\030 as pzstd starts"));
+    check_refuses(buffer_str(&twice), "twice");
     check_refuses(STR("BZh91AY&SY.."), "bzip2");
     check_refuses(STR("\xff\xfeo\0k\0WARNING: ThreadSanitizer: data race"), "another encoding");
     check_refuses(STR("(\265/\375\0\210"), "window is 32 MiB");
