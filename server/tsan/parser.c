@@ -79,7 +79,7 @@ void parser_begin(struct parser *parser, struct log_input input) {
 
 static struct str shared_text(struct parser *parser, struct str text) {
     struct map_entry *entry = map_entry(parser->arena, &parser->texts, text);
-    entry->value = parser;
+    entry->value = parser; // Anything but NULL, so that map_get finds it.
     return entry->key;
 }
 
@@ -284,8 +284,6 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
             read_header(parser, line, str_slice(rest, at, rest.len), kind);
         else if (own)
             draft_take_stray(own, rest, line->match.gap);
-    } else if (rest.len > 0) {
-        read_warning(parser, rest);
     }
 }
 

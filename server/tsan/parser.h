@@ -1,4 +1,5 @@
 // Log text to reports, as a stream. Memory grows with what is different, not with what repeats.
+// A parser belongs to one thread at a time.
 #pragma once
 
 #include "common/error.h"
@@ -11,8 +12,9 @@ void parser_release(struct parser **parser);
 // What it holds outside the arena, roughly.
 size_t parser_memory_bytes(const struct parser *parser);
 
+// Each input is one parser_begin, any number of parser_feed and one parser_end. The name is copied.
 void parser_begin(struct parser *parser, struct log_input input);
-// Takes UTF-8 text in pieces of any size. Fails only when a limit is passed.
+// Takes UTF-8 text in pieces of any size. Both fail only with ERR_TOO_LARGE.
 MUST_USE bool parser_feed(struct parser *parser, struct str text, struct error *err);
 MUST_USE bool parser_end(struct parser *parser, struct error *err);
 // Call once, after the last input has ended: it adds what only the whole log can tell.

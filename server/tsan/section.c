@@ -72,15 +72,9 @@ static struct str after(struct str text, struct str marker) {
     return at == STR_NOWHERE ? (struct str){0} : str_slice(text, at + marker.len, text.len);
 }
 
-// The name or number that starts `text`, such as "T1" or "0x7b04".
+// The name or number that starts `text`, such as "T1" or "24".
 static struct str first_id(struct str text) {
-    size_t len = 0;
-    if (str_starts(text, STR("0x"))) {
-        for (len = 2; len < text.len && isxdigit((unsigned char)text.ptr[len]);)
-            len++;
-        return str_slice(text, 0, len);
-    }
-    len = text.len > 0 && isupper((unsigned char)text.ptr[0]);
+    size_t len = text.len > 0 && isupper((unsigned char)text.ptr[0]);
     while (len < text.len && isdigit((unsigned char)text.ptr[len]))
         len++;
     return str_slice(text, 0, len);
@@ -101,12 +95,11 @@ static uint64_t size_in(struct str text) {
 
 static void read_access(struct arena *arena, struct str header, struct section_fields *fields) {
     struct str operation = str_slice(header, 0, str_find(header, STR(" of ")));
-    fields->is_previous = str_eat(&operation, STR("Previous "));
+    str_eat(&operation, STR("Previous "));
     fields->is_atomic = str_eat(&operation, STR("Atomic ")) || str_eat(&operation, STR("atomic "));
     bool is_read = str_equal_fold(str_slice(operation, 0, 4), STR("read"));
     fields->operation = is_read ? STR("read") : STR("write");
     fields->size_bytes = size_in(header);
-    fields->address = first_id(after(header, STR(" at ")));
     fields->thread = first_thread(after(header, STR(" by ")));
     struct str list = after(header, STR("(mutexes:"));
     for (struct str item; str_next(&list, ',', &item);) {
@@ -125,37 +118,12 @@ static void read_cycle(struct arena *arena, struct str header, struct section_fi
 }
 
 static void read_location(struct str header, struct section_fields *fields) {
-    static const char *const kinds[] = {"global", "heap block", "stack", "TLS", "file descriptor"};
-    struct str rest = after(header, STR("Location is "));
-    // A library can register a type of object, whose name then stands for "heap block".
-    fields->location = STR("heap block");
-    for (size_t i = 0; i < COUNT(kinds); i++) {
-        if (str_starts(rest, str_from(kinds[i])))
-            fields->location = str_from(kinds[i]);
-    }
-    if (str_eat(&rest, STR("global '"))) {
-        size_t end = str_find_last(rest, STR("' "));
-        struct str name = str_slice(rest, 0, end);
-        if (!str_equal(name, STR("<null>")) && !str_equal(name, STR("??")))
-            fields->global = name;
-        rest = str_slice(rest, end, rest.len);
-    } else {
-        fields->thread = first_thread(rest);
-    }
-    fields->size_bytes = size_in(rest);
-    fields->address = first_id(after(rest, STR(" at ")));
-}
-
-static void read_thread(struct str header, struct section_fields *fields) {
-    struct str rest = after(header, STR("Thread "));
-    fields->thread = first_id(rest);
-    rest = str_slice(rest, fields->thread.len, rest.len);
-    if (str_eat(&rest, STR(" '"))) {
-        size_t end = str_find_last(rest, STR("' ("));
-        fields->thread_name = str_slice(rest, 0, end);
-        rest = str_slice(rest, end, rest.len);
-    }
-    fields->created_by = first_thread(after(rest, STR(" created by ")));
+    // A global belongs to no thread, and its quoted name can hold anything.
+    if (str_starts(header, STR("Location is global '")))
+        header = str_slice(header, str_find_last(header, STR("' ")), header.len);
+    else
+        fields->thread = first_thread(header);
+    fields->size_bytes = size_in(header);
 }
 
 struct section_fields section_read(struct arena *arena, const struct section *section) {
@@ -177,13 +145,12 @@ struct section_fields section_read(struct arena *arena, const struct section *se
     case SECTION_LOCK_HELD:
     case SECTION_MUTEX:
         fields.mutex = first_id(after(header, STR("Mutex ")));
-        fields.address = first_id(after(header, STR("(")));
         break;
     case SECTION_LOCATION:
         read_location(header, &fields);
         break;
     case SECTION_THREAD:
-        read_thread(header, &fields);
+        fields.thread = first_id(after(header, STR("Thread ")));
         break;
     case SECTION_STACK:
     case SECTION_SLEEP:

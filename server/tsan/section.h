@@ -1,4 +1,4 @@
-// The fields of a section's header.
+// Section headers: telling them from other text, and reading their fields.
 #pragma once
 
 #include "server/tsan/report.h"
@@ -11,19 +11,16 @@ struct held_mutex {
 // Each text borrows from the header, and is empty where the header has no such field.
 struct section_fields {
     struct str operation; // Of an access: "read" or "write".
-    bool is_atomic, is_previous;
+    bool is_atomic;
     uint64_t size_bytes;
-    struct str address;
     // Who accessed, locked or allocated; the subject of a thread section. "T1" or "main".
     struct str thread;
-    struct str thread_name, created_by;
     struct str mutex;            // The subject of a mutex or lock section.
     VEC(struct held_mutex) held; // By an access, or while a lock was taken.
     str_vec cycle;               // The mutexes of a lock cycle, each once.
-    struct str location;         // "global", "heap block", "stack", "TLS" or "file descriptor".
-    struct str global;           // The global's name.
 };
 
+// The vectors live in `arena`.
 struct section_fields section_read(struct arena *arena, const struct section *section);
 
 // Whether `text` starts like a header that TSan is known to print, and of which kind.
