@@ -5,6 +5,7 @@
 #include "common/json.h"
 #include "common/local_server.h"
 #include "common/text.h"
+#include "server/http/route.h"
 #include "server/store/scope.h"
 
 #include <ctype.h>
@@ -12,8 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-#define ADMIN_PATH "/api/v1/admin"
 
 static json_t *read_answer(const struct http_answer *answer, struct error *err) {
     json_t *document = json_parse(buffer_str(&answer->body), err);

@@ -3,14 +3,13 @@
 #include "common/limits.h"
 #include "server/documents/view.h"
 #include "server/engine/regroup.h"
+#include "server/http/reading.h"
 #include "server/http/router.h"
 #include "server/store/browse_projects.h"
 #include "server/store/projects.h"
 #include "server/store/retention.h"
 #include "server/store/usage.h"
 #include "server/upkeep/prune.h"
-
-#define ADMIN_PATH "/api/v1/admin"
 
 static bool listen_post(struct request *request, struct error *err) {
     struct http_server *server = exchange_of(request)->listener->server;
@@ -34,7 +33,7 @@ static bool tokens_get(struct request *request, struct error *err) {
                            {"created_at", json_text(token->created_at)},
                            {"revoked_at", json_text_or_null(token->revoked_at)}));
     }
-    return reply_json(request, JSON_OBJECT_OF({"tokens", list})) && db_check(db, err);
+    return reply_document(request, db, JSON_OBJECT_OF({"tokens", list}), err);
 }
 
 static bool tokens_post(struct request *request, struct error *err) {
@@ -125,11 +124,12 @@ static bool retention_post(struct request *request, struct error *err) {
     json_t *removed = JSON_OBJECT_OF(
         {"logs", json_integer(pruned.logs)}, {"binaries", json_integer(pruned.binaries)},
         {"samples", json_integer(pruned.samples)}, {"sources", json_integer(pruned.contents)});
-    return reply_json(request, JSON_OBJECT_OF({"keep_days", json_integer(policy.keep_days)},
-                                              {"max_bytes", json_integer(policy.max_bytes)},
-                                              {"bytes", json_integer(usage_total_bytes(db))},
-                                              {"removed", removed})) &&
-           db_check(db, err);
+    return reply_document(request, db,
+                          JSON_OBJECT_OF({"keep_days", json_integer(policy.keep_days)},
+                                         {"max_bytes", json_integer(policy.max_bytes)},
+                                         {"bytes", json_integer(usage_total_bytes(db))},
+                                         {"removed", removed}),
+                          err);
 }
 
 #define ADMIN_POST(path, handler)                                                                  \

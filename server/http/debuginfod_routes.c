@@ -67,17 +67,17 @@ static bool executable_get(struct request *request, struct error *err) {
                          : not_found(request, "executable", err);
 }
 
-static ssize_t read_part(void *state, char *bytes, size_t room) {
+static bool read_part(void *state, char *bytes, size_t room, size_t *len, struct error *err) {
     struct file_part *part = state;
-    if (part->left == 0)
-        return 0;
     ssize_t got =
         pread(part->fd, bytes, room < part->left ? room : part->left, (off_t)part->offset);
-    if (got <= 0)
-        return -1;
-    part->offset += (uint64_t)got;
-    part->left -= (uint64_t)got;
-    return got;
+    if (got < 0)
+        return error_errno(err, "reading the stored binary");
+    *len = (size_t)got;
+    part->offset += *len;
+    part->left -= *len;
+    return *len > 0 || part->left == 0 ||
+           error_set(err, ERR_SYSTEM, "the stored binary is cut short");
 }
 
 static void close_part(void *state) {

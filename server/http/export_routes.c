@@ -19,12 +19,10 @@ struct download {
     struct log_reader *reader;
 };
 
-static ssize_t download_read(void *state, char *bytes, size_t room) {
+static bool download_read(void *state, char *bytes, size_t room, size_t *len, struct error *err) {
     struct download *download = state;
     SCOPED(store_return) struct db *db = store_read(download->store);
-    struct error err;
-    size_t len = 0;
-    return log_reader_read(download->reader, db, bytes, room, &len, &err) ? (ssize_t)len : -1;
+    return log_reader_read(download->reader, db, bytes, room, len, err);
 }
 
 static void download_release(void *state) {

@@ -62,11 +62,13 @@ bool reply_file(struct request *request, const char *type, int fd, uint64_t size
 
 static ssize_t read_stream(void *context, uint64_t position, char *bytes, size_t room) {
     (void)position;
-    const struct stream *stream = context;
-    ssize_t got = stream->read(stream->state, bytes, room);
-    if (got == 0)
-        return MHD_CONTENT_READER_END_OF_STREAM;
-    return got < 0 ? MHD_CONTENT_READER_END_WITH_ERROR : got;
+    struct exchange *exchange = context;
+    size_t len = 0;
+    exchange->has_failed =
+        !exchange->stream.read(exchange->stream.state, bytes, room, &len, &exchange->failure);
+    if (exchange->has_failed)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    return len > 0 ? (ssize_t)len : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
 // The exchange releases the stream: the library would do so only after the arena has gone.
@@ -75,7 +77,7 @@ bool reply_stream(struct request *request, const char *type, struct stream strea
     exchange->stream = stream;
     return reply_with(request, type,
                       MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_PIECE_BYTES,
-                                                        read_stream, &exchange->stream, NULL));
+                                                        read_stream, exchange, NULL));
 }
 
 void reply_failure(struct exchange *exchange) {

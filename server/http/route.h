@@ -8,9 +8,8 @@
 #include "server/engine/engine.h"
 #include "server/store/scope.h"
 
-#include <sys/types.h>
-
 #define PROJECT_PATH "/api/v1/projects/{project}"
+#define ADMIN_PATH "/api/v1/admin"
 #define JSON_TYPE "application/json"
 
 struct request;
@@ -48,8 +47,9 @@ struct sink {
 // arena, and should hold no transaction between calls.
 struct stream {
     void *state;
-    // Fills up to `room` bytes and returns their count: 0 at the end, -1 to break the reply off.
-    ssize_t (*read)(void *state, char *bytes, size_t room);
+    // Fills up to `room` bytes and sets `*len`, to 0 only at the end. A failure breaks the reply
+    // off, and only the server's log can say why.
+    bool (*read)(void *state, char *bytes, size_t room, size_t *len, struct error *err);
     void (*release)(void *state); // Optional.
 };
 

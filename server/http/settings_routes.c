@@ -1,7 +1,7 @@
 // A project's settings: whether it is public, and its webhook.
 #include "common/json_fields.h"
 #include "common/limits.h"
-#include "server/http/route.h"
+#include "server/http/reading.h"
 #include "server/http/url.h"
 #include "server/store/projects.h"
 #include "server/store/settings.h"
@@ -22,8 +22,7 @@ static bool settings_get(struct request *request, struct error *err) {
     if (!request->project)
         return error_set(err, ERR_NOT_FOUND, "there is no project %s", request->project_name.ptr);
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    return reply_json(request, settings_document(request, db, request->project)) &&
-           db_check(db, err);
+    return reply_document(request, db, settings_document(request, db, request->project), err);
 }
 
 static bool settings_post(struct request *request, struct error *err) {
@@ -42,6 +41,7 @@ static bool settings_post(struct request *request, struct error *err) {
         settings_set_public(db, project, json_is_true(public));
     if (webhook)
         webhook_set(db, project, json_str(webhook));
+    // A failed commit replaces the reply.
     return reply_json(request, settings_document(request, db, project)) && store_commit(db, err);
 }
 

@@ -3,6 +3,7 @@
 # ctest labels: server
 
 import hashlib
+import http.client
 import json
 import random
 import shutil
@@ -130,6 +131,15 @@ class Backup(UpkeepCase):
                 damage()
                 done = self.admin("check", expect=1)
                 self.assertIn(words, done.stdout + done.stderr)
+
+    def test_a_download_that_breaks_off_is_logged_with_its_cause(self):
+        self.push("base", "base.1")
+        self.racebook.stop()
+        self.sql("UPDATE log_piece SET packed = substr(packed, 1, 100)")
+        server = self.server()
+        self.assertRaises(http.client.IncompleteRead, server.request, "GET", f"{P}/runs/1/log")
+        server.stop()
+        self.assertRegex(server.log.read_text(), r"/runs/1/log 200 .* error: .*log")
 
 
 class Retention(UpkeepCase):
