@@ -3,8 +3,8 @@
 #include "server/filter/filter.h"
 #include "server/symbols/worker.h"
 
+#include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 #define WITH(option) (1U << OPTION_##option)
 
@@ -40,6 +40,7 @@ static const struct command commands[] = {
      "Derive the races again from the stored logs."},
     {" routes", command_routes, {0},
      "List the routes: method, path, who may call, most bytes of body."},
+    // It has no name, so it takes what no other has taken.
     {"", command_serve,
      {WITH(DATA), WITH(LISTEN) | WITH(PUBLIC_URL) | WITH(TIMEOUT) | WITH(UNTIL_IDLE), NULL},
      "Serve racebook's API and web view. Any address but loopback needs tokens."},
@@ -72,37 +73,46 @@ static void print_help(const struct command *command) {
 }
 
 static bool run(const struct command *command, char **words, struct error *err) {
+    struct str first = str_from(*command->name ? NULL : *words);
+    if (str_equal(first, STR("--version"))) {
+        puts("racebook-server " RACEBOOK_VERSION);
+        return true;
+    }
+    // Its help is the list of commands.
+    if (str_equal(first, STR("token"))) {
+        struct str second = str_from(*++words);
+        if (!str_equal(second, STR("--help")) && !str_equal(second, STR("-h")))
+            return error_set(err, ERR_INVALID, "`token` goes on with create, list or revoke");
+    }
     SCOPED(arena_release) struct arena arena = {0};
     struct arguments arguments = {.arena = &arena};
-    if (!*command->name && *words && strcmp(*words, "token") == 0) {
-        if (!words[1] || strcmp(words[1], "--help") != 0)
-            return error_set(err, ERR_INVALID, "`token` goes on with create, list or revoke");
-        words++;
-    }
     if (!arguments_parse(command->grammar, words, &arguments, err))
         return false;
-    if (arguments.values[OPTION_HELP])
-        print_help(command);
-    else if (!command->run(&arguments, err))
-        return false;
-    // A token that did not reach its file must not look like a success.
+    if (!arguments.values[OPTION_HELP])
+        return command->run(&arguments, err);
+    print_help(command);
+    return true;
+}
+
+// A token that did not reach its file must not look like a success.
+static bool finish_output(struct error *err) {
     return fflush(stdout) == 0 || error_errno(err, "writing the output");
 }
 
 int main(int argc, char **argv) {
     struct str first = str_from(argc > 1 ? argv[1] : NULL);
-    if (str_equal(first, STR("symbol-worker")))
-        return symbol_worker_main();
+    if (str_equal(first, STR(WORKER_COMMAND)))
+        symbol_worker_main();
+    // A parent that ignores this passes that on, and the symbol workers' statuses would be lost.
+    (void)signal(SIGCHLD, SIG_DFL);
     if (str_equal(first, STR("symbolize")))
         return filter_main(argc - 1, argv + 1);
-    if (str_equal(first, STR("--version")))
-        return puts("racebook-server " RACEBOOK_VERSION) < 0 ? EXIT_FAILED : 0;
     const struct command *command = commands;
     char **words = argv + 1;
     while (!eat_name(command, &words))
         command++;
     struct error err = {0};
-    if (run(command, words, &err))
+    if (run(command, words, &err) && finish_output(&err))
         return 0;
     (void)fprintf(stderr, "racebook-server: %s\n", err.text);
     if (err.kind != ERR_INVALID)

@@ -5,13 +5,14 @@
 #include "server/store/backup.h"
 #include "server/store/check.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 bool command_backup(const struct arguments *arguments, struct error *err) {
     umask(0077);
-    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN); // It then comes as an error of the write.
     if (!backup_write(arguments->values[OPTION_DATA], arguments->operand, err))
         return false;
     printf("Backed up to %s. To restore, serve that folder or a copy of it.\n", arguments->operand);
@@ -20,9 +21,6 @@ bool command_backup(const struct arguments *arguments, struct error *err) {
 
 bool command_check(const struct arguments *arguments, struct error *err) {
     const char *folder = arguments->values[OPTION_DATA];
-    // A parent that ignores this passes that on, and the symbol workers' statuses would be lost.
-    (void)signal(SIGCHLD, SIG_DFL);
-    (void)signal(SIGPIPE, SIG_IGN);
     str_vec problems = {0};
     bool ok = check_folder(arguments->arena, folder, &problems, err);
     VEC_EACH (problem, &problems)
@@ -44,9 +42,8 @@ bool command_routes(const struct arguments *arguments, struct error *err) {
     (void)err;
     for (const struct route *const *table = route_tables; *table; table++) {
         for (const struct route *route = *table; route->method; route++)
-            printf("%-6s %-72s %-13s %llu\n", route->method, route->path,
-                   access_of(arguments->arena, route).ptr,
-                   (unsigned long long)route->body_max_bytes);
+            printf("%-6s %-72s %-13s %" PRIu64 "\n", route->method, route->path,
+                   access_of(arguments->arena, route).ptr, route->body_max_bytes);
     }
     return true;
 }

@@ -72,8 +72,6 @@ static void prepare_process(void) {
     // Both then come as errors of the write that caused them.
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
-    // A parent that ignores this passes that on, and the symbol workers' statuses would be lost.
-    (void)signal(SIGCHLD, SIG_DFL);
     umask(0077);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < DESCRIPTORS_WANTED) {

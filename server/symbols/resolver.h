@@ -1,5 +1,6 @@
 // Answers questions about binaries, from memory or else from a worker. Safe on any thread.
-// The program's main must hand WORKER_COMMAND to symbol_worker_main (worker.h).
+// The program's main must hand WORKER_COMMAND to symbol_worker_main (worker.h), and must not
+// ignore SIGCHLD.
 #pragma once
 
 #include "server/symbols/answer.h"

@@ -105,7 +105,7 @@ static void answer_all(struct mapping debug, struct mapping code, struct str que
     }
 }
 
-int symbol_worker_main(void) {
+void symbol_worker_main(void) {
     struct mapping questions = {0};
     struct mapping debug = {0};
     struct mapping code = {0};

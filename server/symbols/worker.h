@@ -9,5 +9,4 @@ enum { WORKER_CPU_SECONDS = 60, WORKER_DEADLINE_SECONDS = 120 };
 // Its exit status when it could not confine itself. It has then read nothing, and printed why.
 enum { WORKER_UNCONFINED = 3 };
 
-// Never returns.
-int symbol_worker_main(void);
+_Noreturn void symbol_worker_main(void);

@@ -179,6 +179,16 @@ class Tokens(HostingCase):
                 self.assertIn(words, self.admin(*args, expect=status).stderr)
         self.assertIn("not a data folder", self.admin("token", "list", data=self.scratch / "typo", expect=1).stderr)
         self.assertFalse((self.scratch / "typo").exists())
+        for flag in ("--help", "-h"):
+            self.assertIn("token revoke", self.admin("token", flag).stdout)
+
+    def test_output_that_is_lost_is_a_failure(self):
+        create = ("token", "create", "--data", self.data, "--project", "shop", "--scope", "read")
+        for args in (create, ("--version",)):
+            with self.subTest(args[0]), open("/dev/full", "w") as full:
+                done = subprocess.run([SERVER, *args], env=self.env, stdout=full, stderr=subprocess.PIPE, text=True)
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("writing the output", done.stderr)
 
 
 class Sessions(HostingCase):
