@@ -1,10 +1,10 @@
 #include "server/symbols/elf_file.h"
 
+#include "common/buffer.h"
 #include "common/limits.h"
 #include "server/symbols/wire.h"
 
 #include <elfutils/libdwelf.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -43,8 +43,10 @@ static struct str read_build_id(struct arena *arena, Elf *elf) {
     ssize_t len = dwelf_elf_gnu_build_id(elf, &id);
     if (len <= 0 || len > BUILD_ID_MAX_BYTES)
         return (struct str){0};
-    size_t room = 2 * (size_t)len + 1;
-    return str_from(sodium_bin2hex(ARENA_NEW(arena, char, room), room, id, (size_t)len));
+    SCOPED(buffer_release) struct buffer hex = {0};
+    for (ssize_t i = 0; i < len; i++)
+        buffer_format(&hex, "%02x", ((const uint8_t *)id)[i]);
+    return arena_copy(arena, buffer_str(&hex));
 }
 
 bool elf_file_open(struct arena *arena, char *bytes, size_t size, struct elf_file *file,

@@ -80,8 +80,8 @@ bool resolver_inspect(struct resolver *resolver, struct arena *arena, const char
 }
 
 static struct str cache_key(struct asking *asking, size_t i) {
+    buffer_resize(&asking->key, 0);
     buffer_add(&asking->key, digest_str(&asking->files));
-    buffer_resize(&asking->key, DIGEST_HEX_LEN);
     wire_put_question(&asking->key, &asking->questions[i]);
     return buffer_str(&asking->key);
 }

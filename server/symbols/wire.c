@@ -3,6 +3,8 @@
 #include "common/limits.h"
 #include "common/text.h"
 
+#include <ctype.h>
+
 enum { FIELD_MAX_BYTES = 8 << 10 };
 
 static void put_text(struct buffer *out, struct str text) {
@@ -36,19 +38,20 @@ static struct str get_field(struct reader *reader) {
 static struct str get_text(struct reader *reader) {
     struct str field = get_field(reader);
     char *text = ARENA_NEW(reader->arena, char, field.len + 1);
-    for (size_t i = 0; i < field.len; i++) {
-        unsigned char c = (unsigned char)field.ptr[i];
-        text[i] = (char)(c < ' ' || c == 0x7f ? '?' : c);
-    }
+    for (size_t i = 0; i < field.len; i++)
+        text[i] = iscntrl((unsigned char)field.ptr[i]) ? '?' : field.ptr[i];
     return (struct str){text, field.len};
 }
 
 static uint64_t get_number(struct reader *reader, uint64_t max) {
     struct str field = get_field(reader);
     uint64_t number = 0;
-    for (size_t i = field.len; i > 0; i--)
-        number = number << 4 | ((unsigned)(field.ptr[i - 1] - 'a') & 15);
-    if (number > max)
+    for (size_t i = field.len; i > 0; i--) {
+        unsigned digit = (unsigned)(field.ptr[i - 1] - 'a');
+        reader->is_valid &= digit < 16;
+        number = number << 4 | digit;
+    }
+    if (field.len > 2 * sizeof(number) || number > max)
         reader->is_valid = false;
     return reader->is_valid ? number : 0;
 }

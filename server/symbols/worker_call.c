@@ -13,7 +13,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { REPLY_MAX_BYTES = 128 << 20, READ_BYTES = 64 << 10, WORKER_FD_COUNT = WIRE_CODE_FD + 1 };
@@ -69,9 +68,9 @@ static bool start(struct binary_files files, struct str request, int reply_fd, p
 
 // The worker cannot close the pipe, so its end is the worker's end.
 static bool read_reply(int fd, struct buffer *reply, struct error *err) {
-    time_t deadline = monotonic_s() + WORKER_DEADLINE_SECONDS;
-    for (time_t left = 0; (left = deadline - monotonic_s()) > 0;) {
-        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left * 1000);
+    int64_t deadline = monotonic_s() + WORKER_DEADLINE_SECONDS;
+    for (int64_t left = 0; (left = deadline - monotonic_s()) > 0;) {
+        int ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left * MS_PER_S);
         if (ready == 0)
             break;
         ssize_t got = ready < 0 ? -1 : read(fd, buffer_reserve(reply, READ_BYTES), READ_BYTES);

@@ -34,10 +34,30 @@ static void test_a_false_count_allocates_nothing(void **state) {
     assert_int_equal(got.places.count, 0);
 }
 
+static void test_malformed_numbers(void **state) {
+    (void)state;
+    const struct {
+        const char *name;
+        struct str bytes;
+        bool ok;
+    } cases[] = {
+        {"64 bits", STR("pppppppppppppppp\0\0\0\0"), true},
+        {"65 bits", STR("ppppppppppppppppb\0\0\0\0"), false},
+        {"no digit", STR("q\0\0\0\0"), false},
+    };
+    SCOPED(arena_release) struct arena arena = {0};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct str in = cases[i].bytes;
+        struct question got;
+        CHECK(wire_get_question(&arena, &in, &got) == cases[i].ok, "%s", cases[i].name);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_answers_survive_and_cuts_show),
         cmocka_unit_test(test_a_false_count_allocates_nothing),
+        cmocka_unit_test(test_malformed_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
