@@ -62,10 +62,9 @@ static void add_race(struct buffer *out, const json_t *race, size_t *spare) {
 
 void export_annotations(struct buffer *out, const struct export_run *run) {
     SCOPED(arena_release) struct arena arena = {0};
-    const struct place nowhere = {0};
     size_t room = PER_LEVEL_MAX, failing = export_failing_count(run);
     if (export_is_inconclusive(run)) {
-        add_command(out, "error", STR("racebook"), nowhere, export_problem_text(&arena, run));
+        add_command(out, "error", STR("racebook"), NO_PLACE, export_problem_text(&arena, run));
         room--;
     }
     size_t shown = failing <= room ? failing : room - 1;
@@ -75,10 +74,10 @@ void export_annotations(struct buffer *out, const struct export_run *run) {
         add_race(out, race, &spare);
     }
     if (shown < failing)
-        add_command(out, "error", STR("racebook"), nowhere,
+        add_command(out, "error", STR("racebook"), NO_PLACE,
                     arena_format(&arena, "%zu more races fail this run.", failing - shown));
     const json_t *warnings = json_object_get(run->head, "warnings");
     for (size_t i = 0; i < json_array_size(warnings) && i < PER_LEVEL_MAX; i++)
-        add_command(out, "warning", STR("racebook"), nowhere,
+        add_command(out, "warning", STR("racebook"), NO_PLACE,
                     json_str(json_array_get(warnings, i)));
 }

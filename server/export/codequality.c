@@ -24,7 +24,7 @@ void export_codequality(struct buffer *out, const struct export_run *run) {
             arena_format(&arena, "inconclusive-%.*s-%.*s", STR_ARG(json_get_str(run->head, "id")),
                          STR_ARG(json_get_str(run->head, "created_at")));
         add_entry(out, export_problem_text(&arena, run), STR("inconclusive"), fingerprint,
-                  "blocker", (struct place){NO_FILE, 1, false});
+                  "blocker", NO_PLACE);
     }
     for (size_t i = 0; i < export_race_count(run); i++) {
         SCOPED(json_release) json_t *race = run->race(run->state, i, false);

@@ -1,6 +1,7 @@
 // A run in the formats that CI systems read, made from its documents. No I/O.
 //
-// In each of them a run that proved nothing is an error, and names stay text.
+// In each of them a run that proved nothing is an error, and names stay text. Each function
+// appends to `out`, and cannot fail.
 #pragma once
 
 #include "common/json.h"

@@ -137,8 +137,8 @@ static void add_result(struct sarif *sarif, json_t *result) {
 
 // With no result, code scanning would close every alert and show a green check.
 static void add_inconclusive(struct sarif *sarif, struct str problem) {
-    json_t *result = result_create(STR(INCONCLUSIVE_RULE), "error",
-                                   (struct place){NO_FILE, 1, false}, STR(INCONCLUSIVE_RULE));
+    json_t *result =
+        result_create(STR(INCONCLUSIVE_RULE), "error", NO_PLACE, STR(INCONCLUSIVE_RULE));
     add_result(sarif, JSON_SET(result, {"message", message_of(problem)}));
     json_object_set_new(
         sarif->rules, INCONCLUSIVE_RULE,

@@ -128,7 +128,7 @@ static struct place place_of(const json_t *document, bool is_own) {
 }
 
 struct place race_place(const json_t *race) {
-    struct place best = {NO_FILE, 1, false};
+    struct place best = NO_PLACE;
     size_t i;
     const json_t *site;
     json_array_foreach (json_object_get(race, "sites"), i, site) {

@@ -14,6 +14,8 @@ struct place {
     bool is_in_checkout; // Otherwise a forge cannot show it.
 };
 
+#define NO_PLACE ((struct place){NO_FILE, 1, false})
+
 // Whether `document[key]` is this text.
 bool field_is(const json_t *document, const char *key, const char *text);
 // Empty for an address on this machine, which leads nowhere from a CI job's results.

@@ -1,4 +1,5 @@
 // The inside of the server and of a request, for the files that carry one from socket to handler.
+// An exchange belongs to its connection's thread, and ends with exchange_complete.
 #pragma once
 
 #include "common/map.h"

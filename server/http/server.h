@@ -8,7 +8,7 @@ struct http_settings {
     unsigned patience_s;   // How long a client may stall.
 };
 
-// Starts serving the socket. Returns NULL and fills `err` on failure.
+// Starts serving the socket. Returns NULL and fills `err` on failure. The engine must outlive it.
 struct http_server *http_server_create(struct engine *engine, struct http_settings settings,
                                        struct error *err);
 // Also serves `address`, which is HOST:PORT, unless it has an address already.

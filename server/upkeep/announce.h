@@ -3,6 +3,6 @@
 
 #include "server/store/store.h"
 
-// Tries each project's next delivery if it is due. A receiver's failure is recorded for a retry;
-// only the store's is an error.
+// Tries each project's next delivery if it is due. A failed attempt is recorded for a retry; it is
+// an error only if the queue cannot be read or written.
 MUST_USE bool announce_due_runs(struct store *store, struct str base_url, struct error *err);

@@ -6,8 +6,7 @@
 
 enum { RACES_LISTED = 20, SHORT_COMMIT_LEN = 12, LABEL_SHOWN_BYTES = 200 };
 
-// Slack reads <...> as a link or a mention. The other replacements keep a name on its line, and
-// keep it from ending a link's address.
+// Slack reads <...> as a link or a mention. A control character could start another line.
 static void add_escaped(struct buffer *out, struct str text) {
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];

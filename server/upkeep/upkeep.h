@@ -3,7 +3,8 @@
 
 #include "server/engine/engine.h"
 
-// `base_url` starts the links in webhooks, and is borrowed.
+// Starts its threads, which log their failures. `base_url` starts the links in webhooks. It and the
+// engine must outlive the result.
 struct upkeep *upkeep_create(struct engine *engine, struct str base_url);
 // Finishes the work in hand. Accepts a pointer to NULL.
 void upkeep_release(struct upkeep **upkeep);
