@@ -15,7 +15,7 @@ enum {
     FIRST_PAUSE_MS = 150,
     MAX_ATTEMPTS = 4,
     MAX_INVITED_ATTEMPTS = 10, // When the server itself says when to come back.
-    RETRY_BUDGET_MS = 60 * 1000,
+    RETRY_BUDGET_MS = 60 * MS_PER_S,
     STALL_S = 60,
     PROGRESS_MIN_BYTES = 4 << 20,
 };
@@ -195,13 +195,13 @@ static int64_t pause_ms(const struct exchange *exchange, int attempt) {
         strcmp(exchange->call->method, "GET") != 0)
         return -1;
     if (attempt >= (answer->retry_after_s > 0 ? MAX_INVITED_ATTEMPTS : MAX_ATTEMPTS) ||
-        answer->retry_after_s > RETRY_BUDGET_MS / 1000)
+        answer->retry_after_s > RETRY_BUDGET_MS / MS_PER_S)
         return -1;
     // Jobs that failed together should not come back together.
     int64_t step_ms = FIRST_PAUSE_MS << (attempt < MAX_ATTEMPTS ? attempt - 1 : MAX_ATTEMPTS - 1);
     struct digest random = digest_random();
     int64_t jitter_ms = (int64_t)(digest_short(digest_str(&random)) % (uint64_t)step_ms);
-    return (answer->retry_after_s > 0 ? answer->retry_after_s * 1000 : step_ms / 2) + jitter_ms;
+    return (answer->retry_after_s > 0 ? answer->retry_after_s * MS_PER_S : step_ms / 2) + jitter_ms;
 }
 
 static bool exchange_run(struct exchange *exchange, struct error *err) {
@@ -225,6 +225,11 @@ static bool exchange_run(struct exchange *exchange, struct error *err) {
     }
 }
 
+bool api_reject_answer(const struct api *api, struct error *err) {
+    return error_set(err, ERR_SYSTEM, "%s does not answer like a racebook server",
+                     api->shown_url.ptr);
+}
+
 json_t *api_send(struct api *api, const struct api_call *call, struct error *err) {
     struct exchange exchange = {.api = api, .call = call, .sink_fd = -1};
     json_t *document = NULL;
@@ -232,8 +237,7 @@ json_t *api_send(struct api *api, const struct api_call *call, struct error *err
         struct str body = buffer_str(&exchange.answer.body);
         document = body.len ? json_parse(body, err) : json_object();
         if (!document)
-            error_fill(err, ERR_SYSTEM, "%s does not answer like a racebook server",
-                       api->shown_url.ptr);
+            api_reject_answer(api, err);
     }
     http_answer_release(&exchange.answer);
     return document;
@@ -254,9 +258,8 @@ json_t *api_race(struct api *api, struct str id, struct error *err) {
     return NULL;
 }
 
-bool api_download(struct api *api, const char *path, int fd, struct error *err) {
-    struct api_call call = {.method = "GET", .path = path, .is_slow = true};
-    struct exchange exchange = {.api = api, .call = &call, .sink_fd = fd};
+bool api_download(struct api *api, const struct api_call *call, int fd, struct error *err) {
+    struct exchange exchange = {.api = api, .call = call, .sink_fd = fd};
     bool ok = exchange_run(&exchange, err);
     http_answer_release(&exchange.answer);
     return ok;

@@ -36,8 +36,10 @@ json_t *api_json(struct api *api, const char *method, const char *path, const js
 // The details of the race that a user called `id`.
 json_t *api_race(struct api *api, struct str id, struct error *err);
 
-// Replaces the contents of the file `fd` by the answer to a GET, however long that is.
-MUST_USE bool api_download(struct api *api, const char *path, int fd, struct error *err);
+// Replaces the contents of the file `fd` by the answer, however long that is.
+MUST_USE bool api_download(struct api *api, const struct api_call *call, int fd, struct error *err);
+// Fills `err` for an answer that no racebook server would give, and returns false.
+bool api_reject_answer(const struct api *api, struct error *err);
 
 // Appends "?name=value" or "&name=value", unless the value is empty.
 void api_path_add_query(struct buffer *path, const char *name, struct str value);

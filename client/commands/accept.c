@@ -9,6 +9,7 @@
 #include "common/limits.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -24,18 +25,28 @@ static json_t *accept_body(struct session *session) {
     return body;
 }
 
-// The first acceptance creates the file.
-static bool baseline_read(struct session *session, struct str path, struct bundle *bundle,
-                          struct error *err) {
+// The first acceptance creates the file. Its text is sent from the disk, as the new one needs the
+// memory.
+static bool baseline_attach(struct session *session, struct str path, struct bundle *bundle,
+                            struct error *err) {
     struct stat status;
-    if (stat(path.ptr, &status) != 0 && errno == ENOENT) {
+    SCOPED(fd_release) int fd = open(path.ptr, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT) {
         struct str folder = str_slice(path, 0, path.len - str_after_last(path, '/').len);
         return stat(arena_format(&session->arena, "%.*s.", STR_ARG(folder)).ptr, &status) == 0 ||
                error_errno(err, "writing %s", path.ptr);
     }
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return error_errno(err, "opening %s", path.ptr);
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, ERR_INVALID, "%s is not a regular file", path.ptr);
+    if (status.st_size > BASELINE_MAX_BYTES)
+        return error_set(err, ERR_TOO_LARGE, "%s is over the limit of %d MiB", path.ptr,
+                         BASELINE_MAX_BYTES >> 20);
     bundle->has_baseline = true;
     bundle->baseline_name = str_after_last(path, '/');
-    return file_read(&session->arena, path.ptr, BASELINE_MAX_BYTES, &bundle->baseline, err);
+    bundle->baseline = (struct http_piece){.path = path.ptr, .size = (uint64_t)status.st_size};
+    return true;
 }
 
 static bool baseline_write(struct str path, struct str text, struct error *err) {
@@ -48,9 +59,10 @@ static bool baseline_write(struct str path, struct str text, struct error *err) 
                         exists ? status.st_mode & ACCESSPERMS : 0666, err);
 }
 
-static void print_result(struct session *session, struct str path, json_t *answer) {
+static void print_result(struct session *session, struct str path, const struct race_list *list) {
+    json_t *answer = list->document;
     json_object_del(answer, "baseline");
-    decision_print(session, "accepted", answer);
+    decision_print(session, "accepted", list);
     long long sites = number(answer, "site_count");
     terminal_print(&session->out, STYLE_GOOD, "wrote");
     terminal_print(&session->out, STYLE_PLAIN,
@@ -65,18 +77,19 @@ static int accept_into_file(struct session *session, struct str path) {
             session, "--prune needs a git checkout's sources to tell what has left the code");
     SCOPED(bundle_release) struct bundle bundle = bundle_of_checkout(session, snapshot);
     struct error err;
-    if (!baseline_read(session, path, &bundle, &err))
+    if (!baseline_attach(session, path, &bundle, &err))
         return session_fail(session, STATUS_USAGE, &err);
 
     SCOPED(json_release) json_t *body = accept_body(session);
     json_object_set_new(body, "prune", json_boolean(session->options.prune));
-    struct conversation conversation = {&bundle, snapshot, "baseline", body, {0}};
+    SCOPED(race_list_release) struct race_list list = {0};
+    struct conversation conversation = {&bundle, snapshot, "baseline", body, &list, {0}};
     SCOPED(json_release) json_t *answer = conversation_hold(session, &conversation, &err);
     if (!answer)
         return session_fail_call(session, &err);
     if (!baseline_write(path, json_get_str(answer, "baseline"), &err))
         return session_fail(session, STATUS_USAGE, &err);
-    print_result(session, path, answer);
+    print_result(session, path, &list);
     return STATUS_OK;
 }
 

@@ -3,7 +3,7 @@
 #include "client/terminal/race_view.h"
 #include "client/terminal/words.h"
 
-static json_t *list_fetch(struct session *session, struct error *err) {
+static bool list_fetch(struct session *session, struct race_list *list, struct error *err) {
     const struct options *options = &session->options;
     SCOPED(buffer_release) struct buffer path = {0};
     buffer_add(&path, STR("races"));
@@ -15,29 +15,28 @@ static json_t *list_fetch(struct session *session, struct error *err) {
     api_path_add_query(&path, "sort", options->sort);
     api_path_add_query(&path, "limit", options->limit);
     api_path_add_query(&path, "cursor", options->cursor);
-    return session_has_data(session, err) ? api_json(session->api, "GET", path.ptr, NULL, err)
-                                          : NULL;
+    struct api_call call = {.method = "GET", .path = path.ptr};
+    return session_has_data(session, err) && race_list_fetch(session, &call, list, err);
 }
 
 int command_list(struct session *session) {
     struct error err;
-    SCOPED(json_release) json_t *list = list_fetch(session, &err);
-    if (!list && err.kind != ERR_NOT_FOUND)
-        return session_fail_call(session, &err);
-    if (!list) {
+    SCOPED(race_list_release) struct race_list list = {0};
+    if (!list_fetch(session, &list, &err)) {
+        if (err.kind != ERR_NOT_FOUND)
+            return session_fail_call(session, &err);
         terminal_note(&session->log, STYLE_ACCENT, "note", str_from(err.text));
-        list = json_pack("{s:[],s:n}", "races", "next");
+        list.document = json_pack("{s:[],s:n}", "races", "next");
     }
-    const json_t *races = json_object_get(list, "races");
     if (session->options.json)
-        session_print_json(session, list);
-    else if (json_array_size(races) == 0)
+        race_list_print_json(session, &list);
+    else if (list.count == 0)
         terminal_print(&session->out, STYLE_PLAIN, "no races\n");
     else
-        race_view_print_table(&session->out, races);
-    if (!session->options.json && *field(list, "next"))
+        race_view_print_table(&session->out, &list);
+    if (!session->options.json && *field(list.document, "next"))
         terminal_print(&session->log, STYLE_FAINT, "there are more: add --cursor %s\n",
-                       field(list, "next"));
+                       field(list.document, "next"));
     return STATUS_OK;
 }
 

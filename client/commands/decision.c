@@ -16,31 +16,30 @@ json_t *decision_body(const struct session *session, const char *action, const s
     return body;
 }
 
-void decision_print(struct session *session, const char *done, const json_t *list) {
-    const json_t *races = json_object_get(list, "races");
-    size_t count = json_array_size(races);
+void decision_print(struct session *session, const char *done, const struct race_list *list) {
     if (session->options.json) {
-        session_print_json(session, list);
-    } else if (count == 0 || count > RACES_LISTED) {
+        race_list_print_json(session, list);
+    } else if (list->count == 0 || list->count > RACES_LISTED) {
         terminal_print(&session->out, STYLE_GOOD, "%s", done);
-        terminal_print(&session->out, STYLE_PLAIN, " %zu races\n", count);
+        terminal_print(&session->out, STYLE_PLAIN, " %zu races\n", list->count);
     } else {
-        for (size_t i = 0; i < count; i++)
-            race_view_print_heading(&session->out, STYLE_GOOD, done, json_array_get(races, i));
+        for (size_t i = 0; i < list->count; i++) {
+            SCOPED(json_release) json_t *race = race_list_get(list, i);
+            race_view_print_heading(&session->out, STYLE_GOOD, done, race);
+        }
     }
-    session_print_warnings(session, list);
+    session_print_warnings(session, list->document);
 }
 
 int decision_send(struct session *session, const char *done, json_t *body) {
     struct error err;
-    SCOPED(json_release)
-    json_t *list = session_has_data(session, &err)
-                       ? api_json(session->api, "POST", "triage", body, &err)
-                       : NULL;
+    struct api_call call = {.method = "POST", .path = "triage", .body = body, .is_slow = true};
+    SCOPED(race_list_release) struct race_list list = {0};
+    bool ok = session_has_data(session, &err) && race_list_fetch(session, &call, &list, &err);
     json_decref(body);
-    if (!list)
+    if (!ok)
         return session_fail_call(session, &err);
-    decision_print(session, done, list);
+    decision_print(session, done, &list);
     return STATUS_OK;
 }
 

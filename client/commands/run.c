@@ -19,7 +19,7 @@ static bool count_sites(struct rounds *rounds, const struct round *round, struct
                         struct error *err) {
     struct preview preview = {.site_count = plan->site_count};
     if (round->report_count > 0 &&
-        !submission_preview(rounds->session, &rounds->submission, &preview, err))
+        !submission_preview(rounds->session, &rounds->submission, STR(""), &preview, err))
         return false;
     // A round that failed may have stopped before the rare races, so it shows no absence.
     bool is_complete = round->status == 0 && !round->has_problems;

@@ -1,9 +1,9 @@
 // racebook upload: logs in files, folders and pipes, or runs that the outbox has kept.
 #include "client/commands/commands.h"
+#include "client/stream.h"
 #include "client/upload/delivery.h"
 #include "client/upload/exports.h"
 #include "client/upload/outbox.h"
-#include "client/upload/stream.h"
 #include "common/file.h"
 #include "common/limits.h"
 

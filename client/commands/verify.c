@@ -70,16 +70,14 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct str id,
     if (round->first_log < latest.logs.count) {
         latest.logs.items += round->first_log;
         latest.logs.count -= round->first_log;
-        if (!submission_preview(rounds->session, &latest, &preview, err))
+        if (!submission_preview(rounds->session, &latest, id, &preview, err))
             return false;
     }
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
     VEC_EACH (problem, &preview.problems)
         diagnosis_problem(&diagnosis, "%s", problem->ptr);
     round->has_problems |= preview.problems.count > 0;
-    *shown = false;
-    VEC_EACH (race, &preview.races)
-        *shown |= str_equal(*race, id);
+    *shown = preview.has_race;
     return true;
 }
 

@@ -151,7 +151,7 @@ static void check_upload(struct checkup *checkup, const struct submission *submi
     struct error err;
     if (submission->logs.count == 0 || !checkup->can_upload)
         checkup_add(checkup, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
-    else if (!submission_preview(checkup->session, submission, &preview, &err))
+    else if (!submission_preview(checkup->session, submission, STR(""), &preview, &err))
         checkup_add(checkup, "upload", HEALTH_FAILED, fix, "%s", err.text);
     else if (preview.report_count == 0 || preview.site_count == 0)
         checkup_add(checkup, "upload", HEALTH_FAILED,

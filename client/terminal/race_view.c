@@ -37,16 +37,17 @@ static const char *standing_of(const json_t *race, enum style *style) {
     return json_get_bool(race, "regressed") ? "regressed" : "new";
 }
 
-void race_view_print_table(struct terminal *out, const json_t *races) {
-    size_t i;
-    const json_t *race;
+void race_view_print_table(struct terminal *out, const struct race_list *list) {
     int id_width = (int)strlen("ID");
-    json_array_foreach (races, i, race)
+    for (size_t i = 0; i < list->count; i++) {
+        SCOPED(json_release) json_t *race = race_list_get(list, i);
         if ((int)strlen(field(race, "id")) > id_width)
             id_width = (int)strlen(field(race, "id"));
+    }
     terminal_print(out, STYLE_FAINT, "%-*s  %-9s  %7s  %-10s  %s\n", id_width, "ID", "STATE",
                    "REPORTS", "LAST SEEN", "RACE");
-    json_array_foreach (races, i, race) {
+    for (size_t i = 0; i < list->count; i++) {
+        SCOPED(json_release) json_t *race = race_list_get(list, i);
         enum style style;
         const char *standing = standing_of(race, &style);
         terminal_print(out, STYLE_STRONG, "%-*s  ", id_width, field(race, "id"));

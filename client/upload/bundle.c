@@ -2,6 +2,7 @@
 
 #include "client/shell.h"
 #include "common/digest.h"
+#include "common/json_fields.h"
 #include "common/limits.h"
 #include "common/text.h"
 
@@ -10,7 +11,8 @@
 enum { COMMAND_MAX_BYTES = 4000 };
 
 struct parts {
-    json_t *list;
+    struct buffer
+        *line; // The envelope's. A run may have thousands of logs, so each is written at once.
     VEC(struct http_piece) pieces;
 };
 
@@ -116,7 +118,7 @@ struct bundle bundle_of_run(struct session *session, const struct submission *su
     struct bundle bundle = bundle_of_checkout(session, submission->snapshot);
     describe_run(session, submission, bundle.envelope);
     bundle.has_baseline = submission->baseline_name.len > 0;
-    bundle.baseline = submission->baseline;
+    bundle.baseline.bytes = submission->baseline;
     bundle.baseline_name = submission->baseline_name;
     VEC_EACH (log, &submission->logs) {
         struct submitted_log named = *log;
@@ -136,13 +138,19 @@ void bundle_release(struct bundle *bundle) {
     json_release(&bundle->envelope);
 }
 
-static json_t *add_part(struct arena *arena, struct parts *parts, const char *type, struct str name,
-                        struct http_piece piece) {
+// Takes the reference to `part`, which gains its size.
+static void add_part(struct arena *arena, struct parts *parts, json_t *part,
+                     struct http_piece piece) {
     json_int_t size = (json_int_t)(piece.path ? piece.size : piece.bytes.len);
-    json_t *part = json_pack("{s:s,s:I,s:o}", "type", type, "size", size, "name", json_text(name));
-    json_array_append_new(parts->list, part);
+    if (parts->pieces.count > 1)
+        buffer_add_char(parts->line, ',');
+    json_write(parts->line, JSON_SET(part, {"size", json_integer(size)}));
+    json_decref(part);
     VEC_PUSH(arena, &parts->pieces, piece);
-    return part;
+}
+
+static json_t *part_json(const char *type, struct str name) {
+    return JSON_OBJECT_OF({"type", json_string(type)}, {"name", json_text(name)});
 }
 
 static bool add_logs(struct arena *arena, const struct bundle *bundle, struct parts *parts,
@@ -156,10 +164,11 @@ static bool add_logs(struct arena *arena, const struct bundle *bundle, struct pa
             return false;
         }
         struct http_piece piece = {.path = log->path.ptr, .size = (uint64_t)status.st_size};
-        json_t *part = add_part(arena, parts, "log", log->name, piece);
-        json_object_set_new(part, "round", json_integer(log->round));
-        json_object_set_new(part, "program",
-                            log->program == NO_PROGRAM ? json_null() : json_integer(log->program));
+        json_t *program = log->program == NO_PROGRAM ? json_null() : json_integer(log->program);
+        add_part(arena, parts,
+                 JSON_SET(part_json("log", log->name), {"round", json_integer(log->round)},
+                          {"program", program}),
+                 piece);
         total_bytes += piece.size;
     }
     return total_bytes <= LOG_MAX_BYTES ||
@@ -169,21 +178,18 @@ static bool add_logs(struct arena *arena, const struct bundle *bundle, struct pa
 
 json_t *bundle_send(struct session *session, const struct bundle *bundle, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
-    SCOPED(json_release) json_t *envelope = allocated(json_copy(bundle->envelope));
-    struct parts parts = {.list = json_array()};
-    json_object_set_new(envelope, "parts", parts.list);
-    VEC_PUSH(&arena, &parts.pieces, (struct http_piece){0}); // For the envelope's line.
+    SCOPED(buffer_release) struct buffer line = {0};
+    struct parts parts = {.line = &line};
+    json_write_up_to_array(&line, bundle->envelope, "parts");
+    VEC_PUSH(&arena, &parts.pieces, (struct http_piece){0}); // For that line.
     if (bundle->has_tree)
-        add_part(&arena, &parts, "tree", STR("tree"), (struct http_piece){.bytes = bundle->tree});
+        add_part(&arena, &parts, part_json("tree", STR("tree")),
+                 (struct http_piece){.bytes = bundle->tree});
     if (bundle->has_baseline)
-        add_part(&arena, &parts, "baseline", bundle->baseline_name,
-                 (struct http_piece){.bytes = bundle->baseline});
+        add_part(&arena, &parts, part_json("baseline", bundle->baseline_name), bundle->baseline);
     if (!add_logs(&arena, bundle, &parts, err))
         return NULL;
-
-    SCOPED(buffer_release) struct buffer line = {0};
-    json_write(&line, envelope);
-    buffer_add_char(&line, '\n');
+    buffer_add(&line, STR("]}\n"));
     parts.pieces.items[0].bytes = buffer_str(&line);
     struct api_call call = {
         .method = "POST",

@@ -8,7 +8,8 @@
 struct bundle {
     json_t *envelope; // Without its "parts".
     bool has_tree, has_baseline;
-    struct str tree, baseline, baseline_name;
+    struct str tree, baseline_name;
+    struct http_piece baseline; // In a run's bundle, always as bytes.
     VEC(struct submitted_log) logs;
     binary_vec binaries; // The only ones that a server can have.
 };

@@ -119,6 +119,13 @@ static bool supply(struct supplier *supplier, const json_t *missing, struct erro
     return batch_flush(supplier, err);
 }
 
+static json_t *ask(struct supplier *supplier, const struct api_call *call, struct error *err) {
+    struct race_list *list = supplier->conversation->list;
+    if (!list)
+        return api_send(supplier->session->api, call, err);
+    return race_list_fetch(supplier->session, call, list, err) ? json_incref(list->document) : NULL;
+}
+
 static json_t *answer_questions(struct supplier *supplier, const json_t *first, struct error *err) {
     struct session *session = supplier->session;
     const struct conversation *conversation = supplier->conversation;
@@ -134,7 +141,7 @@ static json_t *answer_questions(struct supplier *supplier, const json_t *first, 
     if (!supply(supplier, json_object_get(first, "missing"), err))
         return NULL;
     for (int question = 0; question < MAX_QUESTIONS; question++) {
-        SCOPED(json_release) json_t *answer = api_send(session->api, &call, err);
+        SCOPED(json_release) json_t *answer = ask(supplier, &call, err);
         const json_t *missing = json_object_get(answer, "missing");
         if (!json_is_object(missing))
             return json_incref(answer);
@@ -151,7 +158,7 @@ static json_t *hold_once(struct session *session, struct conversation *conversat
     if (!first)
         return NULL;
     if (json_get_str(first, "upload").len == 0) {
-        error_fill(err, ERR_SYSTEM, "the server does not answer like a racebook server");
+        api_reject_answer(session->api, err);
         return NULL;
     }
     SCOPED(buffer_release) struct buffer path = {0};

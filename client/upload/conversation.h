@@ -2,6 +2,7 @@
 // asks for, it gets only the bundle's binaries and tracked source files.
 #pragma once
 
+#include "client/race_list.h"
 #include "client/upload/bundle.h"
 
 struct conversation {
@@ -9,6 +10,7 @@ struct conversation {
     const struct snapshot *snapshot; // Of the checkout whose sources may be sent.
     const char *ending;              // The last part of the route that ends it, such as "finish".
     const json_t *ending_body;       // May be NULL.
+    struct race_list *list;          // If set, it receives the answer to the ending.
     struct str upload_path;          // Set on success: "uploads/ID".
 };
 

@@ -1,7 +1,7 @@
 #include "client/upload/exports.h"
 
+#include "client/stream.h"
 #include "client/terminal/json_output.h"
-#include "client/upload/stream.h"
 #include "common/file.h"
 
 #include <errno.h>
@@ -57,7 +57,8 @@ static bool fetch(struct exporter *exporter, const char *format, struct error *e
     struct session *session = exporter->session;
     struct str path =
         arena_format(&session->arena, "%s?format=%s", exporter->result_path.ptr, format);
-    if (!api_download(session->api, path.ptr, exporter->spool.fd, err))
+    struct api_call call = {.method = "GET", .path = path.ptr, .is_slow = true};
+    if (!api_download(session->api, &call, exporter->spool.fd, err))
         return error_wrap(err, "fetching the run as %s", format);
     return lseek(exporter->spool.fd, 0, SEEK_SET) == 0 || error_errno(err, "reading the run");
 }
@@ -121,14 +122,10 @@ static bool report_to_github(struct exporter *exporter, struct error *err) {
 }
 
 int exports_write(struct session *session, struct str result_path, struct str folder) {
-    char *name = (char *)arena_format(&session->arena, "%s/result-XXXXXX", folder.ptr).ptr;
-    SCOPED(fd_release) int fd = mkostemp(name, O_CLOEXEC);
     struct error err;
-    if (fd < 0) {
-        error_fill_errno(&err, "creating %s", name);
+    SCOPED(fd_release) int fd = spool_create(folder.ptr, &err);
+    if (fd < 0)
         return session_fail(session, STATUS_NO_VERDICT, &err);
-    }
-    unlink(name);
     struct exporter exporter = {session, result_path, {.fd = fd, .name = "the run"}, STATUS_OK};
     if (session->options.json && !print_json(&exporter, &err))
         fail(&exporter, STATUS_NO_VERDICT, &err);

@@ -1,6 +1,6 @@
 #include "client/upload/glance.h"
 
-#include "client/upload/stream.h"
+#include "client/stream.h"
 #include "common/file.h"
 #include "common/text.h"
 

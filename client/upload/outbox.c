@@ -4,8 +4,9 @@
 #include "client/capture/salvage.h"
 #include "client/context/remote.h"
 #include "client/shell.h"
-#include "client/upload/stream.h"
+#include "client/stream.h"
 #include "common/file.h"
+#include "common/json_fields.h"
 #include "common/limits.h"
 #include "common/local_server.h"
 
@@ -73,42 +74,46 @@ bool outbox_create(struct session *session, struct str *folder, struct error *er
     if (local_data_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
         create_locked(arena, outbox, pattern, folder, err))
         return true;
-    const char *temporary = getenv("TMPDIR");
     struct error second;
-    return create_in(arena, temporary && *temporary ? temporary : "/tmp", "racebook-XXXXXX", folder,
-                     &second);
+    return create_in(arena, temporary_folder(), "racebook-XXXXXX", folder, &second);
 }
 
-static json_t *record_json(const struct session *session, struct str folder,
-                           const struct bundle *bundle) {
-    json_t *logs = json_array(), *binaries = json_array();
-    VEC_EACH (log, &bundle->logs)
-        json_array_append_new(logs, json_pack("{s:o,s:o,s:i,s:I}", "file",
-                                              json_text(path_below(log->path, folder)), "name",
-                                              json_text(log->name), "program", log->program,
-                                              "round", (json_int_t)log->round));
+static void record_write(struct buffer *out, const struct session *session, struct str folder,
+                         const struct bundle *bundle) {
+    json_t *binaries = json_array();
     VEC_EACH (binary, &bundle->binaries)
         if (path_below(binary->file, folder).len > 0)
             json_array_append_new(binaries, json_pack("{s:o,s:o,s:o}", "file",
                                                       json_text(path_below(binary->file, folder)),
                                                       "name", json_text(binary->name), "build_id",
                                                       json_text(binary->build_id)));
-    return json_pack("{s:i,s:o,s:O,s:b,s:o,s:o,s:o}", "format", RECORD_FORMAT, "project",
-                     json_text(session->context.project), "envelope", bundle->envelope, "has_tree",
-                     bundle->has_tree, "baseline", json_text_or_null(bundle->baseline_name), "logs",
-                     logs, "binaries", binaries);
+    SCOPED(json_release)
+    json_t *head = JSON_OBJECT_OF(
+        {"format", json_integer(RECORD_FORMAT)}, {"project", json_text(session->context.project)},
+        {"envelope", json_incref(bundle->envelope)}, {"has_tree", json_boolean(bundle->has_tree)},
+        {"baseline", json_text_or_null(bundle->baseline_name)}, {"binaries", binaries});
+    json_write_up_to_array(out, head, "logs");
+    VEC_EACH (log, &bundle->logs) {
+        SCOPED(json_release)
+        json_t *entry = JSON_OBJECT_OF(
+            {"file", json_text(path_below(log->path, folder))}, {"name", json_text(log->name)},
+            {"program", json_integer(log->program)}, {"round", json_integer(log->round)});
+        if (log != bundle->logs.items)
+            buffer_add_char(out, ',');
+        json_write(out, entry);
+    }
+    buffer_add(out, STR("]}"));
 }
 
 bool outbox_record(struct session *session, struct str folder, const struct bundle *bundle,
                    struct error *err) {
     struct arena *arena = &session->arena;
-    SCOPED(json_release) json_t *record = record_json(session, folder, bundle);
     SCOPED(buffer_release) struct buffer text = {0};
-    json_write(&text, record);
+    record_write(&text, session, folder, bundle);
     return (!bundle->has_tree ||
             file_replace(inside(arena, folder, TREE_NAME).ptr, bundle->tree, 0600, err)) &&
-           (!bundle->has_baseline ||
-            file_replace(inside(arena, folder, BASELINE_NAME).ptr, bundle->baseline, 0600, err)) &&
+           (!bundle->has_baseline || file_replace(inside(arena, folder, BASELINE_NAME).ptr,
+                                                  bundle->baseline.bytes, 0600, err)) &&
            file_replace(inside(arena, folder, RECORD_NAME).ptr, buffer_str(&text), 0600, err);
 }
 
@@ -264,8 +269,8 @@ static bool load_files(struct arena *arena, struct str folder, const json_t *rec
     bundle->has_baseline = bundle->baseline_name.len > 0;
     return (!bundle->has_tree ||
             read_inside(arena, folder, TREE_NAME, TREE_MAX_BYTES, &bundle->tree, err)) &&
-           (!bundle->has_baseline ||
-            read_inside(arena, folder, BASELINE_NAME, BASELINE_MAX_BYTES, &bundle->baseline, err));
+           (!bundle->has_baseline || read_inside(arena, folder, BASELINE_NAME, BASELINE_MAX_BYTES,
+                                                 &bundle->baseline.bytes, err));
 }
 
 static bool load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
@@ -278,8 +283,8 @@ static bool load(struct arena *arena, struct str folder, struct bundle *bundle, 
         return error_wrap(err, RECORD_NAME);
     *project = arena_copy(arena, json_get_str(record, "project"));
     bundle->envelope = json_incref(json_object_get(record, "envelope"));
-    if (json_get_int(record, "format") != RECORD_FORMAT || !json_is_object(bundle->envelope) ||
-        project->len == 0)
+    if (json_get_int(record, "format") != RECORD_FORMAT ||
+        json_object_size(bundle->envelope) == 0 || project->len == 0)
         return error_set(err, ERR_INVALID, RECORD_NAME " is damaged, or from a newer racebook");
     return load_files(arena, folder, record, bundle, err);
 }

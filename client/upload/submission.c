@@ -15,7 +15,7 @@ static bool baseline_check(struct session *session, const struct submission *sub
     struct bundle bundle = {
         .envelope = json_pack("{s:i}", "format", 1),
         .has_baseline = true,
-        .baseline = submission->baseline,
+        .baseline.bytes = submission->baseline,
         .baseline_name = submission->baseline_name,
     };
     SCOPED(json_release) json_t *answer = bundle_send(session, &bundle, err);
@@ -52,17 +52,8 @@ bool submission_open(struct session *session, struct submission *submission, str
     return true;
 }
 
-static str_vec texts_of(struct arena *arena, const json_t *document, const char *key) {
-    str_vec texts = {0};
-    size_t i;
-    const json_t *text;
-    json_array_foreach (json_object_get(document, key), i, text)
-        VEC_PUSH(arena, &texts, arena_copy(arena, json_str(text)));
-    return texts;
-}
-
 bool submission_preview(struct session *session, const struct submission *submission,
-                        struct preview *preview, struct error *err) {
+                        struct str race, struct preview *preview, struct error *err) {
     SCOPED(bundle_release) struct bundle bundle = bundle_of_run(session, submission);
     struct conversation conversation = {
         .bundle = &bundle, .snapshot = submission->snapshot, .ending = "preview"};
@@ -74,9 +65,13 @@ bool submission_preview(struct session *session, const struct submission *submis
     *preview = (struct preview){
         .site_count = json_get_int(answer, "site_count"),
         .report_count = json_get_int(answer, "report_count"),
-        .races = texts_of(&session->arena, answer, "races"),
-        .problems = texts_of(&session->arena, answer, "problems"),
     };
+    size_t i;
+    const json_t *text;
+    json_array_foreach (json_object_get(answer, "races"), i, text)
+        preview->has_race |= str_equal(json_str(text), race);
+    json_array_foreach (json_object_get(answer, "problems"), i, text)
+        VEC_PUSH(&session->arena, &preview->problems, arena_copy(&session->arena, json_str(text)));
     return true;
 }
 

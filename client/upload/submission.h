@@ -43,7 +43,7 @@ struct submission {
 
 struct preview {
     int64_t site_count, report_count;
-    str_vec races;    // The ids of the stored races that showed.
+    bool has_race;    // The one that was asked about showed.
     str_vec problems; // Why the logs prove nothing.
 };
 
@@ -57,9 +57,9 @@ struct outcome {
 // were named and the files to export. A failure is STATUS_USAGE.
 MUST_USE bool submission_open(struct session *session, struct submission *submission,
                               struct error *err);
-// Asks what the logs so far hold. Stores no run.
+// Asks what the logs so far hold. `race` is the id of a stored race, or empty. Stores no run.
 MUST_USE bool submission_preview(struct session *session, const struct submission *submission,
-                                 struct preview *preview, struct error *err);
+                                 struct str race, struct preview *preview, struct error *err);
 // Uploads the run, prints the result or the error, and writes the exports. Then it removes the
 // folder, or keeps it and says how to upload it later.
 struct outcome submission_submit(struct session *session, const struct submission *submission);

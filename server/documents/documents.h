@@ -24,7 +24,8 @@ json_t *run_brief_document(struct view *view, int64_t row);
 // stands for its survivor, and each race is listed once.
 json_t *race_list_document(struct view *view, const id_vec *races);
 // The same as text, with `head`'s fields, of which there is at least one. It holds one race's
-// values at a time, so use it for a list that can be long.
+// values at a time, so use it for a list that can be long. The races come last, so that the client
+// can do the same.
 void race_list_write(struct buffer *out, struct view *view, const id_vec *races,
                      const json_t *head);
 

@@ -160,3 +160,26 @@ class Conversation(Case):
         for ending in ("=summary", "=json"):
             self.peer.script = {ending: [(200, b"<html>", {})]}
             self.assertIn("error", json.loads(self.upload("--json", expect=69).stdout))
+
+    def test_a_list_of_races_is_read_in_any_layout_and_never_in_part(self):
+        races = [{"id": "a1", "title": ',"races":[]}'}, {"id": "b2", "title": "second"}]
+        last = {"next": None, "warnings": [',"races":[ take care'], "races": races}
+        first = dict(reversed(last.items()))
+        middle = {"next": None, "races": races} | last
+
+        def compact(document):
+            return json.dumps(document, separators=(",", ":")).encode()
+
+        for answer in (compact(last), compact(first), compact(middle), json.dumps(last, indent=1).encode()):
+            with self.subTest(answer):
+                self.peer.script["/triage"] = [(200, answer, {})] * 2
+                self.assertEqual(self.shop.json("accept"), last)
+                done = self.shop.racebook("accept")
+                self.assertEqual(done.stdout, 'accepted race a1: ,"races":[]}\naccepted race b2: second\n')
+                self.assertIn("take care", done.stderr)
+        for answer in (compact(last)[:-1], compact(last)[:-9], b"<html>"):
+            with self.subTest(answer):
+                self.peer.script["/triage"] = [(200, answer, {})]
+                self.assertIn("does not answer like", self.shop.json("accept", expect=69)["error"]["message"])
+        self.peer.script["/triage"] = [(200, compact(last), {})]
+        self.assertEqual(self.shop.json("accept", env={"TMPDIR": "/nowhere"}), last)

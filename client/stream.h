@@ -19,3 +19,8 @@ bool stream_next(struct stream *stream, struct str *piece, struct error *err);
 // More than `max_bytes` is ERR_TOO_LARGE.
 MUST_USE bool stream_save(struct stream *stream, const char *path, int flags, uint64_t max_bytes,
                           struct error *err);
+
+// TMPDIR, or else /tmp.
+const char *temporary_folder(void);
+// A file with no name, in `folder` or, if that cannot be written, in memory. -1 on failure.
+int spool_create(const char *folder, struct error *err);

@@ -1,10 +1,13 @@
-#include "client/upload/stream.h"
+#include "client/stream.h"
 
+#include "common/buffer.h"
 #include "common/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 bool stream_next(struct stream *stream, struct str *piece, struct error *err) {
@@ -35,4 +38,20 @@ bool stream_save(struct stream *stream, const char *path, int flags, uint64_t ma
             return false;
     }
     return !stream->has_failed;
+}
+
+const char *temporary_folder(void) {
+    const char *named = getenv("TMPDIR");
+    return named && *named ? named : "/tmp";
+}
+
+int spool_create(const char *folder, struct error *err) {
+    SCOPED(buffer_release) struct buffer path = {0};
+    buffer_format(&path, "%s/racebook-XXXXXX", folder);
+    int fd = mkostemp(path.ptr, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path.ptr);
+    else if ((fd = memfd_create("racebook", MFD_CLOEXEC)) < 0)
+        error_fill_errno(err, "creating a temporary file");
+    return fd;
 }
