@@ -22,6 +22,11 @@ export function listTests({ test, server, shop, at }) {
     assert.deepEqual(await listedIds(page), [shop.newRace.id]);
   });
 
+  test("the list of races names the last run's verdict and branch", async (page) => {
+    await go(page, at(shop.name, "races"));
+    await assertShows(page.locator(".page-head"), /Last run\s+Fail\s+pr-new-access/);
+  });
+
   test("a race's row has its sites, kind, state, rate, sparkline and times", async (page) => {
     await go(page, at(shop.name, "races?q=visits.ml"));
     await assertShows(rows(page), /Visits\.record[^]*data race · lib\/visits\.ml:\d+\s+Accepted\s+100%/);

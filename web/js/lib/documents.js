@@ -5,7 +5,7 @@
  * @typedef {"new" | "regressed" | "ignored" | "known"} Status
  *
  * @typedef {{required: boolean, signed_in: boolean, name: string | null, project: string | null,
- *   scopes: string[], version: string}} Session
+ *   scopes: string[]}} Session
  *
  * @typedef {{name: string, base: string | null, repository_url: string | null, open_count: number,
  *   new_count: number, fixed_count: number, ignored_count: number, last_run: BriefRun | null}} BriefProject

@@ -35,6 +35,11 @@ export function ago(time) {
   return unit ? `${Math.floor(seconds / unit[0])} ${unit[1]} ago` : "just now";
 }
 
+/** @param {string} time ISO 8601. */
+export function day(time) {
+  return time.slice(0, 10);
+}
+
 /** @param {string} commit */
 export function shortCommit(commit) {
   return /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 7) : commit;
@@ -72,6 +77,14 @@ export function deed(section) {
 /** @param {Section} section */
 export function siteFrame(section) {
   return section.site === null ? undefined : section.frames[section.site];
+}
+
+/**
+ * "3 of 4 runs".
+ * @param {{hits: number, runs: number}} rate
+ */
+export function share({ hits, runs }) {
+  return `${count(hits)} of ${plural(runs, "run")}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 // A race as Markdown for a bug report. Outside text goes only into code, where it can mean nothing.
-import { capitalized, deed, frameName, framePlace, place, plural, shortCommit, siteFrame } from "./format.js";
+import { capitalized, day, deed, frameName, framePlace, place, plural, shortCommit, siteFrame } from "./format.js";
 /** @import { RaceDetails, Section } from "./documents.js" */
 
 /**
@@ -51,7 +51,7 @@ export function raceMarkdown(race, address) {
   const { first_seen: first, report } = race;
   const facts = [
     `- Race ${code(race.id)} (${code(race.kind)}), ${race.state}, ${plural(race.report_count, "report")}`,
-    first && `- First seen ${first.at.slice(0, 10)}${first.commit ? ` at ${code(shortCommit(first.commit))}` : ""}`,
+    first && `- First seen ${day(first.at)}${first.commit ? ` at ${code(shortCommit(first.commit))}` : ""}`,
     ...race.sites.map((site) => `- Site: ${[site.function ?? "", place(site)].filter(Boolean).map(code).join(" at ")}`),
     address && `- <${address}>`,
   ];

@@ -55,6 +55,11 @@ export function currentRoute() {
   return { ...route, page: id ? `${list}/id` : list, project, id };
 }
 
+/** Leads to the form, and from there back to the current view. */
+export function signInAddress() {
+  return `#/sign-in${queryText({ next: location.hash.slice(1) })}`;
+}
+
 /** Draws the current view again from fresh documents. */
 export function refresh() {
   dispatchEvent(new Event("refresh"));

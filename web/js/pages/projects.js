@@ -4,8 +4,8 @@ import { count } from "../lib/format.js";
 import { listAddress } from "../lib/route.js";
 import { pageHead, table } from "../parts/blocks.js";
 import { firstUpload } from "../parts/first_upload.js";
-import { branchLabel, timeLabel, verdictLabel } from "../parts/labels.js";
-import { itemLink, outLink } from "../parts/links.js";
+import { runLabels } from "../parts/labels.js";
+import { outLink } from "../parts/links.js";
 /** @import { BriefProject } from "../lib/documents.js" */
 
 /**
@@ -40,14 +40,7 @@ function nameCell({ name, repository_url: url }) {
 
 /** @param {BriefProject} project */
 function lastRunCell({ name, last_run: run }) {
-  if (!run) return h("span", { class: "muted" }, "No runs yet");
-  return h(
-    "div",
-    { class: "cluster muted" },
-    itemLink({ project: name, list: "runs", id: run.id }, {}, verdictLabel(run.verdict)),
-    branchLabel(run.branch),
-    timeLabel(run.created_at),
-  );
+  return h("div", { class: "cluster muted" }, run ? runLabels(name, run) : "No runs yet");
 }
 
 export async function projectsPage() {

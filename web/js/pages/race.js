@@ -1,7 +1,7 @@
 // A race's page. Its first screen answers which lines collide, whether this change did it, and what to do.
 import { ApiError, getDocument, snapshot } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
-import { count, overallRate, percent, plural } from "../lib/format.js";
+import { count, overallRate, percent, share } from "../lib/format.js";
 import { raceMarkdown } from "../lib/markdown.js";
 import { itemAddress } from "../lib/route.js";
 import { canTriage } from "../lib/session.js";
@@ -40,10 +40,7 @@ function sighting(project, seen) {
 function raceFacts(project, race, base) {
   const rate = overallRate(race.rates, base);
   return facts([
-    [
-      "Hit rate",
-      rate.runs > 0 && [percent(rate), h("span", { class: "muted" }, `${rate.hits} of ${plural(rate.runs, "run")}`)],
-    ],
+    ["Hit rate", rate.runs > 0 && [percent(rate), h("span", { class: "muted" }, share(rate))]],
     ["Reports", count(race.report_count)],
     ["First seen", sighting(project, race.first_seen)],
     ["Last seen", sighting(project, race.last_seen)],

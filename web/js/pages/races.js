@@ -2,12 +2,12 @@ import { getDocument } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { listAddress } from "../lib/route.js";
-import { placeholder, table } from "../parts/blocks.js";
+import { pageHead, placeholder, table } from "../parts/blocks.js";
 import { filteredList, filterMenu, valueMenu } from "../parts/filtered_list.js";
 import { firstUpload } from "../parts/first_upload.js";
 import { icon } from "../parts/icons.js";
-import { timeLabel, verdictLabel } from "../parts/labels.js";
-import { itemLink } from "../parts/links.js";
+import { runLabels, timeLabel } from "../parts/labels.js";
+import { buttonLink } from "../parts/links.js";
 import { raceSummary, rateColumn, RECENT_COLUMN, STATE_COLUMN } from "../parts/race_columns.js";
 import { createSelection } from "../parts/selection.js";
 /**
@@ -89,16 +89,16 @@ function controls(project, filters) {
  */
 function nothingFound(project, filters) {
   if (!project.last_run) return firstUpload(project.name);
-  const link = (/** @type {string} */ text, /** @type {Filters} */ query) =>
-    h("a", { class: "button", href: listAddress(project.name, "races", query) }, text);
   const state = filters.state || "open";
   const races = state === "all" ? "races" : `${state} races`;
-  const everyState = state !== "all" && link("Look in every state", { ...filters, state: "all", cursor: "" });
+  const everyState =
+    state !== "all" &&
+    buttonLink(listAddress(project.name, "races", { ...filters, state: "all", cursor: "" }), "Look in every state");
   if (filters.q || filters.kind || filters.branch || filters.suite) {
     return placeholder(
       "h2",
       `No ${races} match`,
-      h("div", { class: "actions" }, everyState, link("Clear the filters", {})),
+      h("div", { class: "actions" }, everyState, buttonLink(listAddress(project.name, "races"), "Clear the filters")),
     );
   }
   return placeholder(
@@ -142,23 +142,11 @@ function raceTable(project, races) {
 }
 
 /**
- * An empty list after a run that proved nothing is no good news, so the last verdict stands beside it.
+ * An empty list after a run that proved nothing is no good news, so the last verdict stands above it.
  * @param {Project} project
  */
 function heading({ name, last_run: run }) {
-  return h(
-    "div",
-    { class: "page-head" },
-    h("h1", {}, "Races"),
-    run &&
-      h(
-        "div",
-        { class: "cluster muted" },
-        "Last run",
-        itemLink({ project: name, list: "runs", id: run.id }, {}, verdictLabel(run.verdict)),
-        timeLabel(run.created_at),
-      ),
-  );
+  return pageHead("Races", run && ["Last run", ...runLabels(name, run)]);
 }
 
 /** @param {import("../lib/route.js").Route} route */

@@ -7,7 +7,7 @@ import { filteredList, valueMenu } from "../parts/filtered_list.js";
 import { firstUpload } from "../parts/first_upload.js";
 import { icon } from "../parts/icons.js";
 import { countLabels, revisionLabels, timeLabel, verdictLabel } from "../parts/labels.js";
-import { isWebAddress, itemLink, outLink } from "../parts/links.js";
+import { buttonLink, isWebAddress, itemLink, outLink } from "../parts/links.js";
 /** @import { BriefRun, Project } from "../lib/documents.js" */
 
 /**
@@ -41,7 +41,7 @@ function runTable(project, runs) {
 /** @param {Project} project */
 function nothingFound(project) {
   if (!project.last_run) return firstUpload(project.name);
-  const clear = h("a", { class: "button", href: listAddress(project.name, "runs") }, "Clear the filters");
+  const clear = buttonLink(listAddress(project.name, "runs"), "Clear the filters");
   return placeholder("h2", "No runs match", clear);
 }
 

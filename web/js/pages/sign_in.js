@@ -2,7 +2,7 @@ import { h } from "../lib/dom.js";
 import { currentRoute, refresh } from "../lib/route.js";
 import { signIn } from "../lib/session.js";
 import { command } from "../parts/blocks.js";
-import { field, form } from "../parts/dialog.js";
+import { field, form } from "../parts/form.js";
 
 /**
  * Also stands in for any view that needs a token, at that view's own address.

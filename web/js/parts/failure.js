@@ -1,19 +1,14 @@
 // What stands in place of a view that could not be loaded.
 import { ApiError, snapshot } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { queryText, refresh } from "../lib/route.js";
+import { refresh, signInAddress } from "../lib/route.js";
 import { placeholder, prose } from "./blocks.js";
-
-/** Leads to the form, and from there back to the current view. */
-export function signInAddress() {
-  return `#/sign-in${queryText({ next: location.hash.slice(1) })}`;
-}
+import { buttonLink } from "./links.js";
 
 /** @param {number | undefined} status */
 function advice(status) {
-  const link = (/** @type {string} */ href, /** @type {string} */ text) => h("a", { class: "button", href }, text);
   const retry = h("button", { type: "button", onclick: refresh }, "Try again");
-  const home = snapshot ? link(`#${snapshot.start}`, "Back to the run") : link("#/", "See all projects");
+  const home = snapshot ? buttonLink(`#${snapshot.start}`, "Back to the run") : buttonLink("#/", "See all projects");
   switch (status) {
     case 0:
       return {
@@ -28,7 +23,7 @@ function advice(status) {
       return {
         title: "No access",
         hint: "You need a token that may read this project.",
-        action: link(signInAddress(), "Sign in"),
+        action: buttonLink(signInAddress(), "Sign in"),
       };
     case 404:
       return {

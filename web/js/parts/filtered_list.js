@@ -2,6 +2,7 @@
 import { fill, h } from "../lib/dom.js";
 import { listAddress } from "../lib/route.js";
 import { failureView } from "./failure.js";
+import { buttonLink } from "./links.js";
 /**
  * @import { Child } from "../lib/dom.js"
  * @typedef {Record<string, string>} Filters
@@ -54,9 +55,10 @@ export async function filteredList({ project, name, filters, controls, load }) {
   /** @param {Filters} wanted */
   async function page(wanted) {
     const { content, next } = await load(wanted);
-    const link = (/** @type {string} */ text, /** @type {string | null} */ cursor) =>
-      h("a", { class: "button", href: listAddress(project, name, { ...wanted, cursor }) }, text);
-    const links = [wanted.cursor ? link("First page", null) : null, next ? link("Next page", next) : null];
+    const links = [
+      wanted.cursor && buttonLink(listAddress(project, name, { ...wanted, cursor: null }), "First page"),
+      next && buttonLink(listAddress(project, name, { ...wanted, cursor: next }), "Next page"),
+    ];
     return [content, links.some(Boolean) && h("nav", { class: "actions pages", "aria-label": "Pages" }, links)];
   }
 

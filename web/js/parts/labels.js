@@ -2,7 +2,7 @@
 import { h } from "../lib/dom.js";
 import { ago, capitalized, count } from "../lib/format.js";
 import { icon } from "./icons.js";
-import { commitLink } from "./links.js";
+import { commitLink, itemLink } from "./links.js";
 /** @import { BriefRun, Race, Status, Verdict } from "../lib/documents.js" */
 
 /** @type {Record<Verdict, string>} */
@@ -73,6 +73,19 @@ export function revisionLabels(run) {
 /** @param {string} time */
 export function timeLabel(time) {
   return h("time", { datetime: time, title: new Date(time).toLocaleString() }, ago(time));
+}
+
+/**
+ * A run in one line. Its verdict links to its page.
+ * @param {string} project
+ * @param {BriefRun} run
+ */
+export function runLabels(project, run) {
+  return [
+    itemLink({ project, list: "runs", id: run.id }, {}, verdictLabel(run.verdict)),
+    branchLabel(run.branch),
+    timeLabel(run.created_at),
+  ];
 }
 
 /**

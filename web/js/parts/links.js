@@ -1,4 +1,4 @@
-// Links whose target comes from a document. Without a target that is safe and leads somewhere, they are plain text.
+// Links. One whose target comes from a document is plain text unless that target is safe and leads somewhere.
 import { canOpen } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { shortCommit } from "../lib/format.js";
@@ -31,6 +31,14 @@ export function outLink(url, attributes, ...children) {
 export function itemLink({ project, list, id, query }, attributes, ...children) {
   if (!canOpen(list, id)) return h("span", attributes, ...children);
   return h("a", { ...attributes, href: itemAddress(project, list, id, query) }, ...children);
+}
+
+/**
+ * @param {string} href An address of the view itself.
+ * @param {string} text
+ */
+export function buttonLink(href, text) {
+  return h("a", { class: "button", href }, text);
 }
 
 /** @param {{commit: string | null, commit_url?: string | null}} holder */

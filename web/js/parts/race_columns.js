@@ -1,6 +1,6 @@
 // The columns that the list of races and a run's page share.
 import { h, joined } from "../lib/dom.js";
-import { overallRate, percent, place, plural } from "../lib/format.js";
+import { overallRate, percent, place, plural, share } from "../lib/format.js";
 import { sparkline } from "./charts.js";
 import { stateBadge } from "./labels.js";
 import { itemLink } from "./links.js";
@@ -44,7 +44,7 @@ export function rateColumn(base) {
     head: "Hit rate",
     cell(race) {
       const rate = overallRate(race.rates, base);
-      return rate.runs > 0 && h("span", { title: `${rate.hits} of ${plural(rate.runs, "run")}` }, percent(rate));
+      return rate.runs > 0 && h("span", { title: share(rate) }, percent(rate));
     },
   };
 }

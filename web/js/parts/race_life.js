@@ -1,6 +1,6 @@
 // A race over time: the runs that showed it, how to show it again, and what people decided.
 import { h } from "../lib/dom.js";
-import { percent, plural, shortCommit } from "../lib/format.js";
+import { day, percent, share, shortCommit } from "../lib/format.js";
 import { command, panel } from "./blocks.js";
 import { hitsChart } from "./charts.js";
 import { badge, branchLabel, STATUS_TONES, timeLabel } from "./labels.js";
@@ -27,7 +27,7 @@ function rateRow(rate) {
     "li",
     {},
     h("span", { class: "cluster" }, branchLabel(rate.branch) ?? "no branch", h("span", { class: "muted" }, rate.suite)),
-    h("span", {}, h("span", { class: "muted" }, `${rate.hits} of ${plural(rate.runs, "run")} · `), percent(rate)),
+    h("span", {}, h("span", { class: "muted" }, `${share(rate)} · `), percent(rate)),
   );
 }
 
@@ -100,7 +100,7 @@ function decisionRow({ action, actor, at, note, until, commit }) {
       " ",
       PAST[action] ?? action,
       commit && [" at ", h("span", { class: "mono" }, shortCommit(commit))],
-      until && ` until ${until.slice(0, 10)}`,
+      until && ` until ${day(until)}`,
     ),
     timeLabel(at),
     note && h("p", { class: "note" }, note),

@@ -1,6 +1,6 @@
 // What a race's page says first: how the run that you came from judged it, and whether it is still open.
 import { h } from "../lib/dom.js";
-import { shortCommit } from "../lib/format.js";
+import { day, shortCommit } from "../lib/format.js";
 import { notice, prose } from "./blocks.js";
 import { awaitsDecision, branchLabel, fails, STATUS_TONES, verdictLabel } from "./labels.js";
 import { commitLink, itemLink } from "./links.js";
@@ -54,7 +54,7 @@ export function runNotice(project, race) {
 /** @param {RaceDetails} race */
 export function stateNotice({ state, status, ignored, fixed_commit: commit, quiet }) {
   if (state === "ignored" && ignored) {
-    const until = ignored.until ? ` until ${ignored.until.slice(0, 10)}` : "";
+    const until = ignored.until ? ` until ${day(ignored.until)}` : "";
     return notice("plain", `Ignored${until}`, h("p", {}, ignored.reason));
   }
   if (state === "fixed")

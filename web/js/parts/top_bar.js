@@ -1,9 +1,8 @@
 // The bar above every page: where you are, and who you are.
 import { snapshot } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { listAddress, refresh } from "../lib/route.js";
+import { listAddress, refresh, signInAddress } from "../lib/route.js";
 import { session, signOut } from "../lib/session.js";
-import { signInAddress } from "./failure.js";
 import { icon, logo } from "./icons.js";
 import { showKeys } from "./keys.js";
 import { themeButton } from "./theme.js";

@@ -3,7 +3,8 @@ import { getDocument, projectPath, request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { place, plural } from "../lib/format.js";
 import { refresh } from "../lib/route.js";
-import { field, openDialog } from "./dialog.js";
+import { openDialog } from "./dialog.js";
+import { field } from "./form.js";
 import { awaitsDecision } from "./labels.js";
 import { toast } from "./toast.js";
 /** @import { Race, Site } from "../lib/documents.js" */
