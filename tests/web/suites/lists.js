@@ -31,7 +31,7 @@ export function listTests({ test, server, shop, at }) {
     await go(page, at(shop.name, "races?q=visits.ml"));
     await assertShows(rows(page), /Visits\.record[^]*data race · lib\/visits\.ml:\d+\s+Accepted\s+100%/);
     assert.equal(await rows(page).locator("time").count(), 2);
-    assert.match(await rows(page).getByRole("img").getAttribute("aria-label"), /^Showed in [45] of the last \d runs$/);
+    assert.match(await rows(page).getByRole("img").getAttribute("aria-label"), /^Showed in 5 of the last 6 runs$/);
   });
 
   test("search, filters and sort go into the address and give the API's races", async (page) => {
@@ -72,7 +72,7 @@ export function listTests({ test, server, shop, at }) {
 
   test("runs show their verdicts and filter by suite", async (page) => {
     await go(page, at(shop.name, "runs"));
-    await assertShows(rows(page).nth(0), /Fail[^]*pr-new-access[^]*1 new/);
+    await assertShows(rows(page).nth(0), new RegExp(`Fail\\s+${shop.failed.id}\\s+pr-new-access[^]*1 new`));
     await assertShows(rows(page).nth(1), /Inconclusive[^]*nothing proved/);
     await page.getByLabel("Filter by suite").selectOption("nightly");
     await settled(page);

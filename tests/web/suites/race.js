@@ -23,13 +23,13 @@ export function raceTests({ test, server, shop, bank, at }) {
   });
 
   test(
-    "a known race says that the run did not fail for it, and outlives its run",
+    "a known race says that the run did not fail for it, and is found without its run",
     async (page) => {
       const { id } = await raceWith("visits.ml");
       await go(page, at(shop.name, `races/${id}?run=${shop.failed.id}`));
       await assertShows(page.locator(".notice"), /does not fail the build/);
       await go(page, at(shop.name, `races/${id}?run=ffffffffffff`));
-      await assertShows(page.locator(".notice"), /no longer stored/);
+      await assertShows(page.locator(".notice"), /not stored here/);
       assert.equal(await page.locator(".access").count(), 2);
     },
     { refusals: /status of 404/ },

@@ -104,11 +104,24 @@ export function triageTests({ test, server, at }) {
     const known = page.getByRole("region", { name: "Known races" });
     await assertShows(known, /\sOpen\s/);
     assert.equal(await known.locator(".bad").count(), 0);
-    await page.getByRole("region", { name: "Regressed races" }).getByRole("link", { name: "bump" }).click();
+    const regressed = page.getByRole("region", { name: "Regressed races" });
+    await assertShows(regressed, /\sFixed\s/);
+    assert.equal(await regressed.locator(".good").count(), 0);
+    await regressed.getByRole("link", { name: "bump" }).click();
     await assertShows(page.locator(".notice.bad"), /^Regressed: it was fixed/);
-    assert.equal(await page.locator(".notice.good").count(), 0);
+    assert.equal(await page.locator(".good").count(), 0);
     await decide(page, "Accept");
     await assertShows(page.locator(".notice.bad"), /accepted since/);
+  });
+
+  test("a run that a baseline file judged points to that file, as accepting here would not pass it", async (page) => {
+    const filed = loadUntriaged(server, "filed");
+    await go(page, filed.run.url);
+    await assertShows(page.locator(".notice.info"), /^Nothing is accepted yet[^]*--repeat auto/);
+    filed.checkout.racebook(["accept", "--baseline", "racebook.baseline", filed.run.races[0].id]);
+    await go(page, filed.checkout.upload(shopLog("base.2")).url);
+    await assertShows(page.locator(".notice.info"), /^Only the baseline file[^]*racebook accept ID/);
+    assert.equal(await page.getByRole("button", { name: "Accept all" }).count(), 0);
   });
 
   test("all of a run is accepted, and its verdict stands", async (page) => {

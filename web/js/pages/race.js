@@ -82,7 +82,7 @@ function head(project, race) {
 }
 
 /**
- * A link from an old build outlives its run, and should still lead to the race.
+ * A race keeps its id in another data folder, where the run in its link may not exist.
  * @param {string} project
  * @param {string} id
  * @param {string | null} run

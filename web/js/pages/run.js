@@ -31,12 +31,23 @@ function title(run) {
   return words[run.verdict];
 }
 
+/** @param {Run} run A failed one. */
+function howToAccept(run) {
+  if (run.used_baseline_file) {
+    const advice = "To accept a race, run `racebook accept ID` in the checkout and commit the file.";
+    return notice("info", "Only the baseline file makes a race known", h("p", {}, prose(advice)));
+  }
+  const step =
+    run.rounds > 1
+      ? "accept this run"
+      : "run the tests with `racebook run --repeat auto`, which finds the rare races too, and accept that run";
+  const advice = `To adopt racebook, ${step}. From then on only a new race fails a build.`;
+  return run.is_first && notice("info", "Nothing is accepted yet", h("p", {}, prose(advice)));
+}
+
 /** @param {Run} run */
 function notices(run) {
   const causes = [...(run.exit_status ? [`The command failed with status ${run.exit_status}.`] : []), ...run.problems];
-  const adoption =
-    "To adopt racebook, run the tests with `racebook run --repeat auto`, which finds the rare races " +
-    "too, and accept that run. From then on only a new race fails a build.";
   return [
     run.verdict === "inconclusive" &&
       notice(
@@ -45,7 +56,7 @@ function notices(run) {
         bullets(causes),
         failingCounts(run) && h("p", {}, `Even so, it found ${failingCounts(run)}.`),
       ),
-    run.is_first && run.verdict === "fail" && notice("info", "Nothing is accepted yet", h("p", {}, prose(adoption))),
+    run.verdict === "fail" && howToAccept(run),
   ];
 }
 
@@ -59,7 +70,7 @@ function actions(project, run) {
     h("a", { class: "button", href, download: `racebook-${run.id}.${extension}` }, icon("download"), text);
   const undecided = run.races.some((race) => fails(race.status) && awaitsDecision(race));
   return [
-    canTriage(project) && undecided && acceptRunButton(project, run.id),
+    canTriage(project) && undecided && !run.used_baseline_file && acceptRunButton(project, run.id),
     isWebAddress(run.job_url) && outLink(run.job_url, { class: "button" }, icon("out"), "CI job"),
     !snapshot && run.has_log && download(`${path}/log`, "log", "Log"),
     !snapshot && download(`${path}?format=html`, "html", "HTML file"),

@@ -23,6 +23,7 @@ function runTable(project, runs) {
         head: "Verdict",
         cell: (run) => itemLink({ project, list: "runs", id: run.id }, { "data-row": true }, verdictLabel(run.verdict)),
       },
+      { name: "run-id muted", head: "Run", cell: (run) => run.id },
       { name: "lead", head: "Commit", cell: (run) => h("div", { class: "cluster" }, revisionLabels(run)) },
       runs.some((run) => run.suite) && { name: "suite muted", head: "Suite", cell: (run) => run.suite },
       { name: "counts", head: "Races", cell: countLabels },

@@ -66,7 +66,7 @@ function timeline(hits, runs) {
   });
 }
 
-const LEGEND = { failing: "failed the build", hit: "known", miss: "did not show", unsure: "incomplete run" };
+const LEGEND = { failing: "failed the build", hit: "known or ignored", miss: "did not show", unsure: "incomplete run" };
 
 /**
  * @param {string} project

@@ -26,11 +26,7 @@ function advice(status) {
         action: buttonLink(signInAddress(), "Sign in"),
       };
     case 404:
-      return {
-        title: "Not found",
-        hint: snapshot ? "" : "Check the address. Old runs may have been removed.",
-        action: home,
-      };
+      return { title: "Not found", hint: snapshot ? "" : "Check the address.", action: home };
     default:
       return {
         title: "This page could not be shown",

@@ -41,6 +41,7 @@ export function verdictLabel(verdict) {
 
 /** @param {Race & {status?: Status | null}} race */
 export function stateBadge(race) {
+  if (race.state === "fixed" && fails(race.status)) return badge("plain", "Fixed", "Fixed, but not in this run");
   if (race.state === "fixed") return badge("good", "Fixed");
   if (race.state === "ignored") return badge("plain", "Ignored", race.ignored?.reason);
   if (race.regressed) return badge("bad", "Regressed", "It was fixed, and has shown again");

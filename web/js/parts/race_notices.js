@@ -29,7 +29,7 @@ function headline({ run, reason, first_seen: first, sites }, status) {
  */
 export function runNotice(project, race) {
   const { run, status, why, state } = race;
-  if (!run || !status) return notice("plain", "The run in this address did not show this race, or is no longer stored");
+  if (!run || !status) return notice("plain", "The run in this address did not show this race, or is not stored here");
   const decided = fails(status) && !awaitsDecision(race);
   return notice(
     STATUS_TONES[status],

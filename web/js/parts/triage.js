@@ -3,6 +3,7 @@ import { getDocument, projectPath, request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { place, plural } from "../lib/format.js";
 import { refresh } from "../lib/route.js";
+import { prose } from "./blocks.js";
 import { openDialog } from "./dialog.js";
 import { field } from "./form.js";
 import { awaitsDecision } from "./labels.js";
@@ -15,7 +16,9 @@ const ACTIONS = {
   accept: {
     label: "Accept",
     done: "Accepted",
-    effect: "An accepted race stays open and fails no build. A site that it gains later is still new.",
+    effect:
+      "An accepted race stays open and fails no build. A site that it gains later is still new. " +
+      "If the project has a baseline file, use `racebook accept` instead, which writes that file.",
     fields: () => [noteField()],
   },
   ignore: {
@@ -87,7 +90,7 @@ function confirmAction(project, action, target, subject, extraFields = []) {
     refresh();
   }
   const title = action === "note" ? `Add a note to ${subject}` : `${label} ${subject}`;
-  openDialog(title, [h("p", { class: "muted" }, effect), extraFields, fields()], { label, submit });
+  openDialog(title, [h("p", { class: "muted" }, prose(effect)), extraFields, fields()], { label, submit });
 }
 
 /**
