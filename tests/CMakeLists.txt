@@ -69,7 +69,7 @@ else()
   missing_tool(unit cmocka)
 endif()
 
-find_package(Python3 3.9 COMPONENTS Interpreter)
+find_package(Python3 3.11 COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_e2e_tests()
 else()
