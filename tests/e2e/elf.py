@@ -6,6 +6,8 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
+from support import call, write
+
 # A relaxed flag orders the two writes in time but not for TSan, so each run has exactly one report.
 STOCK_C = """\
 #include <pthread.h>
@@ -58,19 +60,6 @@ extern "C" void open_shop(void) {
 
 SOURCES = {"lib/stock.c": STOCK_C, "lib/shelf.cc": STOCK_CC, "main.c": MAIN_C}
 FRAME = re.compile(r"#\d+ (.*) (\S+?)(?::(\d+))?(?::\d+)? \((\S+)\+0x(\w+)\)")
-
-
-def call(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise AssertionError(f"{command}: {done.stderr}")
-    return done.stdout
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def build(folder, name, compiler="gcc", *flags, inputs=("lib/stock.c", "main.c")):

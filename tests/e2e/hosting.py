@@ -10,26 +10,14 @@ import time
 from urllib.parse import urlsplit
 
 from support import SERVER, Case
+from written_logs import race
 
 P = "/api/v1/projects/shop"
 
 
 def race_log(*functions):
     """A log with one report for each function, which races with itself."""
-    return "".join(
-        f"""==================
-WARNING: ThreadSanitizer: data race (pid=1)
-  Write of size 8 at 0x7b0400000010 by thread T1:
-    #0 {name} src/stock.c:{line} (shop+0x1{line})
-
-  Previous write of size 8 at 0x7b0400000010 by main thread:
-    #0 {name} src/stock.c:{line} (shop+0x1{line})
-
-SUMMARY: ThreadSanitizer: data race src/stock.c:{line} in {name}
-==================
-"""
-        for line, name in ((10 + sum(name.encode()), name) for name in functions)
-    ).encode()
+    return "".join(race(f"{name} src/stock.c:{10 + sum(name.encode())}") for name in functions).encode()
 
 
 def wait_for(condition, what):

@@ -1,7 +1,6 @@
 """C programs that race on purpose, and compiling them with ThreadSanitizer."""
 
-import subprocess
-from pathlib import Path
+from support import call, write
 
 COMPILERS = ("gcc", "clang")
 
@@ -47,15 +46,10 @@ CLEAN = source("")
 
 def compile_c(folder, name, text, compiler="gcc", flags=(), sanitize="thread"):
     """Writes folder/NAME.c, builds folder/NAME from it and returns that path. `sanitize` may be None."""
-    program = Path(folder) / name
-    program.parent.mkdir(parents=True, exist_ok=True)
-    Path(f"{program}.c").write_text(text)
+    write(folder, {f"{name}.c": text})
     sanitizer = [f"-fsanitize={sanitize}"] if sanitize else []
-    command = [compiler, "-g", "-pthread", "-Wl,--build-id", *sanitizer, f"{name}.c", "-o", name, *flags]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise AssertionError(f"{command}: {done.stderr}")
-    return program
+    call(folder, compiler, "-g", "-pthread", "-Wl,--build-id", *sanitizer, f"{name}.c", "-o", name, *flags)
+    return folder / name
 
 
 # Takes the steps that its arguments name, in order.

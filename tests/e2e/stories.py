@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from collections import defaultdict, namedtuple
 
-from support import ROOT, Checkout
+from support import ROOT, Checkout, call
 
 BASELINE = "racebook.baseline"
 REPORT_START = "WARNING: ThreadSanitizer: "
@@ -79,7 +79,7 @@ class LiveStory(Story):
         for path in sorted(checkout.root.glob("src/*")):
             sources += ["-x", "c" if path.suffix == ".c" else "c++", path.relative_to(checkout.root)]
         flags = [level, "-g", "-fsanitize=thread", "-pthread", "-Iinclude", "-o", self.program]
-        subprocess.run([CPP_COMPILERS[compiler], *flags, *sources], cwd=checkout.root, check=True)
+        call(checkout.root, CPP_COMPILERS[compiler], *flags, *sources)
         env = checkout.env | {"TSAN_OPTIONS": "atexit_sleep_ms=0"}
         log = subprocess.run([self.program], env=env, stderr=subprocess.PIPE, text=True, timeout=120).stderr
         bugs, cases = [], re.split(r"^\[case\] (.*)\n", log, flags=re.MULTILINE)[1:]

@@ -24,6 +24,23 @@ def shop_log(name):
     return gzip.decompress((SHOP / "logs" / f"{name}.log.gz").read_bytes())
 
 
+def call(folder, *command, env=None):
+    """Runs a tool that must succeed, and returns its output.
+
+    It gets none of the user's settings: with DEBUGINFOD_URLS, binutils would ask that server.
+    """
+    done = subprocess.run(command, cwd=folder, env=env or {"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+    if done.returncode:
+        raise AssertionError(f"{command}: {done.stderr}")
+    return done.stdout
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
 class Reply:
     def __init__(self, response):
         with response:
@@ -81,15 +98,10 @@ class Checkout:
 
     def git(self, *args):
         who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        done = subprocess.run(["git", *who, *args], cwd=self.root, env=self.env, capture_output=True, text=True)
-        if done.returncode:
-            raise AssertionError(f"git {args}: {done.stderr}")
-        return done.stdout.strip()
+        return call(self.root, "git", *who, *args, env=self.env).strip()
 
     def write(self, files):
-        for name, text in files.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(text)
+        write(self.root, files)
 
     def commit(self, files=None):
         self.write(files or {})

@@ -113,7 +113,7 @@ class Lifecycle(BankCase):
         self.branch("release", "main~1")
         self.edit("lib/audit.ml")
         self.assertEqual(self.statuses(self.deposit, args=["--base", "release"]), ["known"])
-        self.hosted.request("POST", "/api/v1/projects/bank/runs", self.deposit.encode())
+        self.assertEqual(self.hosted.request("POST", "/api/v1/projects/bank/runs", self.deposit.encode()).status, 200)
         self.branch("revert")
         self.edit("lib/account.ml", FIXED, RACY)
         self.assertEqual((self.statuses(self.deposit), self.show(self.id)["state"]), (["regressed"], "fixed"))
