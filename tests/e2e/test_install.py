@@ -19,6 +19,8 @@ INSTALLED = (
     "share/doc/racebook/copyright",
     "share/doc/racebook/install.md",
     "share/man/man1/racebook.1",
+    "share/zsh/site-functions/_racebook",
+    "share/zsh/vendor-completions/_racebook",
 )
 
 
