@@ -68,7 +68,8 @@ class GitHubAction(Recipe):
         self.assertEqual(len(self.take_runs()), 1)
 
         self.project.commit({"racebook.baseline": (results / "racebook.baseline").read_text()})
-        self.gate(0, pull_request=True)
+        _, output = self.gate(0, pull_request=True)
+        self.assertNotIn("warning", output)
         self.plant_race()
         results, _ = self.gate(66, pull_request=True)
         updated = (results / "racebook.baseline").read_text()
