@@ -5,50 +5,26 @@
 #include "server/documents/documents.h"
 #include "server/engine/regroup.h"
 #include "server/engine/triage.h"
+#include "server/http/body_fields.h"
 #include "server/http/reading.h"
 #include "server/http/route.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 
-enum { NOTE_MAX_BYTES = 16 << 10 };
-
-// An absent or null field is the empty text.
-static bool read_text(const struct request *request, const char *key, size_t max_bytes,
-                      struct str *text, struct error *err) {
-    const json_t *value = json_object_get(request->json, key);
-    *text = str_trim(json_str(value));
-    if (value && !json_is_string(value) && !json_is_null(value))
-        return error_set(err, ERR_INVALID, "\"%s\" must be a string", key);
-    return text->len <= max_bytes ||
-           error_set(err, ERR_TOO_LARGE, "\"%s\" is over the limit of %zu bytes", key, max_bytes);
-}
-
 static bool read_until(const struct request *request, int64_t *until, struct error *err) {
     struct str text;
     *until = FOR_EVER;
-    return read_text(request, "until", LABEL_MAX_BYTES, &text, err) &&
+    return body_text(request, "until", LABEL_MAX_BYTES, &text, err) &&
            (text.len == 0 || date_read(text, until) ||
             error_set(err, ERR_INVALID, "\"%.*s\" is not a day as YYYY-MM-DD", STR_ARG(text)));
-}
-
-static bool read_races(const struct request *request, struct triage *triage, struct error *err) {
-    const json_t *races = json_object_get(request->json, "races");
-    bool is_list = !races || json_is_array(races);
-    str_vec names = {0};
-    for (size_t i = 0; i < json_array_size(races); i++) {
-        VEC_PUSH(request->arena, &names, json_str(json_array_get(races, i)));
-        is_list &= names.items[i].len > 0;
-    }
-    return is_list ? triage_find_races(triage, &names, err)
-                   : error_set(err, ERR_INVALID, "\"races\" must be a list of ids");
 }
 
 static bool accept(const struct request *request, struct triage *triage, struct error *err) {
     struct str id;
     struct str branch;
     int64_t run = 0;
-    if (!read_text(request, "run", LABEL_MAX_BYTES, &id, err) ||
-        !read_text(request, "branch", LABEL_MAX_BYTES, &branch, err) ||
+    if (!body_text(request, "run", LABEL_MAX_BYTES, &id, err) ||
+        !body_text(request, "branch", LABEL_MAX_BYTES, &branch, err) ||
         !triage_find_run(triage, id, branch, &run, err))
         return false;
     if (!run)
@@ -69,7 +45,7 @@ static bool ignore(const struct request *request, struct triage *triage, struct 
 
 static bool resolve(const struct request *request, struct triage *triage, struct error *err) {
     struct str commit;
-    if (!read_text(request, "commit", LABEL_MAX_BYTES, &commit, err))
+    if (!body_text(request, "commit", LABEL_MAX_BYTES, &commit, err))
         return false;
     triage_resolve(triage, commit);
     return true;
@@ -131,8 +107,9 @@ static bool triage_post(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
     struct triage triage = {
         .db = db, .arena = request->arena, .project = request->project, .actor = request->actor};
-    if (!read_text(request, "note", NOTE_MAX_BYTES, &triage.note, err) ||
-        !read_races(request, &triage, err))
+    str_vec ids = {0};
+    if (!body_text(request, "note", NOTE_MAX_BYTES, &triage.note, err) ||
+        !body_race_ids(request, &ids, err) || !triage_find_races(&triage, &ids, err))
         return false;
     if (action->needs_races && triage.races.count == 0)
         return error_set(err, ERR_INVALID, "\"races\" must name a race to %s", action->name);
@@ -150,8 +127,8 @@ static bool read_rule(const struct request *request, struct project_rule *rule, 
     bool is_inside = str_equal(rule->type, STR("inside"));
     if (!is_inside && !str_equal(rule->type, STR("skip")))
         return error_set(err, ERR_INVALID, "\"type\" must be skip or inside");
-    if (!read_text(request, "name", LABEL_MAX_BYTES, &rule->name, err) ||
-        !read_text(request, "reason", NOTE_MAX_BYTES, &rule->reason, err) ||
+    if (!body_text(request, "name", LABEL_MAX_BYTES, &rule->name, err) ||
+        !body_text(request, "reason", NOTE_MAX_BYTES, &rule->reason, err) ||
         !read_until(request, &rule->until, err))
         return false;
     if (rule->name.len == 0)
@@ -165,8 +142,9 @@ static bool read_rule(const struct request *request, struct project_rule *rule, 
 
 static bool rules_post(struct request *request, struct error *err) {
     struct project_rule rule;
-    bool is_removal = json_get_bool(request->json, "remove");
-    if (!read_rule(request, &rule, is_removal, err))
+    bool is_removal = false;
+    if (!body_flag(request, "remove", &is_removal, err) ||
+        !read_rule(request, &rule, is_removal, err))
         return false;
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
     // A rule may come before the first run.

@@ -5,6 +5,7 @@
 #include "server/engine/bundle.h"
 #include "server/engine/ingest.h"
 #include "server/engine/source_batch.h"
+#include "server/http/body_fields.h"
 #include "server/http/reading.h"
 #include "server/http/run_reply.h"
 #include "server/store/projects.h"
@@ -166,33 +167,13 @@ static bool preview_post(struct request *request, struct error *err) {
     return conversation && converse(request, conversation, end_with_preview, err);
 }
 
-// A field of the wrong type must not read as absent, which would accept a whole run.
-static bool read_baseline_request(struct request *request, struct baseline_request *wanted,
-                                  struct error *err) {
-    json_t *races = NULL;
-    json_t *run = NULL;
-    int prune = 0;
-    bool is_valid = json_unpack(request->json, "{s?o, s?o, s?b}", "races", &races, "run", &run,
-                                "prune", &prune) == 0 &&
-                    (!races || json_is_array(races)) &&
-                    (!run || json_is_null(run) || json_is_string(run));
-    *wanted = (struct baseline_request){.run = json_str(run),
-                                        .actor = request->actor,
-                                        .note = json_get_str(request->json, "note"),
-                                        .prune = prune};
-    for (size_t i = 0; i < json_array_size(races); i++) {
-        is_valid = is_valid && json_is_string(json_array_get(races, i));
-        VEC_PUSH(request->arena, &wanted->races, json_str(json_array_get(races, i)));
-    }
-    return is_valid ||
-           error_set(err, ERR_INVALID,
-                     "races must be an array of ids, run an id and prune true or false");
-}
-
 static bool end_with_baseline(struct request *request, struct conversation *conversation,
                               struct error *err) {
-    struct baseline_request wanted;
-    if (!read_baseline_request(request, &wanted, err))
+    struct baseline_request wanted = {.actor = request->actor};
+    if (!body_race_ids(request, &wanted.races, err) ||
+        !body_text(request, "run", LABEL_MAX_BYTES, &wanted.run, err) ||
+        !body_text(request, "note", NOTE_MAX_BYTES, &wanted.note, err) ||
+        !body_flag(request, "prune", &wanted.prune, err))
         return false;
     json_t *file = ingest_baseline(request->engine, conversation->upload, &wanted, err);
     if (!file)

@@ -62,6 +62,12 @@ class Triage(BankCase):
             self.assertIn(cause, reply.json["error"]["message"])
         self.assertEqual((self.history(race), self.show(race)["accepted"]), ([], False))
 
+    def test_a_removal_of_the_wrong_type_adds_no_rule(self):
+        body = {"type": "skip", "name": "Bank.Guard", "remove": "true"}
+        reply = self.hosted.request("POST", "/api/v1/projects/bank/rules", body)
+        self.assertEqual(reply.status, 400)
+        self.assertIn('"remove"', reply.json["error"]["message"])
+
     def test_merged_races_are_one_under_the_older_id(self):
         (older,) = self.adopt(self.race("Audit.push"))
         (younger,) = self.adopt(self.race("Account.deposit"))

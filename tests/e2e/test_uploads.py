@@ -80,7 +80,7 @@ class Conversation(Case):
     def test_a_baseline_request_of_the_wrong_shape_accepts_nothing(self):
         self.post("/runs", LOG)
         path = f"/uploads/{self.start(bundle(('tree', b'')))['upload']}/baseline"
-        for body in ({"races": "1"}, {"races": [1]}, {"run": 1}, {"prune": "yes"}):
+        for body in ({"races": "1"}, {"races": [1]}, {"races": [""]}, {"run": 1}, {"note": 1}, {"prune": "yes"}):
             self.assertEqual(self.post(path, body).status, 400, body)
 
     def test_a_wrong_bundle_is_refused_with_its_cause(self):
