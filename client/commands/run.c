@@ -50,7 +50,7 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
         !plan->is_auto || round->is_interrupted || count_sites(rounds, round, plan, &err);
     if (is_counted)
         print_progress(rounds, round, plan);
-    if (!round->has_tests || plan->quiet_rounds >= AUTO_QUIET_ROUNDS)
+    if (!round->has_tests || round->is_interrupted || plan->quiet_rounds >= AUTO_QUIET_ROUNDS)
         return false;
     if (!is_counted)
         diagnosis_warning(diagnosis, "Stopped after round %" PRIu32 ", unable to count sites: %s",
@@ -63,8 +63,6 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
             done);
     else if (done == plan->max_rounds)
         return false;
-    else if (round->is_interrupted)
-        diagnosis_problem(diagnosis, "Interrupted in round %" PRIu32 ".", done);
     else if (!rounds_have_room(rounds, round))
         diagnosis_warning(
             diagnosis, "Stopped after round %" PRIu32 ": more would pass the limit on logs.", done);
@@ -101,6 +99,11 @@ static bool run_rounds(struct rounds *rounds, struct plan *plan, struct error *e
     if (!ok)
         diagnosis_problem(&diagnosis, "Round %" PRIu32 " could not start: %s",
                           submission->rounds + 1, err->text);
+    // A command may catch the signal and exit with 0.
+    if (round.is_interrupted)
+        diagnosis_problem(&diagnosis,
+                          "Interrupted in round %" PRIu32 ", so some tests may not have run.",
+                          submission->rounds);
     warn_of_skipped_tests(rounds, &diagnosis);
     return true;
 }

@@ -103,6 +103,14 @@ class Command(Case):
         self.assertEqual(len(checkout.json("list")["races"]), 1)
         self.assertEqual(list(self.scratch.glob(".racebook-*")), [])
 
+    def test_an_interrupted_run_proves_nothing_even_if_the_command_exits_with_0(self):
+        script = "./test_gcc; trap 'exit 0' TERM; echo ready; while sleep 0.05; do :; done"
+        process = self.start(checkout_with(self), "sh", "-c", script)
+        process.stdout.readline()
+        process.terminate()
+        self.assertIn("Interrupted in round 1", process.communicate(timeout=60)[0])
+        self.assertEqual(process.returncode, 70)
+
     def test_killing_racebook_kills_the_command(self):
         process = self.start(self.checkout(server=self.server()), "sh", "-c", "echo ready; exec sleep 600")
         process.stdout.readline()
