@@ -1,9 +1,10 @@
 // racebook: finds the command, opens a session for it and returns its status.
 #include "client/commands/table.h"
+#include "client/upload/exports.h"
 #include "common/local_server.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -57,8 +58,10 @@ static int run_command(struct session *session, const struct command *command, c
         return STATUS_OK;
     }
     session->out = terminal_open(session->options.json ? stderr : stdout);
-    if (!session_open(session, &err))
+    if (!session_open(session, &err)) {
+        exports_remove(session);
         return session_fail(session, STATUS_USAGE, &err);
+    }
     return command->run(session);
 }
 
@@ -85,6 +88,13 @@ static int dispatch(struct session *session, char **words) {
     return fail_usage(session, NULL, &err);
 }
 
+// A result that was lost on a full disk is no success. A reader that had enough is no failure.
+static bool has_lost_output(void) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    bool has_failed = fflush(stdout) != 0 || ferror(stdout);
+    return has_failed && !(poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)));
+}
+
 int main(int argc, char **argv) {
     if (argc < 1)
         return STATUS_USAGE;
@@ -92,10 +102,8 @@ int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, 0);
     SCOPED(session_release) struct session session = {.log = terminal_open(stderr)};
     int status = dispatch(&session, argv);
-    // A result that was lost on a full disk is no success. A reader that had enough is no failure.
-    errno = 0;
-    if (fflush(stdout) == 0 || errno == EPIPE)
+    if (!has_lost_output())
         return status;
-    terminal_print(&session.log, STYLE_PLAIN, "error: writing the output: %s\n", strerror(errno));
+    terminal_note(&session.log, STYLE_BAD, "error", STR("the output could not be written in full"));
     return status == STATUS_OK ? STATUS_FAILED : status;
 }

@@ -16,21 +16,21 @@
 #include <unistd.h>
 
 struct gatherer {
-    struct arena *arena;
+    struct session *session;
     struct submission *submission;
     struct map seen; // Device and inode: a file that is named twice counts once.
 };
 
 static void add_log(struct gatherer *gatherer, struct str path, struct str name) {
-    VEC_PUSH(gatherer->arena, &gatherer->submission->logs,
+    VEC_PUSH(&gatherer->session->arena, &gatherer->submission->logs,
              (struct submitted_log){path, name, NO_PROGRAM, 1});
 }
 
 // A pipe can be read only once, and its size must be known before it is sent.
 static bool add_pipe(struct gatherer *gatherer, int fd, struct str name, struct error *err) {
     struct submission *submission = gatherer->submission;
-    struct str path = arena_format(gatherer->arena, "%s/piped-%zu", submission->folder.ptr,
-                                   submission->logs.count);
+    struct str path = arena_format(&gatherer->session->arena, "%s/piped-%zu",
+                                   submission->folder.ptr, submission->logs.count);
     add_log(gatherer, path, name);
     return stream_save(&(struct stream){.fd = fd, .name = name.ptr}, path.ptr, O_EXCL,
                        LOG_MAX_BYTES, err);
@@ -48,7 +48,7 @@ static bool add_file(struct gatherer *gatherer, struct str path, bool is_named, 
         return !is_named || error_set(err, ERR_INVALID,
                                       "%s is a binary, not a log; name it with --binary", path.ptr);
     uint64_t identity[] = {status.st_dev, status.st_ino};
-    if (map_add(gatherer->arena, &gatherer->seen, MAP_KEY(identity)))
+    if (map_add(&gatherer->session->arena, &gatherer->seen, MAP_KEY(identity)))
         add_log(gatherer, path, path);
     return true;
 }
@@ -70,6 +70,9 @@ static bool add_entry(struct gatherer *gatherer, struct str path, struct error *
         return add_folder(gatherer, path, err);
     if (stat(path.ptr, &status) != 0)
         return error_errno(err, "opening %s", path.ptr);
+    if (S_ISDIR(status.st_mode))
+        session_warn(gatherer->session,
+                     "%s is a link to a folder, and is read only if it is named itself", path.ptr);
     return !S_ISREG(status.st_mode) || add_file(gatherer, path, false, err);
 }
 
@@ -85,7 +88,7 @@ static bool add_folder(struct gatherer *gatherer, struct str folder, struct erro
     bool ok = true;
     for (int i = 0; i < count; i++) {
         ok = ok && add_entry(gatherer,
-                             arena_format(gatherer->arena, "%.*s/%s", STR_ARG(folder),
+                             arena_format(&gatherer->session->arena, "%.*s/%s", STR_ARG(folder),
                                           entries[i]->d_name),
                              err);
         free(entries[i]);
@@ -113,7 +116,7 @@ static int upload_logs(struct session *session) {
     struct error err;
     if (!submission_open(session, &submission, &err))
         return refuse(session, &err);
-    struct gatherer gatherer = {.arena = &session->arena, .submission = &submission};
+    struct gatherer gatherer = {.session = session, .submission = &submission};
     VEC_EACH (operand, &session->options.operands) {
         if (!add_operand(&gatherer, *operand, &err)) {
             submission_discard(&submission);

@@ -44,12 +44,17 @@ bool exports_check(struct session *session, struct error *err) {
     return true;
 }
 
+static void remove_result(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+}
+
 void exports_remove(const struct session *session) {
     for (const struct option_spec *spec = option_specs; spec->name; spec++) {
         struct str path = export_path(session, spec);
-        struct stat status;
-        if (path.len > 0 && lstat(path.ptr, &status) == 0 && S_ISREG(status.st_mode))
-            unlink(path.ptr);
+        if (path.len > 0)
+            remove_result(path.ptr);
     }
 }
 
@@ -86,10 +91,11 @@ static bool print_json(struct exporter *exporter, struct error *err) {
 
 static void write_file(struct exporter *exporter, const char *format, const char *path) {
     struct error err;
-    if (!fetch(exporter, format, &err))
-        fail(exporter, STATUS_NO_VERDICT, &err);
-    else if (!stream_save(&exporter->spool, path, O_TRUNC, UINT64_MAX, &err))
-        fail(exporter, STATUS_USAGE, &err);
+    bool is_fetched = fetch(exporter, format, &err);
+    if (is_fetched && stream_save(&exporter->spool, path, O_TRUNC, UINT64_MAX, &err))
+        return;
+    fail(exporter, is_fetched ? STATUS_USAGE : STATUS_NO_VERDICT, &err);
+    remove_result(path);
 }
 
 // Of all workflow commands, a server can have only these three printed.

@@ -52,7 +52,9 @@ class Upload(ShopCase):
         (logs / "tsan.1").write_bytes(LOG)
         (logs / ".deeper/tsan.2.gz").write_bytes(gzip.compress(shop_log("base.2")))
         (logs / "loop").symlink_to(logs)
-        run = shop.json("upload", logs, logs / "tsan.1", expect=66)
+        done = shop.racebook("upload", "--json", logs, logs / "tsan.1", expect=66)
+        self.assertIn("loop is a link to a folder", done.stderr)
+        run = json.loads(done.stdout)
         self.assertEqual(len(run["reports"]), (LOG + shop_log("base.2")).count(b"WARNING: ThreadSanitizer"))
 
     def test_exit_statuses(self):
@@ -167,7 +169,11 @@ class LocalData(ShopCase):
 
     def test_an_old_result_does_not_outlive_a_refusal(self):
         checkout = self.checkout("stale")
-        for command, *rest in (("run", "--baseline", "missing", "--", "true"), ("upload", "missing")):
+        for command, *rest in (
+            ("run", "--baseline", "missing", "--", "true"),
+            ("upload", "missing"),
+            ("upload", "--server", "no-scheme", "-"),
+        ):
             checkout.write({"old.xml": "passed"})
             checkout.racebook(command, "--junit", "old.xml", *rest, expect=2)
             self.assertFalse((checkout.root / "old.xml").exists(), command)
@@ -214,6 +220,18 @@ class Decisions(ShopCase):
         for part in ("--> lib/visits.ml:4", "test/harness.ml:14", "first seen", "Nobody has accepted"):
             self.assertIn(part, shown)
         self.assertEqual(self.here.json("show", "nothing", expect=2)["error"]["code"], "not_found")
+
+    def test_output_lost_on_a_full_disk_is_a_failure_and_a_reader_that_left_is_none(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open("/dev/full", "w") as full, open(writer, "w") as pipe:
+            for command in (["suppressions"], ["list", "--json"]):
+                statuses = [
+                    subprocess.call([CLIENT, *command], cwd=self.here.root, env=self.here.env,
+                                    stdout=output, stderr=subprocess.DEVNULL)
+                    for output in (full, pipe)
+                ]
+                self.assertEqual(statuses, [1, 0], command)
 
     def test_life_of_a_race(self):
         self.here.git("config", "user.name", "tester")

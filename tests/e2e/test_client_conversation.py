@@ -161,6 +161,12 @@ class Conversation(Case):
             self.peer.script = {ending: [(200, b"<html>", {})]}
             self.assertIn("error", json.loads(self.upload("--json", expect=69).stdout))
 
+    def test_an_old_result_does_not_stand_in_for_one_that_cannot_be_fetched(self):
+        self.shop.write({"old.xml": "passed"})
+        self.peer.script = {"=junit": [(500, b"", {})]}
+        self.upload("--junit", "old.xml", expect=69)
+        self.assertFalse((self.shop.root / "old.xml").exists())
+
     def test_a_list_of_races_is_read_in_any_layout_and_never_in_part(self):
         races = [{"id": "a1", "title": ',"races":[]}'}, {"id": "b2", "title": "second"}]
         last = {"next": None, "warnings": [',"races":[ take care'], "races": races}
