@@ -17,20 +17,20 @@
 enum { TEST_WAIT_MS = 3000 };
 
 struct diagnosis capture_diagnosis(const struct capture *capture) {
-    struct submission *submission = capture->submission;
-    return (struct diagnosis){capture->arena, &submission->problems, &submission->warnings, 0};
+    struct evidence *evidence = capture->evidence;
+    return (struct diagnosis){capture->arena, &evidence->problems, &evidence->warnings, 0};
 }
 
 static void examine(struct capture *capture, const struct capture_folder *folder,
                     const struct command_result *result, struct round *round) {
-    struct submission *submission = capture->submission;
+    struct evidence *evidence = capture->evidence;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     SCOPED(arena_release) struct arena scratch = {0};
     struct str root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : ".");
     struct processes processes = {0};
     struct error err;
     if (result->start_errno != 0)
-        diagnosis_problem(&diagnosis, "Could not start %s: %s.", submission->command[0],
+        diagnosis_problem(&diagnosis, "Could not start %s: %s.", evidence->command[0],
                           strerror(result->start_errno));
     if (!capture_folder_is_intact(folder))
         diagnosis_problem(&diagnosis,
@@ -52,15 +52,15 @@ static void examine(struct capture *capture, const struct capture_folder *folder
 static bool run_held(struct capture *capture, const struct held_signals *signals,
                      struct round *round, struct error *err) {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct submission *submission = capture->submission;
-    struct str binaries = collect_binaries_folder(&scratch, submission);
+    struct evidence *evidence = capture->evidence;
+    struct str binaries = collect_binaries_folder(&scratch, evidence);
     struct capture_folder folder;
     if (!folder_create(binaries.ptr, 0700, err) ||
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
-    salvage_mark(&scratch, submission->folder, &folder);
+    salvage_mark(&scratch, evidence->folder, &folder);
     struct command command = {
-        .arguments = submission->command,
+        .arguments = evidence->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
         .stdout_fd = capture->stdout_fd,
         .stderr_fd = capture->stderr_fd,
@@ -68,14 +68,14 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
     struct command_result result = {0};
     bool ok = command_execute(&command, signals, &result, err);
     if (ok) {
-        submission->rounds++;
-        if (submission->exit_status == 0)
-            submission->exit_status = result.status;
+        evidence->rounds++;
+        if (evidence->exit_status == 0)
+            evidence->exit_status = result.status;
         round->status = result.status;
         round->is_interrupted = result.is_interrupted;
         examine(capture, &folder, &result, round);
     }
-    salvage_unmark(&scratch, submission->folder);
+    salvage_unmark(&scratch, evidence->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
     if (!result.has_stragglers)
         capture_folder_remove(&folder);
@@ -83,8 +83,8 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
 }
 
 bool capture_round(struct capture *capture, struct round *round, struct error *err) {
-    *round = (struct round){.first_log = capture->submission->logs.count};
-    dune_find_folders(capture->arena, capture->submission->command, &capture->dune_folders);
+    *round = (struct round){.first_log = capture->evidence->logs.count};
+    dune_find_folders(capture->arena, capture->evidence->command, &capture->dune_folders);
     dune_forget(&capture->dune_folders, capture->is_fresh);
     descriptors_pass_only(&capture->passed_fds);
     struct held_signals signals;

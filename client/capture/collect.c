@@ -15,8 +15,8 @@ struct collector {
     struct arena scratch; // For one process.
 };
 
-struct str collect_binaries_folder(struct arena *arena, const struct submission *submission) {
-    return arena_format(arena, "%s/binaries", submission->folder.ptr);
+struct str collect_binaries_folder(struct arena *arena, const struct evidence *evidence) {
+    return arena_format(arena, "%s/binaries", evidence->folder.ptr);
 }
 
 // A module's path may be relative, or in a sandbox that is gone.
@@ -37,7 +37,7 @@ static struct str find_binary(struct collector *collector, const struct process 
     for (size_t i = 0; i < module.build_id.len; i++)
         if (!str_to_u64(str_slice(module.build_id, i, i + 1), 16, &digits))
             return STR("");
-    struct str binaries = collect_binaries_folder(scratch, collector->capture->submission);
+    struct str binaries = collect_binaries_folder(scratch, collector->capture->evidence);
     struct str kept = arena_format(scratch, "%s/%.*s", binaries.ptr, STR_ARG(module.build_id));
     struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,
                                      STR_ARG(module.build_id));
@@ -54,12 +54,12 @@ static void add_module(struct collector *collector, struct captured_program *pro
     struct arena *arena = collector->capture->arena;
     if (module.build_id.len == 0 || !map_add(arena, &program->module_paths, module.path))
         return;
-    struct submitted_module added = {
+    struct evidence_module added = {
         .path = arena_copy(arena, module.path),
         .build_id = arena_copy(arena, module.build_id),
         .file = arena_copy(arena, find_binary(collector, process, module)),
     };
-    VEC_PUSH(arena, &collector->capture->submission->programs.items[program->index].modules, added);
+    VEC_PUSH(arena, &collector->capture->evidence->programs.items[program->index].modules, added);
 }
 
 // Only a program with reports needs its modules told.
@@ -95,13 +95,13 @@ static struct captured_program *add_program(struct collector *collector,
         added->program.file = arena_copy(arena, process->program.file);
         added->build_id = arena_copy(arena, process->build_id);
         added->role = process->role;
-        added->index = (int)capture->submission->programs.count;
-        VEC_PUSH(arena, &capture->submission->programs,
-                 (struct submitted_program){.name = added->program.name});
+        added->index = (int)capture->evidence->programs.count;
+        VEC_PUSH(arena, &capture->evidence->programs,
+                 (struct evidence_program){.name = added->program.name});
     }
     struct captured_program *program = entry->value;
-    program->round_count += program->last_round != capture->submission->rounds;
-    program->last_round = capture->submission->rounds;
+    program->round_count += program->last_round != capture->evidence->rounds;
+    program->last_round = capture->evidence->rounds;
     return program;
 }
 
@@ -127,23 +127,23 @@ static bool scan_log(struct collector *collector, struct str path, struct log_sc
 static void add_log(struct collector *collector, struct str path, const struct log_scan *scan,
                     const struct captured_program *program) {
     struct capture *capture = collector->capture;
-    struct submission *submission = capture->submission;
+    struct evidence *evidence = capture->evidence;
     // A fork of a process that had reports writes their count, even with none of its own.
     if (!scan->has_other_lines)
         return;
-    struct submitted_log log = {
-        .path = arena_format(capture->arena, "%s/%zu.log", submission->folder.ptr,
-                             submission->logs.count + 1),
+    struct evidence_log log = {
+        .path = arena_format(capture->arena, "%s/%zu.log", evidence->folder.ptr,
+                             evidence->logs.count + 1),
         .name = program ? program->program.name : STR(""),
         .program = program ? program->index : NO_PROGRAM,
-        .round = submission->rounds,
+        .round = evidence->rounds,
     };
     struct error err;
     if (!path_move(path.ptr, log.path.ptr, &err)) {
         diagnosis_problem(collector->diagnosis, "Reports are lost: %s", err.text);
         return;
     }
-    VEC_PUSH(capture->arena, &submission->logs, log);
+    VEC_PUSH(capture->arena, &evidence->logs, log);
     collector->round->report_count += scan->report_count;
     collector->round->log_bytes += scan->bytes;
     capture->log_bytes += scan->bytes;

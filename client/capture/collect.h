@@ -1,10 +1,10 @@
-// Moves what a round left in the capture folder into the submission.
+// Moves what a round left in the capture folder into the evidence.
 #pragma once
 
 #include "client/capture/capture.h"
 
-// Where a submission's links to binaries are, each named by its build id.
-struct str collect_binaries_folder(struct arena *arena, const struct submission *submission);
+// Where the evidence's links to binaries are, each named by its build id.
+struct str collect_binaries_folder(struct arena *arena, const struct evidence *evidence);
 
 // Adds the programs, logs, problems and warnings, and counts the logs in `round`.
 void collect(struct capture *capture, struct str folder, const struct processes *processes,

@@ -43,7 +43,7 @@ struct history history_parse(struct capture *capture, struct str text) {
 }
 
 void history_check(struct history *history, struct capture *capture) {
-    struct submission *submission = capture->submission;
+    struct evidence *evidence = capture->evidence;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     size_t kept = 0;
     VEC_EACH (failed, &history->failed) {
@@ -53,7 +53,7 @@ void history_check(struct history *history, struct capture *capture) {
             continue;
         history->failed.items[kept++] = *failed;
         // A command that failed has a better reason for stopping early.
-        if (submission->exit_status == 0)
+        if (evidence->exit_status == 0)
             diagnosis_problem(&diagnosis,
                               "%s failed the gate last time, is unchanged, and did not run.\n"
                               "The build tool probably remembers it as passed: with dune, use "
@@ -64,13 +64,12 @@ void history_check(struct history *history, struct capture *capture) {
 }
 
 void history_add_outcome(struct history *history, const struct capture *capture,
-                         const struct outcome *outcome) {
+                         const str_vec *failed_names) {
     MAP_EACH (entry, &capture->programs) {
         const struct captured_program *ran = entry->value;
         // The server names every program that has ever shown a race that fails this run.
         bool has_failed =
-            ran->has_reports &&
-            (!outcome->has_verdict || texts_contain(&outcome->failed_programs, ran->program.name));
+            ran->has_reports && (!failed_names || texts_contain(failed_names, ran->program.name));
         if (!has_failed)
             continue;
         struct str version =

@@ -17,8 +17,9 @@ struct history {
 struct history history_parse(struct capture *capture, struct str text);
 // Adds a problem for each failed program that is unchanged and did not run, and drops the others.
 void history_check(struct history *history, struct capture *capture);
-// Adds the programs that failed this run. Without a verdict, any with a report may have.
+// Adds the programs that failed this run. Without a verdict `failed_names` is NULL, and any with a
+// report may have.
 void history_add_outcome(struct history *history, const struct capture *capture,
-                         const struct outcome *outcome);
+                         const str_vec *failed_names);
 // Empty if there is nothing to remember.
 struct str history_text(const struct history *history, const struct capture *capture);

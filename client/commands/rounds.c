@@ -37,11 +37,10 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
     id_vec inherited_fds = descriptors_list(&session->arena);
     if (!submission_open(session, &rounds->submission, err))
         return false;
-    rounds->submission.command = session->options.command;
-    rounds->submission.rounds = 0;
+    rounds->submission.evidence.command = session->options.command;
     rounds->capture = (struct capture){
         .arena = &session->arena,
-        .submission = &rounds->submission,
+        .evidence = &rounds->submission.evidence,
         .root = session->context.root,
         .is_fresh = session->options.fresh,
         .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
@@ -56,7 +55,8 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
 
 void rounds_save_history(struct rounds *rounds, const struct outcome *outcome) {
     if (outcome)
-        history_add_outcome(&rounds->history, &rounds->capture, outcome);
+        history_add_outcome(&rounds->history, &rounds->capture,
+                            outcome->has_verdict ? &outcome->failed_programs : NULL);
     struct str text = history_text(&rounds->history, &rounds->capture);
     if (!str_equal(text, rounds->history_before))
         state_write(rounds->session, rounds->history_name, text);
@@ -66,7 +66,7 @@ void rounds_print_progress(struct rounds *rounds, const struct round *round, str
                            struct str detail) {
     struct terminal *log = &rounds->session->log;
     terminal_print(log, STYLE_FAINT, "racebook: round %" PRIu32 " of %s: %" PRIu64 " report%s%.*s",
-                   rounds->submission.rounds, planned.ptr, round->report_count,
+                   rounds->submission.evidence.rounds, planned.ptr, round->report_count,
                    round->report_count == 1 ? "" : "s", STR_ARG(detail));
     if (round->status != 0)
         terminal_print(log, STYLE_BAD, "; the command failed with status %d", round->status);

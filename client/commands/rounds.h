@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/capture/history.h"
+#include "client/upload/submission.h"
 
 struct rounds {
     struct session *session;

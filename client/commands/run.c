@@ -44,7 +44,7 @@ static void print_progress(struct rounds *rounds, const struct round *round,
 // reports count. A round in which no test ran does, since the next would be the same.
 static bool wants_another(struct rounds *rounds, const struct round *round, struct plan *plan,
                           struct diagnosis *diagnosis) {
-    uint32_t done = rounds->submission.rounds;
+    uint32_t done = rounds->submission.evidence.rounds;
     struct error err;
     bool is_counted =
         !plan->is_auto || round->is_interrupted || count_sites(rounds, round, plan, &err);
@@ -73,7 +73,7 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
 
 static void warn_of_skipped_tests(const struct rounds *rounds, struct diagnosis *diagnosis) {
     const struct capture *capture = &rounds->capture;
-    if (rounds->submission.rounds < 2 || rounds->submission.exit_status != 0)
+    if (rounds->submission.evidence.rounds < 2 || rounds->submission.evidence.exit_status != 0)
         return;
     MAP_EACH (entry, &capture->programs) {
         const struct captured_program *ran = entry->value;
@@ -87,23 +87,23 @@ static void warn_of_skipped_tests(const struct rounds *rounds, struct diagnosis 
 
 // Fails only if the command has not run at all.
 static bool run_rounds(struct rounds *rounds, struct plan *plan, struct error *err) {
-    struct submission *submission = &rounds->submission;
+    struct evidence *evidence = &rounds->submission.evidence;
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
     struct round round;
     bool ok;
     do
         ok = capture_round(&rounds->capture, &round, err);
     while (ok && plan->max_rounds > 1 && wants_another(rounds, &round, plan, &diagnosis));
-    if (submission->rounds == 0)
+    if (evidence->rounds == 0)
         return false;
     if (!ok)
-        diagnosis_problem(&diagnosis, "Round %" PRIu32 " could not start: %s",
-                          submission->rounds + 1, err->text);
+        diagnosis_problem(&diagnosis, "Round %" PRIu32 " could not start: %s", evidence->rounds + 1,
+                          err->text);
     // A command may catch the signal and exit with 0.
     if (round.is_interrupted)
         diagnosis_problem(&diagnosis,
                           "Interrupted in round %" PRIu32 ", so some tests may not have run.",
-                          submission->rounds);
+                          evidence->rounds);
     warn_of_skipped_tests(rounds, &diagnosis);
     return true;
 }

@@ -22,15 +22,16 @@ struct gatherer {
 };
 
 static void add_log(struct gatherer *gatherer, struct str path, struct str name) {
-    VEC_PUSH(&gatherer->session->arena, &gatherer->submission->logs,
-             (struct submitted_log){path, name, NO_PROGRAM, 1});
+    VEC_PUSH(&gatherer->session->arena, &gatherer->submission->evidence.logs,
+             (struct evidence_log){path, name, NO_PROGRAM, 1});
 }
 
 // A pipe can be read only once, and its size must be known before it is sent.
 static bool add_pipe(struct gatherer *gatherer, int fd, struct str name, struct error *err) {
     struct submission *submission = gatherer->submission;
-    struct str path = arena_format(&gatherer->session->arena, "%s/piped-%zu",
-                                   submission->folder.ptr, submission->logs.count);
+    struct str path =
+        arena_format(&gatherer->session->arena, "%s/piped-%zu", submission->evidence.folder.ptr,
+                     submission->evidence.logs.count);
     add_log(gatherer, path, name);
     return stream_save(&(struct stream){.fd = fd, .name = name.ptr}, path.ptr, O_EXCL,
                        LOG_MAX_BYTES, err);

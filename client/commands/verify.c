@@ -52,14 +52,15 @@ static bool has_run_its_programs(const struct rounds *rounds, const json_t *race
     SCOPED(buffer_release) struct buffer names = {0};
     size_t i;
     json_array_foreach (programs, i, program) {
-        if (capture_has_run(&rounds->capture, json_str(program), rounds->submission.rounds))
+        if (capture_has_run(&rounds->capture, json_str(program),
+                            rounds->submission.evidence.rounds))
             return true;
         buffer_format(&names, "%s%.*s", i > 0 ? ", " : "", STR_ARG(json_str(program)));
     }
     if (names.len > 0)
         diagnosis_problem(diagnosis,
                           "Round %" PRIu32 " ran no program that has shown the race: %s.",
-                          rounds->submission.rounds, names.ptr);
+                          rounds->submission.evidence.rounds, names.ptr);
     return names.len == 0;
 }
 
@@ -67,9 +68,9 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct str id,
                       struct error *err) {
     struct preview preview = {0};
     struct submission latest = rounds->submission;
-    if (round->first_log < latest.logs.count) {
-        latest.logs.items += round->first_log;
-        latest.logs.count -= round->first_log;
+    if (round->first_log < latest.evidence.logs.count) {
+        latest.evidence.logs.items += round->first_log;
+        latest.evidence.logs.count -= round->first_log;
         if (!submission_preview(rounds->session, &latest, id, &preview, err))
             return false;
     }
@@ -123,29 +124,29 @@ static void print_document(const struct rounds *rounds, const struct check *chec
     static const char *const results[] = {[FINDING_PRESENT] = "present",
                                           [FINDING_ABSENT] = "absent",
                                           [FINDING_INCONCLUSIVE] = "inconclusive"};
-    const struct submission *submission = &rounds->submission;
+    const struct evidence *evidence = &rounds->submission.evidence;
     SCOPED(json_release)
     json_t *document = json_pack(
         "{s:o, s:s, s:I, s:I, s:f, s:o, s:o, s:o}", "race", json_text(check->id), "result",
-        results[check->finding], "rounds", (json_int_t)submission->rounds, "rounds_needed",
+        results[check->finding], "rounds", (json_int_t)evidence->rounds, "rounds_needed",
         (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
         check->finding == FINDING_PRESENT ? json_null() : json_real(1 - check->doubt), "problems",
-        json_texts(submission->problems), "warnings", json_texts(submission->warnings));
+        json_texts(evidence->problems), "warnings", json_texts(evidence->warnings));
     session_print_json(rounds->session, document);
 }
 
 static void print_finding(const struct rounds *rounds, const struct check *check) {
-    const struct submission *submission = &rounds->submission;
+    const struct evidence *evidence = &rounds->submission.evidence;
     struct terminal *out = &rounds->session->out;
     struct str title = json_get_str(check->race, "title");
-    VEC_EACH (warning, &submission->warnings)
+    VEC_EACH (warning, &evidence->warnings)
         terminal_note(out, STYLE_WARNING, "warning", *warning);
-    VEC_EACH (problem, &submission->problems)
+    VEC_EACH (problem, &evidence->problems)
         terminal_note(out, STYLE_BAD, "problem", *problem);
     terminal_print(out, STYLE_STRONG, "Race %.*s: %.*s\n", STR_ARG(check->id), STR_ARG(title));
     if (check->finding == FINDING_PRESENT)
         terminal_print(out, STYLE_BAD, "Still there: it showed in round %" PRIu32 ".\n",
-                       submission->rounds);
+                       evidence->rounds);
     else if (check->finding == FINDING_INCONCLUSIVE)
         terminal_print(out, STYLE_WARNING,
                        "Inconclusive: it did not show, but these rounds do not prove it absent.\n");
@@ -155,7 +156,7 @@ static void print_finding(const struct rounds *rounds, const struct check *check
                        " rounds. At its rate of %.0f%% a "
                        "round, that happens by chance %.1f%% of the time.\n",
                        check->clean_rounds, 100 * check->rate, 100 * check->doubt);
-    if (check->finding == FINDING_ABSENT && submission->logs.count > 0)
+    if (check->finding == FINDING_ABSENT && evidence->logs.count > 0)
         terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
 }
 

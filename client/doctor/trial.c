@@ -58,8 +58,8 @@ static void judge_capture(struct checkup *checkup, const struct trial *trial,
                           const struct submission *submission, const struct round *round,
                           struct str output) {
     checkup->has_trial_started = round->has_tests;
-    if (submission->problems.count > 0) {
-        struct str fix = checkup->failure = submission->problems.items[0], cause;
+    if (submission->evidence.problems.count > 0) {
+        struct str fix = checkup->failure = submission->evidence.problems.items[0], cause;
         str_next(&fix, '\n', &cause);
         checkup_add(checkup, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL, "%.*s\n%s",
                     STR_ARG(cause), output.ptr);
@@ -91,18 +91,17 @@ static void run_trial(struct checkup *checkup, struct submission *submission,
     }
     SCOPED(fd_release) int fd = memfd_create("output", MFD_CLOEXEC);
     struct capture capture = {.arena = &checkup->session->arena,
-                              .submission = submission,
+                              .evidence = &submission->evidence,
                               .stdout_fd = fd,
                               .stderr_fd = fd};
     struct round round;
     struct error err;
-    submission->rounds = 0;
-    submission->command = (char **)trial->run;
+    submission->evidence.command = (char **)trial->run;
     if (capture_round(&capture, &round, &err))
         judge_capture(checkup, trial, submission, &round, checkup_read_output(checkup, fd));
     else
         checkup_add(checkup, "capture", HEALTH_FAILED, NULL, "%s", err.text);
-    submission->command = NULL;
+    submission->evidence.command = NULL;
 }
 
 static void choose_and_run_trial(struct checkup *checkup, struct submission *submission) {
@@ -131,7 +130,8 @@ static void choose_and_run_trial(struct checkup *checkup, struct submission *sub
 
 static bool capture_race(struct checkup *checkup, struct submission *submission,
                          struct error *err) {
-    struct str folder = arena_format(&checkup->session->arena, "%s/trial", submission->folder.ptr);
+    struct str folder =
+        arena_format(&checkup->session->arena, "%s/trial", submission->evidence.folder.ptr);
     SCOPED(fd_release) int home = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (!folder_create(folder.ptr, 0700, err))
         return false;
@@ -149,7 +149,7 @@ static void check_upload(struct checkup *checkup, const struct submission *submi
         "PUT with large bodies.";
     struct preview preview;
     struct error err;
-    if (submission->logs.count == 0 || !checkup->can_upload)
+    if (submission->evidence.logs.count == 0 || !checkup->can_upload)
         checkup_add(checkup, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
     else if (!submission_preview(checkup->session, submission, STR(""), &preview, &err))
         checkup_add(checkup, "upload", HEALTH_FAILED, fix, "%s", err.text);
@@ -171,6 +171,6 @@ void check_race(struct checkup *checkup) {
              !capture_race(checkup, &submission, &err))
         checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.", "%s", err.text);
     check_upload(checkup, &submission);
-    if (submission.folder.len > 0)
+    if (submission.evidence.folder.len > 0)
         submission_discard(&submission);
 }

@@ -56,7 +56,7 @@ static json_t *module_json(struct str path, struct str build_id) {
 
 static json_t *programs_json(const struct submission *submission) {
     json_t *programs = json_array();
-    VEC_EACH (program, &submission->programs) {
+    VEC_EACH (program, &submission->evidence.programs) {
         json_t *modules = json_array();
         VEC_EACH (module, &program->modules)
             json_array_append_new(modules, module_json(module->path, module->build_id));
@@ -74,13 +74,13 @@ static json_t *programs_json(const struct submission *submission) {
 static void add_loaded_binaries(struct arena *arena, const struct submission *submission,
                                 struct bundle *bundle) {
     struct map reporters = {0}, seen = {0};
-    VEC_EACH (log, &submission->logs)
+    VEC_EACH (log, &submission->evidence.logs)
         map_add(arena, &reporters, MAP_KEY(log->program));
     const int any = NO_PROGRAM;
-    for (int i = 0; i < (int)submission->programs.count; i++) {
+    for (int i = 0; i < (int)submission->evidence.programs.count; i++) {
         if (!map_get(&reporters, MAP_KEY(i)) && !map_get(&reporters, MAP_KEY(any)))
             continue;
-        VEC_EACH (module, &submission->programs.items[i].modules)
+        VEC_EACH (module, &submission->evidence.programs.items[i].modules)
             if (module->file.len > 0 && module->build_id.len > 0 &&
                 map_add(arena, &seen, module->build_id))
                 VEC_PUSH(arena, &bundle->binaries,
@@ -92,25 +92,26 @@ static void add_loaded_binaries(struct arena *arena, const struct submission *su
 static void describe_run(struct session *session, const struct submission *submission,
                          json_t *envelope) {
     SCOPED(buffer_release) struct buffer command = {0};
-    for (char **word = submission->command; word && *word; word++)
+    for (char **word = submission->evidence.command; word && *word; word++)
         shell_add_word(&command, str_from(*word));
     set_text(envelope, "command", text_cut(buffer_str(&command), COMMAND_MAX_BYTES));
     // The server keys a plain upload by its contents, so that the same log counts once.
-    if (submission->command)
+    if (submission->evidence.command)
         set_text(envelope, "key", str_from(digest_random().hex));
 
-    json_t *warnings = json_texts(submission->warnings);
+    json_t *warnings = json_texts(submission->evidence.warnings);
     const str_vec *others[] = {&session->context.warnings, &submission->snapshot->warnings};
     for (size_t i = 0; i < COUNT(others); i++)
         VEC_EACH (warning, others[i])
             json_array_append_new(warnings, json_text(*warning));
     json_object_update_new(
-        envelope, json_pack("{s:b,s:b,s:i,s:I,s:o,s:o,s:o}", "captured",
-                            submission->command != NULL, "allow_empty",
-                            session->options.allow_empty, "exit_status", submission->exit_status,
-                            "rounds", (json_int_t)(submission->rounds ? submission->rounds : 1),
-                            "problems", json_texts(submission->problems), "warnings", warnings,
-                            "programs", programs_json(submission)));
+        envelope,
+        json_pack("{s:b,s:b,s:i,s:I,s:o,s:o,s:o}", "captured", submission->evidence.command != NULL,
+                  "allow_empty", session->options.allow_empty, "exit_status",
+                  submission->evidence.exit_status, "rounds",
+                  (json_int_t)(submission->evidence.rounds ? submission->evidence.rounds : 1),
+                  "problems", json_texts(submission->evidence.problems), "warnings", warnings,
+                  "programs", programs_json(submission)));
 }
 
 struct bundle bundle_of_run(struct session *session, const struct submission *submission) {
@@ -120,10 +121,9 @@ struct bundle bundle_of_run(struct session *session, const struct submission *su
     bundle.has_baseline = submission->baseline_name.len > 0;
     bundle.baseline.bytes = submission->baseline;
     bundle.baseline_name = submission->baseline_name;
-    VEC_EACH (log, &submission->logs) {
-        struct submitted_log named = *log;
+    VEC_EACH (log, &submission->evidence.logs) {
+        struct evidence_log named = *log;
         named.name = log->name.len ? log->name : str_after_last(log->path, '/');
-        named.round = log->round ? log->round : 1;
         VEC_PUSH(arena, &bundle.logs, named);
     }
     if (session->options.no_binaries)

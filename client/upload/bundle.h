@@ -10,7 +10,7 @@ struct bundle {
     bool has_tree, has_baseline;
     struct str tree, baseline_name;
     struct http_piece baseline; // In a run's bundle, always as bytes.
-    VEC(struct submitted_log) logs;
+    VEC(struct evidence_log) logs;
     binary_vec binaries; // The only ones that a server can have.
 };
 

@@ -246,7 +246,7 @@ static bool load_files(struct arena *arena, struct str folder, const json_t *rec
     size_t i;
     const json_t *item;
     json_array_foreach (json_object_get(record, "logs"), i, item) {
-        struct submitted_log log = {
+        struct evidence_log log = {
             .name = arena_copy(arena, json_get_str(item, "name")),
             .program = (int)json_get_int(item, "program"),
             .round = (uint32_t)json_get_int(item, "round"),

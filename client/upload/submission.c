@@ -35,7 +35,7 @@ static bool baseline_open(struct session *session, struct submission *submission
 
 bool submission_open(struct session *session, struct submission *submission, struct error *err) {
     struct arena *arena = &session->arena;
-    *submission = (struct submission){.rounds = 1};
+    *submission = (struct submission){0};
     VEC_EACH (path, &session->options.binaries) {
         struct binary binary;
         if (!binary_read(arena, *path, &binary, err))
@@ -43,7 +43,7 @@ bool submission_open(struct session *session, struct submission *submission, str
         VEC_PUSH(arena, &submission->named_binaries, binary);
     }
     if (!exports_check(session, err) || !baseline_open(session, submission, err) ||
-        !outbox_create(session, &submission->folder, err))
+        !outbox_create(session, &submission->evidence.folder, err))
         return false;
     // Data that cannot be written is reported when the run is stored, and the logs are kept.
     struct error ignored;
@@ -77,11 +77,11 @@ bool submission_preview(struct session *session, const struct submission *submis
 
 struct outcome submission_submit(struct session *session, const struct submission *submission) {
     SCOPED(bundle_release) struct bundle bundle = bundle_of_run(session, submission);
-    return delivery_submit(
-        session, &(struct delivery){&bundle, submission->snapshot, submission->folder, false});
+    return delivery_submit(session, &(struct delivery){&bundle, submission->snapshot,
+                                                       submission->evidence.folder, false});
 }
 
 void submission_discard(const struct submission *submission) {
     struct error err;
-    (void)!folder_remove(submission->folder.ptr, &err);
+    (void)!folder_remove(submission->evidence.folder.ptr, &err);
 }

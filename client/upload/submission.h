@@ -2,43 +2,15 @@
 // strings.
 #pragma once
 
+#include "client/capture/evidence.h"
 #include "client/upload/binary.h"
 
-enum { NO_PROGRAM = -1 };
-
-struct submitted_log {
-    struct str path;
-    struct str name; // For messages; the path's last part if empty.
-    int program;     // An index into the programs, or NO_PROGRAM.
-    uint32_t round;  // From 1.
-};
-
-struct submitted_module {
-    struct str path;     // As the process saw it.
-    struct str build_id; // Lower-case hex.
-    struct str file;     // Where it can be read now; empty if nowhere.
-};
-
-struct submitted_program {
-    struct str name;
-    VEC(struct submitted_module) modules; // The executable first.
-};
-
 struct submission {
-    // Set by submission_open. The folder is private and absolute, below DATA/outbox. Logs and links
-    // to binaries belong anywhere below it: it stays until the server has acknowledged the run.
-    struct str folder;
+    // Its folder is below DATA/outbox, and stays until the server has acknowledged the run.
+    struct evidence evidence;
     struct snapshot *snapshot;
     struct str baseline, baseline_name; // The name is empty if there is no such file.
     binary_vec named_binaries;
-
-    VEC(struct submitted_log) logs;
-    VEC(struct submitted_program) programs;
-    str_vec problems; // Why the run proves nothing.
-    str_vec warnings;
-    char **command; // Up to a NULL. NULL for logs that existed already.
-    int exit_status;
-    uint32_t rounds;
 };
 
 struct preview {
