@@ -90,6 +90,11 @@ void api_path_add_query(struct buffer *path, const char *name, struct str value)
     url_add_encoded(path, value);
 }
 
+void api_body_set(json_t *body, const char *key, struct str text) {
+    if (text.len > 0)
+        json_object_set_new(body, key, json_text(text));
+}
+
 static bool on_receive(void *context, struct str bytes, struct error *err) {
     return fd_write(((struct exchange *)context)->sink_fd, bytes, "the server's answer", err);
 }

@@ -43,3 +43,5 @@ bool api_reject_answer(const struct api *api, struct error *err);
 
 // Appends "?name=value" or "&name=value", unless the value is empty.
 void api_path_add_query(struct buffer *path, const char *name, struct str value);
+// Sets a field of a request's body, unless the text is empty.
+void api_body_set(json_t *body, const char *key, struct str text);

@@ -59,7 +59,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
     salvage_mark(&scratch, evidence->folder, &folder);
-    struct command command = {
+    struct command_launch command = {
         .arguments = evidence->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
         .stdout_fd = capture->stdout_fd,

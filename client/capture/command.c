@@ -67,7 +67,7 @@ static pid_t fork_dependent(void) {
     return child;
 }
 
-static _Noreturn void become_command(const struct command *command,
+static _Noreturn void become_command(const struct command_launch *command,
                                      const struct held_signals *signals,
                                      struct command_result *result) {
     dup2(command->stdout_fd, STDOUT_FILENO);
@@ -120,7 +120,7 @@ static bool wait_for_stragglers(sigset_t awaited) {
     }
 }
 
-static _Noreturn void become_watcher(const struct command *command,
+static _Noreturn void become_watcher(const struct command_launch *command,
                                      const struct held_signals *signals,
                                      struct command_result *result) {
     // Under another name, a signal sent to racebook by name does not look like one to the group.
@@ -150,7 +150,7 @@ static void wait_for_watcher(pid_t watcher, const sigset_t *held, struct command
     result->status = shell_status(wait_status);
 }
 
-bool command_execute(const struct command *command, const struct held_signals *signals,
+bool command_execute(const struct command_launch *command, const struct held_signals *signals,
                      struct command_result *result, struct error *err) {
     struct command_result *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -15,7 +15,7 @@ void signals_hold(struct held_signals *signals);
 // Returns whether a request to stop was waiting, which it drops.
 bool signals_release(const struct held_signals *signals);
 
-struct command {
+struct command_launch {
     char *const *arguments, *const *environment; // Each up to a NULL.
     int stdout_fd, stderr_fd;                    // What the command gets as these two.
 };
@@ -28,5 +28,6 @@ struct command_result {
 };
 
 // Waits for the command, and briefly for what it leaves running.
-MUST_USE bool command_execute(const struct command *command, const struct held_signals *signals,
-                              struct command_result *result, struct error *err);
+MUST_USE bool command_execute(const struct command_launch *command,
+                              const struct held_signals *signals, struct command_result *result,
+                              struct error *err);

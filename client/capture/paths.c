@@ -19,6 +19,11 @@ struct str path_parent(struct str path) {
     return str_slice(path, 0, slash == STR_NOWHERE ? 0 : slash);
 }
 
+const char *path_folder(struct arena *arena, struct str path) {
+    return arena_format(arena, "%.*s.", (int)(path.len - str_after_last(path, '/').len), path.ptr)
+        .ptr;
+}
+
 struct str path_below(struct str path, struct str folder) {
     return folder.len > 0 && str_eat(&path, folder) && str_eat(&path, STR("/")) ? path : STR("");
 }
@@ -58,6 +63,14 @@ bool texts_contain(const str_vec *texts, struct str text) {
 void texts_add_once(struct arena *arena, str_vec *texts, struct str text) {
     if (!texts_contain(texts, text))
         VEC_PUSH(arena, texts, arena_copy(arena, text));
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+void texts_sort(str_vec *texts) {
+    VEC_SORT(texts, compare_texts);
 }
 
 bool path_move(const char *from, const char *to, struct error *err) {

@@ -8,6 +8,8 @@
 
 // All before the last slash; empty if there is none.
 struct str path_parent(struct str path);
+// The folder in which the file at `path` would be created, by a name that is never empty.
+const char *path_folder(struct arena *arena, struct str path);
 // What follows `folder` and a slash; empty if `path` is not below it, or `folder` is empty.
 struct str path_below(struct str path, struct str folder);
 // Whether `folder` has an entry called `name`.
@@ -25,3 +27,4 @@ bool listing_is_folder(DIR *listing, const struct dirent *entry);
 bool texts_contain(const str_vec *texts, struct str text);
 // Adds a copy of `text`, unless it is there.
 void texts_add_once(struct arena *arena, str_vec *texts, struct str text);
+void texts_sort(str_vec *texts);

@@ -73,10 +73,6 @@ static bool is_locked(const char *path) {
     return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
 // Regular files only, since a test that runs as another user may write here too.
 static bool list_files(struct arena *arena, struct str folder, str_vec *paths, struct error *err) {
     SCOPED(listing_release) DIR *listing = opendir(folder.ptr);
@@ -88,7 +84,7 @@ static bool list_files(struct arena *arena, struct str folder, str_vec *paths, s
             S_ISREG(status.st_mode))
             VEC_PUSH(arena, paths, arena_format(arena, "%s/%s", folder.ptr, entry->d_name));
     }
-    VEC_SORT(paths, compare_texts);
+    texts_sort(paths);
     return true;
 }
 

@@ -1,4 +1,5 @@
 // racebook accept: in the server's data, and in the baseline file if there is one.
+#include "client/capture/paths.h"
 #include "client/commands/commands.h"
 #include "client/commands/decision.h"
 #include "client/state.h"
@@ -13,14 +14,15 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static json_t *accept_body(struct session *session) {
     const struct options *options = &session->options;
     json_t *body = decision_body(session, "accept", &options->operands);
     if (options->operands.count == 0) {
-        decision_set(body, "run",
+        api_body_set(body, "run",
                      options->run.len ? options->run : state_read(session, STATE_LAST_RUN));
-        decision_set(body, "branch", session->context.branch);
+        api_body_set(body, "branch", session->context.branch);
     }
     return body;
 }
@@ -31,11 +33,9 @@ static bool baseline_attach(struct session *session, struct str path, struct bun
                             struct error *err) {
     struct stat status;
     SCOPED(fd_release) int fd = open(path.ptr, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0 && errno == ENOENT) {
-        struct str folder = str_slice(path, 0, path.len - str_after_last(path, '/').len);
-        return stat(arena_format(&session->arena, "%.*s.", STR_ARG(folder)).ptr, &status) == 0 ||
+    if (fd < 0 && errno == ENOENT)
+        return access(path_folder(&session->arena, path), F_OK) == 0 ||
                error_errno(err, "writing %s", path.ptr);
-    }
     if (fd < 0 || fstat(fd, &status) != 0)
         return error_errno(err, "opening %s", path.ptr);
     if (!S_ISREG(status.st_mode))

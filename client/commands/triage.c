@@ -1,6 +1,7 @@
 // racebook ignore, resolve, reopen, note, merge, split and skip.
 #include "client/commands/commands.h"
 #include "client/commands/decision.h"
+#include "client/commands/rules.h"
 #include "client/terminal/words.h"
 #include "client/upload/bundle.h"
 
@@ -35,7 +36,7 @@ int command_ignore(struct session *session) {
     if (options->inside.len > 0)
         return change_inside_rule(session, false);
     json_t *body = about_operands(session, "ignore");
-    decision_set(body, "until", options->until);
+    api_body_set(body, "until", options->until);
     return decision_send(session, "ignored", body);
 }
 
@@ -49,7 +50,7 @@ int command_reopen(struct session *session) {
 
 int command_resolve(struct session *session) {
     json_t *body = about_operands(session, "resolve");
-    decision_set(body, "commit", session->context.commit);
+    api_body_set(body, "commit", session->context.commit);
     return decision_send(session, "resolved", body);
 }
 
@@ -59,7 +60,7 @@ int command_note(struct session *session) {
     for (size_t i = 1; i < operands->count; i++)
         buffer_format(&note, "%s%s", i > 1 ? " " : "", operands->items[i].ptr);
     json_t *body = about_first_operand(session, "note");
-    decision_set(body, "note", buffer_str(&note));
+    api_body_set(body, "note", buffer_str(&note));
     return decision_send(session, "noted on", body);
 }
 
@@ -93,7 +94,7 @@ int command_split(struct session *session) {
     if (str_contains(site, STR(":")) && !site_find(session, race, &site, &err))
         return session_fail_call(session, &err);
     json_t *body = about_first_operand(session, "split");
-    decision_set(body, "site", site);
+    api_body_set(body, "site", site);
     return decision_send(session, "split into", body);
 }
 

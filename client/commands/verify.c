@@ -1,5 +1,4 @@
 // racebook verify: repeats the tests until one race shows, or its absence is convincing.
-#include "client/api.h"
 #include "client/commands/commands.h"
 #include "client/commands/rounds.h"
 

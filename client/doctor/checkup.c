@@ -34,7 +34,7 @@ bool checkup_run_tool(struct checkup *checkup, char *const *arguments, struct st
     struct held_signals signals;
     struct error err;
     signals_hold(&signals);
-    bool has_run = fd >= 0 && command_execute(&(struct command){arguments, environ, fd, fd},
+    bool has_run = fd >= 0 && command_execute(&(struct command_launch){arguments, environ, fd, fd},
                                               &signals, &result, &err);
     if (signals_release(&signals) || result.is_interrupted)
         raise(SIGINT);

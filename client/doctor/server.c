@@ -1,5 +1,4 @@
 // Checks of the server and the token.
-#include "client/api.h"
 #include "client/doctor/checks.h"
 
 static bool may_upload(const json_t *access) {

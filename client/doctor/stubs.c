@@ -7,7 +7,7 @@
 
 enum { DEPTH_MAX = 16, OBJECT_MAX_BYTES = 8 << 20 };
 
-struct survey {
+struct search {
     struct str root;
     size_t with_stubs;
     struct buffer lacking; // The dune files whose stubs are not instrumented.
@@ -51,7 +51,7 @@ static bool has_instrumented_objects(struct arena *arena, struct str root, struc
 }
 
 // `has_flag`: an env stanza above gives it.
-static void survey_folder(struct survey *survey, struct str folder, bool has_flag, int depth) {
+static void search_folder(struct search *search, struct str folder, bool has_flag, int depth) {
     SCOPED(arena_release) struct arena arena = {0};
     struct str dune = read_without_comments(&arena, folder, "dune");
     bool names_flag = str_contains(dune, STR("-fsanitize=thread"));
@@ -60,27 +60,27 @@ static void survey_folder(struct survey *survey, struct str folder, bool has_fla
                              STR("-fsanitize=thread"));
     if (str_contains(dune, STR("(foreign_stubs")) || str_contains(dune, STR("(foreign_library")) ||
         str_contains(dune, STR("(c_names"))) {
-        survey->with_stubs++;
-        struct str path = path_below(arena_format(&arena, "%s/dune", folder.ptr), survey->root);
-        if (!has_flag && !names_flag && !has_instrumented_objects(&arena, survey->root, folder))
-            buffer_format(&survey->lacking, "%s%.*s", survey->lacking.len > 0 ? ", " : "",
+        search->with_stubs++;
+        struct str path = path_below(arena_format(&arena, "%s/dune", folder.ptr), search->root);
+        if (!has_flag && !names_flag && !has_instrumented_objects(&arena, search->root, folder))
+            buffer_format(&search->lacking, "%s%.*s", search->lacking.len > 0 ? ", " : "",
                           STR_ARG(path));
     }
     SCOPED(listing_release) DIR *listing = depth > 0 ? opendir(folder.ptr) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] != '.' && entry->d_name[0] != '_' && listing_is_folder(listing, entry))
-            survey_folder(survey, arena_format(&arena, "%s/%s", folder.ptr, entry->d_name),
+            search_folder(search, arena_format(&arena, "%s/%s", folder.ptr, entry->d_name),
                           has_flag, depth - 1);
 }
 
 void check_stubs(struct checkup *checkup) {
-    struct survey survey = {.root = checkup->root};
+    struct search search = {.root = checkup->root};
     // Outside a project, the working folder may be a whole home.
     if (checkup->session->context.root.len > 0 || path_has(checkup->root, "dune-project"))
-        survey_folder(&survey, checkup->root, false, DEPTH_MAX);
-    if (survey.with_stubs == 0)
+        search_folder(&search, checkup->root, false, DEPTH_MAX);
+    if (search.with_stubs == 0)
         checkup_add(checkup, "stubs", HEALTH_SKIPPED, NULL, "no dune file has C stubs");
-    else if (survey.lacking.len == 0)
+    else if (search.lacking.len == 0)
         checkup_add(checkup, "stubs", HEALTH_OK, NULL, "the C stubs are instrumented");
     else
         checkup_add(checkup, "stubs", HEALTH_FAILED,
@@ -88,6 +88,6 @@ void check_stubs(struct checkup *checkup) {
                     "profile,\n(env (tsan (c_flags (:standard -fsanitize=thread)))) to the root's "
                     "dune file.",
                     "races in the C stubs of %s would go unseen: they are not instrumented",
-                    survey.lacking.ptr);
-    buffer_release(&survey.lacking);
+                    search.lacking.ptr);
+    buffer_release(&search.lacking);
 }

@@ -16,11 +16,6 @@ struct parts {
     VEC(struct http_piece) pieces;
 };
 
-static void set_text(json_t *envelope, const char *key, struct str text) {
-    if (text.len > 0)
-        json_object_set_new(envelope, key, json_text(text));
-}
-
 struct str baseline_path(struct session *session) {
     if (session->options.baseline.len > 0)
         return session->options.baseline;
@@ -40,12 +35,12 @@ struct bundle bundle_of_checkout(struct session *session, const struct snapshot 
                   context->is_pull_request, "merge_queue", context->is_merge_queue, "modified",
                   snapshot->is_modified, "no_source", session->options.no_source, "no_binaries",
                   session->options.no_binaries, "ancestors", ancestors));
-    set_text(envelope, "suite", context->suite);
-    set_text(envelope, "branch", context->branch);
-    set_text(envelope, "commit", context->commit);
-    set_text(envelope, "base", context->base);
-    set_text(envelope, "job_url", context->job_url);
-    set_text(envelope, "repository_url", context->repository_url);
+    api_body_set(envelope, "suite", context->suite);
+    api_body_set(envelope, "branch", context->branch);
+    api_body_set(envelope, "commit", context->commit);
+    api_body_set(envelope, "base", context->base);
+    api_body_set(envelope, "job_url", context->job_url);
+    api_body_set(envelope, "repository_url", context->repository_url);
     return (struct bundle){
         .envelope = envelope, .has_tree = snapshot->has_tree, .tree = snapshot->tree};
 }
@@ -94,10 +89,10 @@ static void describe_run(struct session *session, const struct submission *submi
     SCOPED(buffer_release) struct buffer command = {0};
     for (char **word = submission->evidence.command; word && *word; word++)
         shell_add_word(&command, str_from(*word));
-    set_text(envelope, "command", text_cut(buffer_str(&command), COMMAND_MAX_BYTES));
+    api_body_set(envelope, "command", text_cut(buffer_str(&command), COMMAND_MAX_BYTES));
     // The server keys a plain upload by its contents, so that the same log counts once.
     if (submission->evidence.command)
-        set_text(envelope, "key", str_from(digest_random().hex));
+        api_body_set(envelope, "key", str_from(digest_random().hex));
 
     json_t *warnings = json_texts(submission->evidence.warnings);
     const str_vec *others[] = {&session->context.warnings, &submission->snapshot->warnings};

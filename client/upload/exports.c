@@ -1,5 +1,6 @@
 #include "client/upload/exports.h"
 
+#include "client/capture/paths.h"
 #include "client/stream.h"
 #include "client/terminal/json_output.h"
 #include "common/file.h"
@@ -31,8 +32,7 @@ static bool is_writable(struct arena *arena, struct str path) {
         errno = EISDIR;
         return !S_ISDIR(status.st_mode) && access(path.ptr, W_OK) == 0;
     }
-    struct str folder = str_slice(path, 0, path.len - str_after_last(path, '/').len);
-    return access(arena_format(arena, "%.*s.", STR_ARG(folder)).ptr, W_OK) == 0;
+    return access(path_folder(arena, path), W_OK) == 0;
 }
 
 bool exports_check(struct session *session, struct error *err) {

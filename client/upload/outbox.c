@@ -171,10 +171,6 @@ bool outbox_holds_run(struct str folder) {
     return path_has(folder, RECORD_NAME);
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
 str_vec outbox_find(struct arena *arena, struct str folder) {
     str_vec kept = {0};
     if (outbox_holds_run(folder)) {
@@ -189,7 +185,7 @@ str_vec outbox_find(struct arena *arena, struct str folder) {
         if (outbox_holds_run(path) && !is_under_way(path))
             VEC_PUSH(arena, &kept, path);
     }
-    VEC_SORT(&kept, compare_paths);
+    texts_sort(&kept);
     return kept;
 }
 
