@@ -86,27 +86,26 @@ static void add_loaded_binaries(struct arena *arena, const struct submission *su
 
 static void describe_run(struct session *session, const struct submission *submission,
                          json_t *envelope) {
+    const struct evidence *evidence = &submission->evidence;
     SCOPED(buffer_release) struct buffer command = {0};
-    for (char **word = submission->evidence.command; word && *word; word++)
+    for (char **word = evidence->command; word && *word; word++)
         shell_add_word(&command, str_from(*word));
     api_body_set(envelope, "command", text_cut(buffer_str(&command), COMMAND_MAX_BYTES));
     // The server keys a plain upload by its contents, so that the same log counts once.
-    if (submission->evidence.command)
+    if (evidence->command)
         api_body_set(envelope, "key", str_from(digest_random().hex));
 
-    json_t *warnings = json_texts(submission->evidence.warnings);
+    json_t *warnings = json_texts(evidence->warnings);
     const str_vec *others[] = {&session->context.warnings, &submission->snapshot->warnings};
     for (size_t i = 0; i < COUNT(others); i++)
         VEC_EACH (warning, others[i])
             json_array_append_new(warnings, json_text(*warning));
-    json_object_update_new(
-        envelope,
-        json_pack("{s:b,s:b,s:i,s:I,s:o,s:o,s:o}", "captured", submission->evidence.command != NULL,
-                  "allow_empty", session->options.allow_empty, "exit_status",
-                  submission->evidence.exit_status, "rounds",
-                  (json_int_t)(submission->evidence.rounds ? submission->evidence.rounds : 1),
-                  "problems", json_texts(submission->evidence.problems), "warnings", warnings,
-                  "programs", programs_json(submission)));
+    JSON_SET(envelope, {"captured", json_boolean(evidence->command != NULL)},
+             {"allow_empty", json_boolean(session->options.allow_empty)},
+             {"exit_status", json_integer(evidence->exit_status)},
+             {"rounds", json_integer(evidence->rounds ? evidence->rounds : 1)},
+             {"problems", json_texts(evidence->problems)}, {"warnings", warnings},
+             {"programs", programs_json(submission)});
 }
 
 struct bundle bundle_of_run(struct session *session, const struct submission *submission) {
