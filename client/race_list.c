@@ -2,7 +2,6 @@
 
 #include "client/stream.h"
 #include "client/terminal/json_output.h"
-#include "common/file.h"
 
 // The server writes the races last (json_write_up_to_array). No string can hold the opening, as a
 // string's quotes are escaped.
@@ -66,12 +65,15 @@ static bool read_answer(struct race_list *list) {
 bool race_list_fetch(struct session *session, const struct api_call *call, struct race_list *list,
                      struct error *err) {
     race_list_release(list);
-    SCOPED(fd_release) int fd = spool_create(temporary_folder(), err);
-    if (fd < 0 || !api_download(session->api, call, fd, err))
+    int fd = spool_create(temporary_folder(), err);
+    if (fd < 0)
         return false;
     list->file = allocated(fdopen(fd, "r"));
-    fd = -1;
-    return read_answer(list) || api_reject_answer(session->api, err);
+    if (api_download(session->api, call, fd, err) &&
+        (read_answer(list) || api_reject_answer(session->api, err)))
+        return true;
+    race_list_release(list);
+    return false;
 }
 
 void race_list_release(struct race_list *list) {

@@ -13,7 +13,7 @@ struct race_list {
     struct arena arena;
 };
 
-// Replaces `*list` by the answer to the call. An answer with no races is an empty list.
+// Replaces `*list` by the answer to the call, or after a failure by an empty list.
 MUST_USE bool race_list_fetch(struct session *session, const struct api_call *call,
                               struct race_list *list, struct error *err);
 void race_list_release(struct race_list *list);
