@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void buffer_release(struct buffer *buffer) {
     free(buffer->ptr);
@@ -26,17 +25,6 @@ void buffer_resize(struct buffer *buffer, size_t len) {
     buffer->len = len;
     if (buffer->ptr)
         buffer->ptr[len] = '\0';
-}
-
-void buffer_add(struct buffer *buffer, struct str text) {
-    char *end = buffer_reserve(buffer, text.len);
-    if (text.len > 0)
-        memcpy(end, text.ptr, text.len);
-    buffer_resize(buffer, buffer->len + text.len);
-}
-
-void buffer_add_char(struct buffer *buffer, char c) {
-    buffer_add(buffer, (struct str){&c, 1});
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...) {
