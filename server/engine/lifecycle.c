@@ -148,7 +148,7 @@ bool lifecycle_finish(struct lifecycle *lifecycle, int64_t run, const hit_vec *h
     }
     bool has_regressed = false;
     VEC_EACH (race, &trial->grouping.book->races) {
-        if (!(*race)->merged_into && map_get(&seen, MAP_KEY((*race)->id)))
+        if (!(*race)->merged_into && !(*race)->is_fresh && map_get(&seen, MAP_KEY((*race)->id)))
             has_regressed |= note_sighting(lifecycle, *race);
     }
     if (lifecycle->is_stale || lifecycle->is_repeat)

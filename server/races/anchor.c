@@ -72,20 +72,31 @@ static void index_shapes(struct arena *arena, struct source *source) {
 }
 
 struct twins {
-    const struct source *source;
+    struct arena *arena;
+    struct source *source;
     struct span own;
     struct twin_mark own_mark;
     struct buffer marks;
     size_t count;
 };
 
+// Look-alikes are each other's twins, so each mark is asked for several times.
+static struct twin_mark mark_once(const struct twins *twins, struct span span) {
+    struct map_entry *entry = map_entry(twins->arena, &twins->source->marks, MAP_KEY(span));
+    if (!entry->value) {
+        entry->value = ARENA_NEW(twins->arena, struct twin_mark, 1);
+        *(struct twin_mark *)entry->value = anchor_mark(twins->source, span);
+    }
+    return *(struct twin_mark *)entry->value;
+}
+
 static void add_twin(struct twins *twins, uint32_t first) {
     if (first == twins->own.first)
         return;
     if (twins->count == 0)
-        twins->own_mark = anchor_mark(twins->source, twins->own);
+        twins->own_mark = mark_once(twins, twins->own);
     struct span span = {first, first + (twins->own.end - twins->own.first)};
-    struct twin_mark mark = anchor_mark(twins->source, span);
+    struct twin_mark mark = mark_once(twins, span);
     char entry[sizeof(mark.text) + 1] = "=";
     memcpy(entry + 1, mark.text, sizeof(mark.text));
     struct str text = str_from(strcmp(mark.text, twins->own_mark.text) == 0 ? entry : entry + 1);
@@ -129,7 +140,7 @@ static void add_nearest(struct twins *twins, const uint32_t *positions, size_t c
 }
 
 static struct str find_twins(struct arena *arena, struct source *source, struct span span) {
-    struct twins twins = {.source = source, .own = span};
+    struct twins twins = {.arena = arena, .source = source, .own = span};
     const struct word *rarest = &source->words.items[source->tokens.items[span.first].word];
     uint32_t offset = 0;
     for (uint32_t at = span.first; at < span.end; at++) {

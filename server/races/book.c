@@ -4,7 +4,7 @@ struct race *book_add_race(struct book *book, struct race race) {
     struct race *added = ARENA_NEW(book->arena, struct race, 1);
     *added = race;
     added->serial = book->races.count;
-    added->is_open = race.id == 0;
+    added->is_open = added->is_fresh = race.id == 0;
     VEC_PUSH(book->arena, &book->races, added);
     return added;
 }

@@ -79,6 +79,7 @@ struct race {
     site_vec sites; // Both are whole only after book_open_race.
     pair_vec pairs;
     bool is_open;
+    bool is_fresh;        // It was not stored before this piece of work.
     size_t added_reports; // By the run that is being stored.
     bool is_changed;
 };

@@ -32,7 +32,7 @@ struct source {
     VEC(struct definition) definitions; // In order, and never overlapping.
     struct map word_numbers;            // Text to the word's index, a uint32_t.
     uint32_t *positions;                // Of all tokens, grouped by word and ascending within it.
-    struct map shapes;                  // Filled by anchor.c when it first needs it.
+    struct map shapes, marks;           // Filled by anchor.c as it needs them.
 };
 
 // Reads any bytes. `path` gives the language. The result does not borrow from `text`.
