@@ -1,1 +1,2 @@
-racebook_module(common . PkgConfig::jansson PkgConfig::libcurl PkgConfig::libsodium Threads::Threads)
+racebook_module(common . PkgConfig::jansson PkgConfig::libcurl PkgConfig::libsodium PkgConfig::libzstd
+                Threads::Threads)

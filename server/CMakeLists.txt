@@ -1,5 +1,5 @@
 # A module may use those that it names here, and all that they may use (docs/architecture.md).
-racebook_module(tsan tsan common PkgConfig::libzstd PkgConfig::zlib)
+racebook_module(tsan tsan common PkgConfig::zlib)
 racebook_module(symbols symbols tsan PkgConfig::libdw PkgConfig::libelf stdc++)
 racebook_module(filter filter symbols)
 racebook_module(races races symbols m)

@@ -1,10 +1,10 @@
 #include "server/documents/sample.h"
 
-#include "server/store/browse_races.h"
+#include "server/store/samples.h"
 #include "server/tsan/parser.h"
 
 const struct sample *sample_load(struct view *view, struct arena *arena, int64_t row) {
-    struct shown_sample stored = browse_sample(view->db, arena, row);
+    struct stored_sample stored = sample_get(view->db, arena, row);
     if (stored.run == 0)
         return NULL;
     struct log *log = ARENA_NEW(arena, struct log, 1);

@@ -1,8 +1,8 @@
 #include "server/engine/record.h"
 
-#include "server/store/content.h"
+#include "common/buffer.h"
+#include "server/engine/sampler.h"
 #include "server/store/project_rules.h"
-#include "server/tsan/writer.h"
 
 enum { SAMPLE_KEY_LEN = 16 };
 
@@ -25,13 +25,10 @@ static struct str sample_key(const struct recording *recording, const struct fin
                         (long long)recording->analysis->code.tree_id);
 }
 
-static void choose_samples(struct recording *recording) {
+static void choose_samples(struct recording *recording, struct sampler *sampler) {
     const struct grouping *grouping = recording->grouping;
-    SCOPED(packer_release) struct packer *packer = NULL;
     SCOPED(buffer_release) struct buffer text = {0};
     SCOPED(arena_release) struct arena scratch = {0};
-    struct frame_texts texts = {
-        &scratch, ARENA_NEW(&scratch, struct str, recording->analysis->log->frames.count)};
     struct map chosen = {0};
     VEC_EACH (each, &grouping->findings->all) {
         const struct finding *finding = *each;
@@ -52,12 +49,7 @@ static void choose_samples(struct recording *recording) {
         *sample = pair->sample;
         if (pair->sample && str_starts(pair->sample_key, needed) && !recording->renews_samples)
             continue;
-        packer = packer ? packer : packer_create();
-        buffer_resize(&text, 0);
-        report_write_with(&text, finding->report, &texts);
-        *sample = sample_insert(recording->db, recording->shelving.run,
-                                program_name(recording, finding->report),
-                                content_pack(packer, buffer_str(&text)));
+        *sample = sampler_add(sampler, finding->report, program_name(recording, finding->report));
         if (recording->renews_samples
                 ? !pair->sample || str_equal(pair->sample_key, key)
                 : !pair->sample || grouping->is_baseline || !pair->race->is_known) {
@@ -107,10 +99,14 @@ static void note_findings(const struct recording *recording) {
 void record_book(struct recording *recording) {
     recording->samples =
         ARENA_NEW(recording->analysis->arena, int64_t, recording->grouping->findings->all.count);
-    choose_samples(recording);
+    struct sampler *sampler =
+        sampler_create(recording->db, recording->analysis->log, recording->shelving.run);
+    choose_samples(recording, sampler);
+    sampler_start(sampler);
     shelf_save(recording->db, recording->grouping->book, &recording->shelving);
     remember_places(recording);
     note_findings(recording);
+    sampler_finish(sampler);
 }
 
 struct tally {

@@ -1,7 +1,6 @@
 #include "server/store/browse_races.h"
 
 #include "server/store/column.h"
-#include "server/store/content.h"
 
 id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, struct str name) {
     id_vec exact = query_ids(
@@ -102,16 +101,6 @@ struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair) 
     SCOPED(query_release)
     struct query q = db_query(db, SELECT_PAIRS " WHERE id = ?1", SQL_INT(pair));
     return query_next(&q) ? pair_read(&q, arena) : (struct shown_pair){0};
-}
-
-struct shown_sample browse_sample(struct db *db, struct arena *arena, int64_t sample) {
-    SCOPED(query_release)
-    struct query q =
-        db_query(db, "SELECT run, program, packed FROM sample WHERE id = ?1", SQL_INT(sample));
-    if (!query_next(&q))
-        return (struct shown_sample){0};
-    return (struct shown_sample){query_int(&q, 0), query_str(&q, 1, arena),
-                                 content_unpack(db, arena, query_bytes(&q, 2))};
 }
 
 shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, size_t limit) {

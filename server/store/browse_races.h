@@ -34,11 +34,6 @@ struct shown_decision {
     int64_t at, until;
 };
 
-struct shown_sample {
-    int64_t run;
-    struct str program, text;
-};
-
 // How many of a race's reports a run had.
 struct run_share {
     int64_t run, report_count;
@@ -61,7 +56,6 @@ shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race);
 // Those with the most reports first.
 shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race);
 struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair);
-struct shown_sample browse_sample(struct db *db, struct arena *arena, int64_t sample);
 
 // Baselines first, then the series that showed it last.
 shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, size_t limit);

@@ -1,14 +1,15 @@
 #include "server/store/check.h"
 
 #include "common/digest.h"
+#include "common/packing.h"
 #include "server/store/column.h"
 #include "server/store/connection.h"
+#include "server/store/samples.h"
 #include "server/store/schema.h"
 #include "server/store/store.h"
 #include "server/symbols/resolver.h"
 
 #include <sys/stat.h>
-#include <zstd.h>
 
 enum { PIECE_BYTES = 64 << 10 };
 
@@ -34,7 +35,6 @@ static const char *const rules[] = {
 static const char *const streams[] = {
     "SELECT 'the source or tree ' || hash || ' in project row ' || project, packed, hash"
     " FROM content",
-    "SELECT 'sample row ' || id, packed, '' FROM sample",
     "SELECT 'the log of run row ' || run, packed, '' FROM log_piece ORDER BY run, position",
 };
 
@@ -50,44 +50,45 @@ static void apply_rule(const struct checker *checker, const char *rule) {
         VEC_PUSH(checker->arena, checker->problems, query_str(&rows, 0, checker->arena));
 }
 
-// Returns zstd's status: 0 at the end of a frame, or an error, or that more must follow.
-static size_t unpack_piece(ZSTD_DCtx *context, struct str piece, struct hasher *hasher) {
+static bool hash_piece(struct unpacker *unpacker, struct str piece, struct hasher *hasher) {
     char bytes[PIECE_BYTES];
-    ZSTD_inBuffer in = {piece.ptr, piece.len, 0};
-    for (;;) {
-        ZSTD_outBuffer out = {bytes, sizeof(bytes), 0};
-        size_t status = ZSTD_decompressStream(context, &out, &in);
-        hasher_add(hasher, (struct str){bytes, out.pos});
-        if (ZSTD_isError(status) || (in.pos == in.size && (status == 0 || out.pos < out.size)))
-            return status;
+    struct error err;
+    for (size_t len = 0; piece.len > 0 || len == sizeof(bytes);) {
+        if (!unpacker_read(unpacker, &piece, bytes, sizeof(bytes), &len, &err))
+            return false;
+        hasher_add(hasher, (struct str){bytes, len});
     }
+    return true;
 }
 
 // Reads all the rows of the stream that `rows` stands at. False if no row follows them.
-static bool check_stream(const struct checker *checker, ZSTD_DCtx *context, struct query *rows) {
+static bool check_stream(const struct checker *checker, struct query *rows) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct str name = query_str(rows, 0, &scratch), stored = query_str(rows, 2, &scratch);
     SCOPED(hasher_release) struct hasher *hasher = hasher_create();
-    ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
-    size_t status = 0;
-    bool has_row = true;
-    for (; has_row && str_equal(query_bytes(rows, 0), name); has_row = query_next(rows)) {
-        if (!ZSTD_isError(status))
-            status = unpack_piece(context, query_bytes(rows, 1), hasher);
-    }
+    SCOPED(unpacker_release) struct unpacker *unpacker = unpacker_create();
+    bool is_sound = true, has_row = true;
+    for (; has_row && str_equal(query_bytes(rows, 0), name); has_row = query_next(rows))
+        is_sound = is_sound && hash_piece(unpacker, query_bytes(rows, 1), hasher);
     struct digest digest = hasher_finish(hasher);
-    if (status != 0 || (stored.len > 0 && !str_equal(stored, digest_str(&digest))))
+    if (!is_sound || !unpacker_is_at_end(unpacker) ||
+        (stored.len > 0 && !str_equal(stored, digest_str(&digest))))
         VEC_PUSH(checker->arena, checker->problems,
                  arena_format(checker->arena, "%s is damaged", name.ptr));
     return has_row;
 }
 
 static void check_streams(const struct checker *checker, const char *sql) {
-    ZSTD_DCtx *context = allocated(ZSTD_createDCtx());
     SCOPED(query_release) struct query rows = db_query(checker->db, sql);
     for (bool has_row = query_next(&rows); has_row;)
-        has_row = check_stream(checker, context, &rows);
-    ZSTD_freeDCtx(context);
+        has_row = check_stream(checker, &rows);
+}
+
+static void check_samples(const struct checker *checker) {
+    id_vec damaged = samples_damaged(checker->db, checker->arena);
+    VEC_EACH (id, &damaged)
+        VEC_PUSH(checker->arena, checker->problems,
+                 arena_format(checker->arena, "sample row %lld is damaged", (long long)*id));
 }
 
 // Empty if the file is what its row says. A worker's own trouble is the connection's failure.
@@ -138,6 +139,7 @@ bool check_folder(struct arena *arena, const char *folder, str_vec *problems, st
         apply_rule(&checker, rules[i]);
     for (size_t i = 0; i < COUNT(streams); i++)
         check_streams(&checker, streams[i]);
+    check_samples(&checker);
     check_binaries(&checker, folder);
     return db_check(db, err);
 }

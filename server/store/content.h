@@ -9,12 +9,3 @@ int64_t content_put(struct db *db, int64_t project, struct str bytes);
 int64_t content_find(struct db *db, int64_t project, struct str hash);
 // False if there is no such row. `*bytes` lives in `arena`.
 bool content_get(struct db *db, struct arena *arena, int64_t id, struct str *bytes);
-
-// Compresses one text after another without setting zstd up for each.
-struct packer *packer_create(void);
-// Accepts a pointer to NULL.
-void packer_release(struct packer **packer);
-// One zstd frame for a column, valid until the packer's next.
-struct str content_pack(struct packer *packer, struct str bytes);
-// A damaged frame is the connection's failure.
-struct str content_unpack(struct db *db, struct arena *arena, struct str packed);

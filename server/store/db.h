@@ -42,6 +42,8 @@ int64_t db_last_id(struct db *db);
 int64_t db_changes(struct db *db);
 // Makes `err` the connection's failure, unless it has one.
 void db_fail(struct db *db, const struct error *err);
+// The same, for a stored text that cannot be unpacked.
+void db_fail_damaged(struct db *db);
 // False, with the first failure, if there was one.
 MUST_USE bool db_check(struct db *db, struct error *err);
 

@@ -1,23 +1,18 @@
 #include "server/store/logs.h"
 
-#include "common/buffer.h"
 #include "common/file.h"
+#include "common/packing.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zstd.h>
 
-enum {
-    PIECE_BYTES = 512 << 10,
-    SMALL_LOG_LEVEL = 5,
-    LARGE_LOG_LEVEL = 1,
-};
+enum { PIECE_BYTES = 512 << 10 };
 
 struct log_spool {
     const char *folder;
-    ZSTD_CCtx *context;   // NULL before the first text and after the last.
-    struct buffer packed; // What follows the file's bytes.
+    struct packer *packer; // NULL before the first text and after the last.
+    struct buffer packed;  // What follows the file's bytes.
     int fd;
     uint64_t file_bytes;
 };
@@ -25,9 +20,8 @@ struct log_spool {
 struct log_reader {
     int64_t run, position;
     struct buffer inputs, piece;
-    ZSTD_DCtx *context;
-    ZSTD_inBuffer unread;
-    bool has_ended;
+    struct unpacker *unpacker;
+    struct str unread; // Of the piece.
 };
 
 struct log_spool *log_spool_create(const char *folder) {
@@ -38,7 +32,7 @@ struct log_spool *log_spool_create(const char *folder) {
 
 void log_spool_release(struct log_spool **spool) {
     if (*spool) {
-        ZSTD_freeCCtx((*spool)->context);
+        packer_release(&(*spool)->packer);
         buffer_release(&(*spool)->packed);
         fd_release(&(*spool)->fd);
     }
@@ -61,49 +55,25 @@ static bool spill(struct log_spool *spool, struct error *err) {
     return true;
 }
 
-static bool compress(struct log_spool *spool, struct str text, ZSTD_EndDirective directive,
-                     struct error *err) {
-    enum { STEP_BYTES = 32 << 10 };
-    ZSTD_inBuffer in = {text.ptr, text.len, 0};
-    size_t pending = 0;
-    do {
-        if (spool->packed.len + STEP_BYTES > PIECE_BYTES && !spill(spool, err))
-            return false;
-        ZSTD_outBuffer out = {buffer_reserve(&spool->packed, STEP_BYTES), STEP_BYTES, 0};
-        pending = ZSTD_compressStream2(spool->context, &out, &in, directive);
-        if (ZSTD_isError(pending))
-            return error_set(err, ERR_SYSTEM, "compressing the log: %s",
-                             ZSTD_getErrorName(pending));
-        buffer_resize(&spool->packed, spool->packed.len + out.pos);
-    } while (in.pos < in.size || (directive == ZSTD_e_end && pending > 0));
-    return true;
-}
-
-static void start_compressing(struct log_spool *spool, int level) {
-    spool->context = allocated(ZSTD_createCCtx());
-    ZSTD_CCtx_setParameter(spool->context, ZSTD_c_compressionLevel, level);
-    ZSTD_CCtx_setParameter(spool->context, ZSTD_c_checksumFlag, 1);
-    // Reports are few long matches, so a small table finds as much and is quicker to clear.
-    ZSTD_CCtx_setParameter(spool->context, ZSTD_c_hashLog, 15);
+static bool add_part(struct log_spool *spool, struct str text, bool is_last, struct error *err) {
+    if (!spool->packer)
+        spool->packer = packer_create_stream(is_last ? PACK_TIGHTLY : PACK_QUICKLY);
+    packer_add(spool->packer, text, is_last, &spool->packed);
+    if (is_last)
+        packer_release(&spool->packer);
+    return spool->packed.len <= PIECE_BYTES || spill(spool, err);
 }
 
 bool log_spool_add(struct log_spool *spool, struct str text, struct error *err) {
-    if (!spool->context)
-        start_compressing(spool, LARGE_LOG_LEVEL);
-    return compress(spool, text, ZSTD_e_continue, err);
+    return add_part(spool, text, false, err);
 }
 
 bool log_spool_end(struct log_spool *spool, struct str text, struct error *err) {
-    if (!spool->context)
-        start_compressing(spool, SMALL_LOG_LEVEL);
-    bool ok = compress(spool, text, ZSTD_e_end, err);
-    ZSTD_freeCCtx(spool->context);
-    spool->context = NULL;
-    return ok;
+    return add_part(spool, text, true, err);
 }
 
 size_t log_spool_memory_bytes(const struct log_spool *spool) {
-    return ZSTD_sizeof_CCtx(spool->context) + spool->packed.capacity;
+    return packer_memory_bytes(spool->packer) + spool->packed.capacity;
 }
 
 static void store_piece(struct db *db, int64_t run, int64_t position, struct str packed) {
@@ -126,7 +96,8 @@ void log_store(struct db *db, int64_t run, struct str inputs, const struct log_s
         store_piece(db, run, position++, (struct str){piece.ptr, (size_t)got});
         at += (uint64_t)got;
     }
-    store_piece(db, run, position, buffer_str(&spool->packed));
+    if (spool->packed.len > 0)
+        store_piece(db, run, position, buffer_str(&spool->packed));
 }
 
 struct log_reader *log_reader_create(struct db *db, int64_t run, struct error *err) {
@@ -143,13 +114,13 @@ struct log_reader *log_reader_create(struct db *db, int64_t run, struct error *e
     struct log_reader *reader = allocated(calloc(1, sizeof(*reader)));
     reader->run = query_int(&query, 0);
     buffer_add(&reader->inputs, query_bytes(&query, 1));
-    reader->context = allocated(ZSTD_createDCtx());
+    reader->unpacker = unpacker_create();
     return reader;
 }
 
 void log_reader_release(struct log_reader **reader) {
     if (*reader) {
-        ZSTD_freeDCtx((*reader)->context);
+        unpacker_release(&(*reader)->unpacker);
         buffer_release(&(*reader)->inputs);
         buffer_release(&(*reader)->piece);
     }
@@ -171,24 +142,20 @@ static bool load_piece(struct log_reader *reader, struct db *db, struct error *e
     reader->position++;
     buffer_resize(&reader->piece, 0);
     buffer_add(&reader->piece, query_bytes(&query, 0));
-    reader->unread = (ZSTD_inBuffer){reader->piece.ptr, reader->piece.len, 0};
+    reader->unread = buffer_str(&reader->piece);
     return true;
 }
 
 bool log_reader_read(struct log_reader *reader, struct db *db, char *bytes, size_t room,
                      size_t *len, struct error *err) {
-    ZSTD_outBuffer out = {.size = room};
-    out.dst = bytes;
-    while (out.pos == 0 && !reader->has_ended) {
-        size_t wanted = ZSTD_decompressStream(reader->context, &out, &reader->unread);
-        if (ZSTD_isError(wanted))
-            return error_set(err, ERR_SYSTEM, "a stored log is damaged: %s",
-                             ZSTD_getErrorName(wanted));
-        reader->has_ended = wanted == 0;
-        bool is_starved = out.pos == 0 && reader->unread.pos == reader->unread.size;
-        if (is_starved && !reader->has_ended && !load_piece(reader, db, err))
+    for (*len = 0; *len == 0 && !unpacker_is_at_end(reader->unpacker);) {
+        if (!unpacker_read(reader->unpacker, &reader->unread, bytes, room, len, err)) {
+            err->kind = ERR_SYSTEM;
+            return error_wrap(err, "reading a stored log");
+        }
+        bool is_starved = *len == 0 && reader->unread.len == 0;
+        if (is_starved && !unpacker_is_at_end(reader->unpacker) && !load_piece(reader, db, err))
             return false;
     }
-    *len = out.pos;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "server/store/project_rules.h"
 
 #include "server/store/column.h"
+#include "server/store/queue.h"
 
 struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project) {
     struct rules rules = {0};
@@ -78,6 +79,6 @@ id_vec project_races_inside(struct db *db, struct arena *arena, int64_t project)
 }
 
 void pair_note_inside(struct db *db, int64_t pair, struct str first, struct str second) {
-    db_run(db, "INSERT OR IGNORE INTO pair_inside VALUES (?1, ?2, ?3)", SQL_INT(pair),
-           SQL_TEXT(first), SQL_TEXT(second));
+    db_queue(db, "INSERT OR IGNORE INTO pair_inside SELECT c1, c2, c3 FROM queue", SQL_INT(pair),
+             SQL_TEXT(first), SQL_TEXT(second));
 }

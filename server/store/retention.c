@@ -67,11 +67,13 @@ bool retention_remove_binary(struct db *db, int64_t binary) {
 }
 
 int64_t retention_remove_samples(struct db *db) {
-    db_run(db,
-           "DELETE FROM sample WHERE id NOT IN ("
-           " SELECT sample FROM pair WHERE sample IS NOT NULL"
-           " UNION SELECT hit.sample FROM run JOIN log ON log.run = coalesce(repeat_of, run.id)"
-           "  JOIN hit ON hit.run = run.id WHERE hit.sample IS NOT NULL)");
+    db_run(
+        db,
+        "WITH shown (id) AS (SELECT sample FROM pair WHERE sample IS NOT NULL"
+        " UNION SELECT hit.sample FROM run JOIN log ON log.run = coalesce(repeat_of, run.id)"
+        "  JOIN hit ON hit.run = run.id WHERE hit.sample IS NOT NULL)"
+        " DELETE FROM sample WHERE id NOT IN shown"
+        " AND id NOT IN (SELECT model FROM shown JOIN sample USING (id) WHERE model IS NOT NULL)");
     return db_changes(db);
 }
 

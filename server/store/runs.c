@@ -1,6 +1,7 @@
 #include "server/store/runs.h"
 
 #include "server/store/column.h"
+#include "server/store/queue.h"
 
 int64_t run_insert(struct db *db, const struct new_run *run) {
     db_run(
@@ -27,11 +28,12 @@ void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str re
     db_run(db, "DELETE FROM hit WHERE run = ?1", SQL_INT(run));
     for (size_t number = 0; number < hits->count; number++) {
         const struct hit *hit = &hits->items[number];
-        db_run(db, "INSERT INTO hit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-               SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
-               SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
-               SQL_INT(hit->verdict.rule), SQL_INT(hit->site), SQL_INT(hit->report_count),
-               SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
+        db_queue(db,
+                 "INSERT INTO hit SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11 FROM queue",
+                 SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
+                 SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
+                 SQL_INT(hit->verdict.rule), SQL_INT(hit->site), SQL_INT(hit->report_count),
+                 SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
     }
     db_run(db,
            "UPDATE run SET reports = ?2, (new_count, regressed_count, ignored_count, known_count) ="
@@ -206,25 +208,19 @@ void project_note(struct db *db, int64_t project, struct str base, struct str re
         SQL_INT(project), SQL_TEXT(repository_url));
 }
 
-int64_t sample_insert(struct db *db, int64_t run, struct str program, struct str packed) {
-    db_run(db, "INSERT INTO sample (run, program, packed) VALUES (?1, ?2, ?3)", SQL_INT(run),
-           SQL_TEXT(program), SQL_BLOB(packed));
-    return db_last_id(db);
-}
-
 void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
-    db_run(db, "INSERT OR IGNORE INTO race_file VALUES (?1, ?2, ?3)", SQL_INT(race),
-           SQL_INT(project), SQL_TEXT(path));
+    db_queue(db, "INSERT OR IGNORE INTO race_file SELECT c1, c2, c3 FROM queue", SQL_INT(race),
+             SQL_INT(project), SQL_TEXT(path));
 }
 
 void race_note_program(struct db *db, int64_t race, struct str program) {
-    db_run(db, "INSERT OR IGNORE INTO race_program VALUES (?1, ?2)", SQL_INT(race),
-           SQL_TEXT(program));
+    db_queue(db, "INSERT OR IGNORE INTO race_program SELECT c1, c2 FROM queue", SQL_INT(race),
+             SQL_TEXT(program));
 }
 
 void site_note_caller(struct db *db, int64_t site, struct str caller) {
-    db_run(db, "INSERT OR IGNORE INTO site_caller VALUES (?1, ?2)", SQL_INT(site),
-           SQL_TEXT(caller));
+    db_queue(db, "INSERT OR IGNORE INTO site_caller SELECT c1, c2 FROM queue", SQL_INT(site),
+             SQL_TEXT(caller));
 }
 
 bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {

@@ -77,8 +77,6 @@ struct str project_base(struct db *db, struct arena *arena, int64_t project);
 // Empty texts change nothing, and the base is set only once.
 void project_note(struct db *db, int64_t project, struct str base, struct str repository_url);
 
-int64_t sample_insert(struct db *db, int64_t run, struct str program, struct str packed);
-
 void race_note_file(struct db *db, int64_t project, int64_t race, struct str path);
 void race_note_program(struct db *db, int64_t race, struct str program);
 void site_note_caller(struct db *db, int64_t site, struct str caller);

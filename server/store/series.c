@@ -2,6 +2,7 @@
 
 #include "server/races/absence.h"
 #include "server/store/column.h"
+#include "server/store/queue.h"
 
 // A suite that has not run for this long is retired, and no longer holds a fix back.
 enum { RETIRED_AFTER_SECONDS = 30 * 24 * 60 * 60 };
@@ -40,10 +41,11 @@ bool series_has_commit(struct db *db, int64_t project, int64_t series, struct st
 
 void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, int64_t rounds,
                     int64_t rounds_before) {
-    db_run(db,
-           "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
-           " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET hits = hits + ?3, last_run = ?5",
-           SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
+    db_queue(db,
+             "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
+             " SELECT c1, c2, c3, c4, c5 FROM queue WHERE true"
+             " ON CONFLICT DO UPDATE SET hits = hits + excluded.hits, last_run = excluded.last_run",
+             SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
 }
 
 void series_note_change(struct db *db, int64_t project, const struct series *series,

@@ -2,30 +2,42 @@
 
 #include "common/buffer.h"
 #include "server/races/title.h"
+#include "server/store/queue.h"
 #include "server/store/races.h"
 
 struct saver {
     struct db *db;
     struct book *book;
     const struct shelving *shelving;
-    VEC(struct race *) inserted;
+    VEC(struct race *) added;
+    int64_t last_race, last_site, last_pair; // Ids: a queued row cannot be asked for its own.
 };
 
-static void insert_race(struct saver *saver, struct race *race, struct arena *scratch) {
-    int64_t project = saver->shelving->project;
-    struct str title = race_title(scratch, race);
-    for (unsigned attempt = 0; race->name.len == 0 || race_find(saver->db, project, race->name);
-         attempt++)
-        race->name = race_propose_name(saver->book->arena, race, attempt);
-    db_run(saver->db,
-           "INSERT INTO race (project, name, kind, is_set, title, is_accepted, is_known,"
-           " accepted_tree, report_count, first_run, last_run)"
-           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10)",
-           SQL_INT(project), SQL_TEXT(race->name), SQL_TEXT(race->kind), SQL_INT(race->is_set),
-           SQL_TEXT(title), SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known),
-           SQL_ID(race->accepted_tree), SQL_INT(race->added_reports), SQL_ID(saver->shelving->run));
-    race->id = db_last_id(saver->db);
-    VEC_PUSH(saver->book->arena, &saver->inserted, race);
+// All names are found before any race is queued, as each query would empty the queue.
+static void name_races(const struct saver *saver) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map taken = {0};
+    VEC_EACH (each, &saver->added) {
+        struct race *race = *each;
+        unsigned attempt = 0;
+        while (race->name.len == 0 || !map_add(&scratch, &taken, race->name) ||
+               race_find(saver->db, saver->shelving->project, race->name))
+            race->name = race_propose_name(saver->book->arena, race, attempt++);
+    }
+}
+
+static void insert_race(struct saver *saver, struct race *race) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct str title = race_title(&scratch, race);
+    race->id = ++saver->last_race;
+    db_queue(saver->db,
+             "INSERT INTO race (id, project, name, kind, is_set, title, is_accepted, is_known,"
+             " accepted_tree, report_count, first_run, last_run)"
+             " SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c11 FROM queue",
+             SQL_INT(race->id), SQL_INT(saver->shelving->project), SQL_TEXT(race->name),
+             SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title),
+             SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known), SQL_ID(race->accepted_tree),
+             SQL_INT(race->added_reports), SQL_ID(saver->shelving->run));
 }
 
 static int compare_sites(const void *a, const void *b) {
@@ -53,7 +65,7 @@ static void update_race(const struct saver *saver, struct race *race, struct are
 static void save_race(struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
     if (race->id == 0) {
-        insert_race(saver, race, &scratch);
+        VEC_PUSH(saver->book->arena, &saver->added, race);
         return;
     }
     if (race->is_changed)
@@ -68,30 +80,35 @@ static void save_race(struct saver *saver, struct race *race) {
     "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
     " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
     " is_accepted, ignored_until"
-#define SITE_VALUES                                                                                \
-    "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, " \
-    "?22"
 
-static void save_site(const struct saver *saver, struct site *site) {
+static void save_site(struct saver *saver, struct site *site) {
     const struct spot *spot = &site->spot;
     const struct anchor *anchor = &site->anchor;
-    const char *insert =
-        "INSERT INTO site (project, " SITE_COLUMNS ") VALUES (?1, " SITE_VALUES ")";
-    const char *update = "UPDATE site SET (" SITE_COLUMNS ") = (" SITE_VALUES ") WHERE id = ?1";
-    db_run(saver->db, site->id ? update : insert,
-           SQL_INT(site->id ? site->id : saver->shelving->project), SQL_INT(site->race->id),
-           SQL_TEXT(spot->kind), SQL_TEXT(spot->function), SQL_TEXT(function_short(spot->function)),
-           SQL_TEXT(spot->callee), SQL_TEXT(spot->inlined_into), SQL_TEXT(spot->library),
-           SQL_TEXT(spot->path), SQL_INT(spot->line), SQL_INT(spot->precision),
-           SQL_TEXT(spot->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
-           SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
-           SQL_TEXT(anchor->twins), SQL_TEXT(anchor->scope), SQL_INT(site->is_split),
-           SQL_INT(site->cover.is_accepted), SQL_INT(site->cover.ignored_until));
-    if (site->id == 0)
-        site->id = db_last_id(saver->db);
+    bool is_stored = site->id;
+    if (!is_stored)
+        site->id = ++saver->last_site;
+    const struct value *values = SQL_VALUES(
+        SQL_INT(site->id), SQL_INT(saver->shelving->project), SQL_INT(site->race->id),
+        SQL_TEXT(spot->kind), SQL_TEXT(spot->function), SQL_TEXT(function_short(spot->function)),
+        SQL_TEXT(spot->callee), SQL_TEXT(spot->inlined_into), SQL_TEXT(spot->library),
+        SQL_TEXT(spot->path), SQL_INT(spot->line), SQL_INT(spot->precision),
+        SQL_TEXT(spot->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
+        SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
+        SQL_TEXT(anchor->twins), SQL_TEXT(anchor->scope), SQL_INT(site->is_split),
+        SQL_INT(site->cover.is_accepted), SQL_INT(site->cover.ignored_until));
+    if (is_stored)
+        db_run_with(saver->db,
+                    "UPDATE site SET (" SITE_COLUMNS
+                    ") = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,"
+                    " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23) WHERE id = ?1",
+                    values);
+    else
+        db_queue_with(saver->db,
+                      "INSERT INTO site (id, project, " SITE_COLUMNS ") SELECT * FROM queue",
+                      values);
 }
 
-static void insert_pair(const struct saver *saver, struct pair *pair) {
+static void insert_pair(struct saver *saver, struct pair *pair) {
     SCOPED(buffer_release) struct buffer ids = {0};
     SCOPED(buffer_release) struct buffer copy = {0};
     // Rulings borrow the pair's sites in their own order.
@@ -102,16 +119,16 @@ static void insert_pair(const struct saver *saver, struct pair *pair) {
     for (size_t i = 0; i < pair->sites.count; i++)
         buffer_format(&ids, "%c%lld", i == 0 ? '[' : ',', (long long)sites[i]->id);
     buffer_add_char(&ids, ']');
-    db_run(saver->db,
-           "INSERT INTO pair (race, sites, sample, sample_key, report_count, is_accepted,"
-           " ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-           SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)), SQL_ID(pair->sample),
-           SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
-           SQL_INT(pair->cover.is_accepted), SQL_INT(pair->cover.ignored_until));
-    pair->id = db_last_id(saver->db);
+    pair->id = ++saver->last_pair;
+    db_queue(saver->db,
+             "INSERT INTO pair (id, race, sites, sample, sample_key, report_count, is_accepted,"
+             " ignored_until) SELECT c1, c2, c3, c4, c5, c6, c7, c8 FROM queue",
+             SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)),
+             SQL_ID(pair->sample), SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+             SQL_INT(pair->cover.is_accepted), SQL_INT(pair->cover.ignored_until));
 }
 
-static void save_pair(const struct saver *saver, struct pair *pair) {
+static void save_pair(struct saver *saver, struct pair *pair) {
     if (pair->id == 0)
         insert_pair(saver, pair);
     else
@@ -122,14 +139,18 @@ static void save_pair(const struct saver *saver, struct pair *pair) {
                SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_ID(pair->sample),
                SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
                SQL_INT(pair->cover.is_accepted), SQL_INT(pair->cover.ignored_until));
+}
+
+static void note_shown(const struct saver *saver, const struct pair *pair) {
     if (pair->cover.is_shown && pair->is_changed)
-        db_run(saver->db, "INSERT OR IGNORE INTO pair_shown VALUES (?1, ?2, ?3)", SQL_INT(pair->id),
-               SQL_TEXT(saver->shelving->base), SQL_TEXT(saver->shelving->commit));
+        db_queue(saver->db, "INSERT OR IGNORE INTO pair_shown SELECT c1, c2, c3 FROM queue",
+                 SQL_INT(pair->id), SQL_TEXT(saver->shelving->base),
+                 SQL_TEXT(saver->shelving->commit));
 }
 
 // FTS5 writes a segment whenever another statement comes between its inserts.
 static void index_races(const struct saver *saver) {
-    VEC_EACH (race, &saver->inserted) {
+    VEC_EACH (race, &saver->added) {
         SCOPED(arena_release) struct arena scratch = {0};
         struct str text = race_search_text(&scratch, *race);
         db_run(saver->db, "INSERT INTO race_search (rowid, text) VALUES (?1, ?2)",
@@ -138,7 +159,14 @@ static void index_races(const struct saver *saver) {
 }
 
 void shelf_save(struct db *db, struct book *book, const struct shelving *shelving) {
-    struct saver saver = {.db = db, .book = book, .shelving = shelving};
+    struct saver saver = {
+        .db = db,
+        .book = book,
+        .shelving = shelving,
+        .last_race = db_run(db, "SELECT max(id) FROM race"),
+        .last_site = db_run(db, "SELECT seq FROM sqlite_sequence WHERE name = 'site'"),
+        .last_pair = db_run(db, "SELECT max(id) FROM pair"),
+    };
     VEC_EACH (site, &book->sites)
         (*site)->race->is_changed |= (*site)->is_changed;
     VEC_EACH (race, &book->races) {
@@ -150,6 +178,9 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
         if (!book->races.items[i]->merged_into)
             save_race(&saver, book->races.items[i]);
     }
+    name_races(&saver);
+    VEC_EACH (race, &saver.added)
+        insert_race(&saver, *race);
     VEC_EACH (site, &book->sites) {
         if ((*site)->is_changed)
             save_site(&saver, *site);
@@ -158,9 +189,12 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
         if ((*pair)->is_changed || (*pair)->added_reports > 0)
             save_pair(&saver, *pair);
     }
+    VEC_EACH (pair, &book->pairs)
+        note_shown(&saver, *pair);
     index_races(&saver);
 }
 
 void shelf_remember(struct db *db, struct str place_key, int64_t site) {
-    db_run(db, "INSERT OR IGNORE INTO site_at VALUES (?1, ?2)", SQL_TEXT(place_key), SQL_INT(site));
+    db_queue(db, "INSERT OR IGNORE INTO site_at SELECT c1, c2 FROM queue", SQL_TEXT(place_key),
+             SQL_INT(site));
 }

@@ -16,6 +16,7 @@
 enum {
     IDLE_READERS_MAX = 4,
     BUSY_WAIT_AGAIN_MS = 200,
+    CHECKPOINT_MIN_PAGES = 1000,
     FOLDER_MAX_BYTES = 480, // SQLite's limit is 512, with the names of its files.
 };
 
@@ -27,6 +28,7 @@ struct store {
     pthread_mutex_t writer_mutex; // Held while the writer is lent.
     struct db *writer;
     int64_t changes_before; // The writer's count of them when it was lent.
+    int wal_pages;          // After its last commit.
     atomic_bool is_ailing;  // The last write failed for want of storage.
     pthread_mutex_t pool_mutex;
     struct db *idle_readers;
@@ -59,6 +61,13 @@ static bool lock_folder(struct store *store, const char *folder, struct error *e
     return error_set(err, ERR_CONFLICT, "another racebook-server is using %s", store->folder);
 }
 
+// This replaces SQLite's own checkpoints, which would hold up the answer to a run that is already
+// durable. The next write makes them, and on a quiet server that is the upkeep's.
+static int note_commit(void *store, UNUSED sqlite3 *handle, UNUSED const char *name, int pages) {
+    ((struct store *)store)->wal_pages = pages;
+    return SQLITE_OK;
+}
+
 static bool open_writer(struct store *store, struct error *err) {
     bool had_wal = access(path_of(store, "racebook.db-wal"), F_OK) == 0;
     struct db *db = db_open(store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
@@ -72,6 +81,7 @@ static bool open_writer(struct store *store, struct error *err) {
     }
     if (sqlite3_db_readonly(db->handle, "main"))
         return error_set(err, ERR_STORAGE, "it is read-only");
+    sqlite3_wal_hook(db->handle, note_commit, store);
     if (!schema_migrate(db, err))
         return false;
     db_script(db,
@@ -162,6 +172,11 @@ static struct db *begin_writing(struct store *store) {
         db_fail(store->writer, &(struct error){ERR_STORAGE,
                                                "the database file has been moved or "
                                                "deleted; restart the server"});
+    // One that fails loses nothing, and the next commit brings another try.
+    if (store->wal_pages >= CHECKPOINT_MIN_PAGES && !has_moved) {
+        sqlite3_wal_checkpoint(store->writer->handle, "main");
+        store->wal_pages = 0;
+    }
     store->changes_before = sqlite3_total_changes64(store->writer->handle);
     db_run(store->writer, "BEGIN IMMEDIATE");
     // While another program has the lock, each request in the queue would wait its full turn.

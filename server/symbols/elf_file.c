@@ -2,11 +2,11 @@
 
 #include "common/buffer.h"
 #include "common/limits.h"
+#include "common/packing.h"
 #include "server/symbols/wire.h"
 
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
-#include <zstd.h>
 
 enum { COMPRESSION_ZSTD = 2, BUILD_ID_MAX_BYTES = 64 };
 
@@ -79,8 +79,9 @@ static bool unpack_zstd(Elf *elf, Elf_Scn *section, GElf_Shdr *header, size_t si
     Elf_Data *data = elf_getdata(section, NULL);
     size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
     void *bytes = data ? malloc(size) : NULL;
-    if (!bytes || ZSTD_decompress(bytes, size, (char *)data->d_buf + skipped,
-                                  data->d_size - skipped) != size) {
+    if (!bytes || !unpack_into(bytes, size,
+                               (struct str){(char *)data->d_buf + skipped, data->d_size - skipped},
+                               STR(""))) {
         free(bytes);
         return false;
     }

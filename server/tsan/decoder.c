@@ -1,12 +1,10 @@
 #include "server/tsan/decoder.h"
 
-#include "common/arena.h"
 #include "common/limits.h"
+#include "common/packing.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -14,7 +12,6 @@ enum {
     MAGIC_BYTES = 4,
     STEP_BYTES = 64 << 10,
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-    ZSTD_MAX_WINDOW_BITS = 25, // The file chooses its window, and the decoder must hold it.
 };
 
 enum packing { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD };
@@ -28,7 +25,7 @@ struct decoder {
     size_t magic_len;
     bool is_inside_member; // A file may be several archives, one after another.
     z_stream gzip;
-    ZSTD_DCtx *zstd;
+    struct unpacker *zstd;
     struct encoding encoding;
     char unpacked[STEP_BYTES];
 };
@@ -50,8 +47,7 @@ static bool write_text(void *state, struct str text, struct error *err) {
 static void reset(struct decoder *decoder) {
     if (decoder->packing == PACKING_GZIP)
         inflateEnd(&decoder->gzip);
-    ZSTD_freeDCtx(decoder->zstd);
-    decoder->zstd = NULL;
+    unpacker_release(&decoder->zstd);
     decoder->packing = PACKING_UNKNOWN;
     decoder->magic_len = 0;
     decoder->is_inside_member = false;
@@ -73,7 +69,7 @@ void decoder_release(struct decoder **decoder) {
 }
 
 size_t decoder_memory_bytes(const struct decoder *decoder) {
-    return sizeof(*decoder) + ZSTD_sizeof_DCtx(decoder->zstd);
+    return sizeof(*decoder) + unpacker_memory_bytes(decoder->zstd);
 }
 
 static bool write_unpacked(struct decoder *decoder, struct str bytes, struct error *err) {
@@ -109,22 +105,11 @@ static bool unpack_gzip(struct decoder *decoder, struct str bytes, struct error 
 }
 
 static bool unpack_zstd(struct decoder *decoder, struct str bytes, struct error *err) {
-    ZSTD_inBuffer in = {bytes.ptr, bytes.len, 0};
-    for (bool is_full = false; in.pos < in.size || is_full;) {
-        ZSTD_outBuffer out = {decoder->unpacked, STEP_BYTES, 0};
-        size_t wanted = ZSTD_decompressStream(decoder->zstd, &out, &in);
-        if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
-            return error_set(err, ERR_TOO_LARGE,
-                             "the limit for a zstd window is %d MiB; compress it without --long "
-                             "or --ultra",
-                             1 << (ZSTD_MAX_WINDOW_BITS - 20));
-        if (ZSTD_isError(wanted))
-            return error_set(err, ERR_INVALID, "its zstd data is damaged (%s)",
-                             ZSTD_getErrorName(wanted));
-        decoder->is_inside_member = wanted > 0;
-        is_full = decoder->is_inside_member && out.pos == STEP_BYTES;
-        if (!write_unpacked(decoder, (struct str){decoder->unpacked, out.pos}, err))
+    for (size_t len = 0; bytes.len > 0 || len == STEP_BYTES;) {
+        if (!unpacker_read(decoder->zstd, &bytes, decoder->unpacked, STEP_BYTES, &len, err) ||
+            !write_unpacked(decoder, (struct str){decoder->unpacked, len}, err))
             return false;
+        decoder->is_inside_member = !unpacker_is_at_end(decoder->zstd);
     }
     return true;
 }
@@ -151,8 +136,7 @@ static bool recognize(struct decoder *decoder, struct error *err) {
             return error_set(err, ERR_SYSTEM, "zlib cannot start");
         decoder->packing = PACKING_GZIP;
     } else if (is_zstd(magic)) {
-        decoder->zstd = allocated(ZSTD_createDCtx());
-        ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, ZSTD_MAX_WINDOW_BITS);
+        decoder->zstd = unpacker_create();
         decoder->packing = PACKING_ZSTD;
     }
     return unpack(decoder, magic, err);

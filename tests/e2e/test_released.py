@@ -2,9 +2,8 @@
 
 import gzip
 import json
-import subprocess
 
-from support import ROOT, SERVER, SHOP, Case, shop_log
+from support import ROOT, SERVER, SHOP, Case, call, shop_log
 
 VERSIONS = sorted((ROOT / "tests/data/released").glob("[0-9]*"))
 API = "/api/v1/projects/shop"
@@ -20,8 +19,9 @@ class Released(Case):
             data = self.scratch / f"data{version.name}"
             data.mkdir()
             (data / "racebook.db").write_bytes(gzip.decompress((version / "racebook.db.gz").read_bytes()))
+            call(data, SERVER, "check", "--data", data, env=self.env)  # A backup is checked as it is.
             server = self.server(data=data.name)
-            subprocess.run([SERVER, "check", "--data", data], env=self.env, check=True, capture_output=True)
+            call(data, SERVER, "check", "--data", data, env=self.env)
             self.assertEqual(server.request("GET", f"{API}/races").status, 401)
             shop = self.checkout(f"{version.name}/shop", server)
             shop.env["RACEBOOK_TOKEN"] = stored["token"]

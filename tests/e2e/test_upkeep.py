@@ -120,6 +120,7 @@ class Backup(UpkeepCase):
             (lambda: self.sql("UPDATE log_piece SET packed = substr(packed, 1, 100)"), "log of run"),
             (lambda: self.sql("UPDATE content SET hash = 'f' || hash WHERE id = 1"), "source or tree"),
             (lambda: self.sql("UPDATE sample SET packed = x'00' WHERE id = 1"), "sample row 1"),
+            (lambda: self.sql("DELETE FROM sample WHERE id = 1"), "sample row 2"),
             (lambda: self.sql("DELETE FROM sample"), "lost a sample"),
             (lambda: self.sql("DELETE FROM hit WHERE number = 0"), "do not add up"),
             (lambda: self.sql("DELETE FROM series"), "missing series"),
@@ -195,6 +196,18 @@ class Retention(UpkeepCase):
         self.admin("check")
         again = self.push("shifted", "shifted.1")
         self.assertEqual({report["status"] for report in again["reports"]}, {"known"})
+
+    def test_a_sample_stays_while_another_is_packed_against_it(self):
+        both = self.ok(self.racebook.request("POST", f"{P}/runs", race_log("a") + race_log("b")))
+        self.let_days_pass(40)
+        # The model's own pair has moved on to a later sample.
+        self.racebook.stop()
+        self.sql("UPDATE pair SET sample = 2")
+        self.assertEqual(self.sql("SELECT id, model FROM sample"), [(1, None), (2, 1)])
+        self.racebook = self.server()
+        self.assertEqual(self.retention("--keep-days", "30")["removed"]["logs"], 1)
+        self.admin("check")
+        self.assertEqual([bool(race["report"]) for race in self.races(self.racebook)], [True] * len(both["races"]))
 
     def test_size_frees_disk_oldest_first_and_the_server_keeps_to_it(self):
         def upload(seed):

@@ -5,9 +5,11 @@
 import gzip
 import hashlib
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 
-from support import SHOP, Case, shop_log
+import written_logs
+from support import SERVER, SHOP, Case, call, shop_log
 
 PROJECT = "/api/v1/projects/shop"
 LOG = shop_log("base.1")
@@ -65,6 +67,19 @@ class Conversation(Case):
         run = self.post(f"/uploads/{self.start(bundle(('log', log)))['upload']}/finish").json["run"]
         self.assertTrue(self.host.request("GET", f"{PROJECT}/runs/{run}/log").body == log)
         self.assertEqual(self.post("/runs", gzip.compress(log, 1)).json["id"], run)
+
+    def test_thousands_of_races_each_keep_their_own_report(self):
+        """So many fill the store's queue and the samples' buffer, which are emptied midway."""
+        callers = [f"caller_{random.Random(n).randbytes(400).hex()} src/main.c:1" for n in range(3000 * 8)]
+        stacks = [[f"work{n} src/part{n}.c:1", *callers[n::3000]] for n in range(3000)]
+        log = "".join(written_logs.race(stack, stack[:1]) for stack in stacks).encode()
+        self.assertEqual(self.post("/runs?branch=main&base=main", log).json["counts"]["new"], len(stacks))
+        call(self.scratch, SERVER, "check", "--data", self.host.data, env=self.env)
+        for number in (0, 1500, 2999, 999):
+            (race,) = self.host.request("GET", f"{PROJECT}/races?q=part{number}.c").json["races"]
+            report = self.host.request("GET", f"{PROJECT}/races/{race['id']}").json["report"]
+            functions = [frame["function"] for frame in report["accesses"][0]["frames"]]
+            self.assertEqual(functions, [frame.split()[0] for frame in stacks[number]])
 
     def test_a_preview_stores_nothing_and_can_be_finished(self):
         path = f"/uploads/{self.start(bundle(('log', LOG)))['upload']}"
