@@ -1,8 +1,8 @@
 #include "client/state.h"
 
+#include "common/data_folder.h"
 #include "common/digest.h"
 #include "common/file.h"
-#include "common/local_server.h"
 
 enum { STATE_MAX_BYTES = 4 << 20 };
 
@@ -27,7 +27,7 @@ void state_write(struct session *session, struct str name, struct str value) {
     if (str_equal(value, state_read(session, name)))
         return;
     struct error err;
-    if (!local_state_create(session->context.data.ptr, &err) ||
+    if (!data_folder_create_state(session->context.data.ptr, &err) ||
         !file_replace(state_path(session, name), value, 0600, &err))
         session_warn(session, "this run cannot be remembered: %s", err.text);
 }

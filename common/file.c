@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "common/digest.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -78,8 +79,21 @@ bool folder_create(const char *path, mode_t mode, struct error *err) {
     return S_ISDIR(status.st_mode) || error_set(err, ERR_INVALID, "%s is not a folder", path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
+bool folder_list(struct arena *arena, const char *path, str_vec *names, struct error *err) {
+    DIR *listing = opendir(path);
+    if (!listing)
+        return error_errno(err, "listing %s", path);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        struct str name = str_from(entry->d_name);
+        if (!str_equal(name, STR(".")) && !str_equal(name, STR("..")))
+            VEC_PUSH(arena, names, arena_copy(arena, name));
+    }
+    closedir(listing);
+    return true;
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
+                        UNUSED struct FTW *walk) {
     return remove(path) == 0 || errno == ENOENT ? 0 : -1;
 }
 

@@ -19,5 +19,7 @@ MUST_USE bool file_replace(const char *path, struct str bytes, mode_t mode, stru
 
 // Creates `path` and its parents where they are missing.
 MUST_USE bool folder_create(const char *path, mode_t mode, struct error *err);
+// Adds the names in the folder, but for "." and "..". Each is followed by a NUL.
+MUST_USE bool folder_list(struct arena *arena, const char *path, str_vec *names, struct error *err);
 // Removes `path` and all below it without following links. A missing path is no error.
 MUST_USE bool folder_remove(const char *path, struct error *err);

@@ -1,5 +1,6 @@
 #include "common/local_server.h"
 
+#include "common/data_folder.h"
 #include "common/digest.h"
 #include "common/file.h"
 
@@ -24,7 +25,6 @@ enum {
     FIRST_PORT = 20000, // The range ends below the ports that the kernel hands out by itself.
     PORT_COUNT = 10000,
     START_TIMEOUT_MS = 600 * 1000, // A start may have to migrate a large database.
-    FOLDER_MAX_BYTES = 490,        // SQLite takes paths of 512, with the names of its own files.
     BUSY_FIRST_PAUSE_MS = 5,
     BUSY_LAST_PAUSE_MS = 10 * 1000,
 };
@@ -34,19 +34,6 @@ uint16_t local_server_port(const char *folder) {
     uint64_t number = 0;
     str_to_u64((struct str){digest.hex, 8}, 16, &number);
     return (uint16_t)(FIRST_PORT + number % PORT_COUNT);
-}
-
-bool local_data_create(const char *folder, struct error *err) {
-    SCOPED(arena_release) struct arena arena = {0};
-    const char *ignore_path = arena_format(&arena, "%s/.gitignore", folder).ptr;
-    return access(ignore_path, F_OK) == 0 ||
-           (folder_create(folder, 0700, err) && file_replace(ignore_path, STR("*\n"), 0644, err));
-}
-
-bool local_state_create(const char *folder, struct error *err) {
-    SCOPED(arena_release) struct arena arena = {0};
-    return local_data_create(folder, err) &&
-           folder_create(arena_format(&arena, "%s/state", folder).ptr, 0700, err);
 }
 
 bool local_server_exec(char *const arguments[], struct error *err) {
@@ -110,9 +97,6 @@ static bool server_start(const struct local_server *server, const char *folder, 
     int ends[2];
     if (!realpath(folder, absolute))
         return error_errno(err, "opening %s", folder);
-    if (strlen(absolute) > FOLDER_MAX_BYTES)
-        return error_set(err, ERR_SYSTEM, "its path is over SQLite's limit of %d bytes",
-                         FOLDER_MAX_BYTES);
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_errno(err, "starting a server for %s", folder);
     SCOPED(fd_release) int answer_fd = ends[0];
@@ -137,7 +121,7 @@ static bool server_start(const struct local_server *server, const char *folder, 
 }
 
 static bool join_clients(struct local_server *server, const char *folder, struct error *err) {
-    if (!local_data_create(folder, err))
+    if (!data_folder_create(folder, err))
         return false;
     server->folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (server->folder_fd < 0)

@@ -16,11 +16,6 @@ struct local_server {
 
 #define LOCAL_SERVER_CLOSED ((struct local_server){.folder_fd = -1, .lock_fd = -1})
 
-// Creates the folder, which ignores itself in git, unless it is there.
-MUST_USE bool local_data_create(const char *folder, struct error *err);
-// The same, and its folder "state", in which the client remembers things.
-MUST_USE bool local_state_create(const char *folder, struct error *err);
-
 // On success a server answers at `socket_path`, and stays until local_server_release. `*server`
 // starts as LOCAL_SERVER_CLOSED; connecting again replaces a server that has died.
 MUST_USE bool local_server_connect(struct local_server *server, const char *folder,

@@ -2,6 +2,7 @@
 #include "client/capture/paths.h"
 #include "client/commands/commands.h"
 #include "client/context/remote.h"
+#include "common/data_folder.h"
 #include "common/local_server.h"
 
 #include <signal.h>
@@ -25,7 +26,7 @@ static json_t *listen_as_asked(struct session *session, struct error *err) {
         error_fill(err, ERR_INVALID, "--port takes a number from 0 to %d", UINT16_MAX);
         return NULL;
     }
-    if (!local_data_create(session->context.data.ptr, err))
+    if (!data_folder_create(session->context.data.ptr, err))
         return NULL;
     uint16_t usual =
         local_server_port(path_resolve(&session->arena, session->context.data.ptr).ptr);

@@ -3,9 +3,9 @@
 #include "client/context/git.h"
 #include "client/context/label.h"
 #include "client/context/remote.h"
+#include "common/data_folder.h"
 #include "common/file.h"
 #include "common/limits.h"
-#include "common/local_server.h"
 
 #include <unistd.h>
 
@@ -67,6 +67,6 @@ void project_identify(struct arena *arena, const struct options *options,
 bool project_remember(const struct context *context, struct error *err) {
     const char *path = context->project_memo.ptr;
     return context->project_memo.len == 0 || access(path, F_OK) == 0 ||
-           (local_state_create(context->data.ptr, err) &&
+           (data_folder_create_state(context->data.ptr, err) &&
             file_replace(path, context->project, 0600, err));
 }

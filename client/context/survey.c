@@ -1,9 +1,9 @@
 #include "client/context/survey.h"
 
 #include "client/context/source.h"
+#include "common/data_folder.h"
 #include "common/file.h"
 #include "common/limits.h"
-#include "common/local_server.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -86,7 +86,7 @@ void survey_close(struct survey *survey) {
         buffer_add(&survey->text, digest_str(&digest));
         buffer_add(&survey->text, buffer_str(&survey->records));
         struct error err;
-        (void)!(local_state_create(survey->data, &err) &&
+        (void)!(data_folder_create_state(survey->data, &err) &&
                 file_replace(survey->memo_path, buffer_str(&survey->text), 0600, &err));
     }
     buffer_release(&survey->text);

@@ -5,20 +5,22 @@
 #include "client/context/remote.h"
 #include "client/shell.h"
 #include "client/stream.h"
+#include "common/data_folder.h"
 #include "common/file.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
-#include "common/local_server.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 #define OUTBOX_NAME "outbox"
+#define RUN_NAME_START "%Y%m%d-%H%M%S-"
 #define RECORD_NAME "racebook-upload.json"
 #define TREE_NAME "racebook-tree"
 #define BASELINE_NAME "racebook-baseline"
@@ -70,8 +72,8 @@ bool outbox_create(struct session *session, struct str *folder, struct error *er
     const char *outbox = inside(arena, session->context.data, OUTBOX_NAME).ptr;
     char pattern[sizeof("YYYYMMDD-HHMMSS-XXXXXX")];
     time_t now = time(NULL);
-    strftime(pattern, sizeof(pattern), "%Y%m%d-%H%M%S-XXXXXX", gmtime_r(&now, &(struct tm){0}));
-    if (local_data_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
+    strftime(pattern, sizeof(pattern), RUN_NAME_START "XXXXXX", gmtime_r(&now, &(struct tm){0}));
+    if (data_folder_create(session->context.data.ptr, err) && folder_create(outbox, 0700, err) &&
         create_locked(arena, outbox, pattern, folder, err))
         return true;
     struct error second;
@@ -189,6 +191,12 @@ str_vec outbox_find(struct arena *arena, struct str folder) {
     return kept;
 }
 
+// A data folder may have had an "outbox" of the user's own.
+static bool is_named_as_run(const char *name) {
+    const char *rest = strptime(name, RUN_NAME_START, &(struct tm){0});
+    return rest && strlen(rest) == strlen("XXXXXX");
+}
+
 // A folder with no record and no client is that of a run that was killed.
 static void clear_killed_runs(struct session *session, struct str outbox) {
     outbox = path_resolve(&session->arena, outbox.ptr);
@@ -196,8 +204,8 @@ static void clear_killed_runs(struct session *session, struct str outbox) {
     SCOPED(listing_release) DIR *listing = guard >= 0 ? opendir(outbox.ptr) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct str folder = inside(&session->arena, outbox, entry->d_name);
-        if (entry->d_name[0] == '.' || !listing_is_folder(listing, entry) || is_under_way(folder) ||
-            outbox_holds_run(folder))
+        if (!is_named_as_run(entry->d_name) || !listing_is_folder(listing, entry) ||
+            is_under_way(folder) || outbox_holds_run(folder))
             continue;
         struct error err;
         if (salvage_run(folder))

@@ -1,12 +1,12 @@
 #include "server/engine/binary_upload.h"
 
-#include "common/digest.h"
 #include "common/file.h"
 #include "common/limits.h"
 #include "server/engine/regroup.h"
 #include "server/engine/symbolize.h"
 #include "server/store/binaries.h"
 #include "server/store/projects.h"
+#include "server/store/scratch.h"
 #include "server/symbols/resolver.h"
 
 #include <fcntl.h>
@@ -43,12 +43,10 @@ struct binary_upload *binary_upload_begin(struct engine *engine, struct arena *a
         return NULL;
     }
     struct binary_upload *upload = ARENA_NEW(arena, struct binary_upload, 1);
-    struct digest unique = digest_random();
     *upload = (struct binary_upload){
         .engine = engine,
         .arena = arena,
-        .path =
-            arena_format(arena, "%s/tmp/binary-%s", store_folder(engine->store), unique.hex).ptr,
+        .path = scratch_path(arena, store_folder(engine->store)),
         .binary = {.build_id = build_id, .name = name},
     };
     upload->fd = open(upload->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -7,6 +7,7 @@
 #include "server/export/html.h"
 #include "server/http/reading.h"
 #include "server/store/browse_runs.h"
+#include "server/store/scratch.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -49,15 +50,7 @@ bool run_format_check(const struct request *request, struct error *err) {
 }
 
 static bool spill(struct request *request, int *fd, struct buffer *text, struct error *err) {
-    if (*fd < 0) {
-        const char *folder = store_folder(request->engine->store);
-        char *path = (char *)arena_format(request->arena, "%s/tmp/run-XXXXXX", folder).ptr;
-        *fd = mkostemp(path, O_CLOEXEC);
-        if (*fd < 0)
-            return error_errno(err, "creating a file in %s/tmp", folder);
-        unlink(path);
-    }
-    bool written = fd_write(*fd, buffer_str(text), "the run's JSON", err);
+    bool written = scratch_append(store_folder(request->engine->store), fd, buffer_str(text), err);
     buffer_resize(text, 0);
     return written;
 }

@@ -6,11 +6,9 @@
 #include "server/store/schema.h"
 #include "server/store/store.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -23,18 +21,12 @@ struct backup {
     const char *draft, *binaries; // Both in the destination.
 };
 
-static bool prepare_destination(const char *path, struct error *err) {
-    if (!folder_create(path, 0700, err))
+static bool prepare_destination(struct arena *arena, const char *path, struct error *err) {
+    str_vec names = {0};
+    if (!folder_create(path, 0700, err) || !folder_list(arena, path, &names, err))
         return false;
-    DIR *listing = opendir(path);
-    if (!listing)
-        return error_errno(err, "opening %s", path);
-    bool is_empty = true;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        is_empty &= strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-                    strcmp(entry->d_name, "lost+found") == 0;
-    closedir(listing);
-    return is_empty || error_set(err, ERR_CONFLICT, "%s is not empty; name a new folder", path);
+    return names.count == 0 || (names.count == 1 && str_equal(names.items[0], STR("lost+found"))) ||
+           error_set(err, ERR_CONFLICT, "%s is not empty; name a new folder", path);
 }
 
 static bool sync_path(const char *path, struct error *err) {
@@ -89,7 +81,7 @@ static bool fill(const struct backup *backup, struct error *err) {
 bool backup_write(const char *folder, const char *destination, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(db_release) struct db *live = schema_open_to_read(folder);
-    if (!db_check(live, err) || !prepare_destination(destination, err))
+    if (!db_check(live, err) || !prepare_destination(&arena, destination, err))
         return false;
     struct backup backup = {
         .arena = &arena,

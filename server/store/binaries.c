@@ -1,8 +1,8 @@
 #include "server/store/binaries.h"
 
+#include "common/file.h"
 #include "server/symbols/frames.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 const char *binary_path(struct arena *arena, const struct store *store, int64_t id) {
@@ -12,17 +12,16 @@ const char *binary_path(struct arena *arena, const struct store *store, int64_t 
 bool binaries_sweep(struct store *store, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     const char *path = arena_format(&arena, "%s/binaries", store_folder(store)).ptr;
-    DIR *folder = opendir(path);
-    if (!folder)
-        return error_errno(err, "listing %s", path);
+    str_vec names = {0};
+    if (!folder_list(&arena, path, &names, err))
+        return false;
     SCOPED(store_return) struct db *db = store_read(store);
-    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
+    VEC_EACH (name, &names) {
         uint64_t id = 0;
-        if (str_to_u64(str_from(entry->d_name), 10, &id) &&
+        if (str_to_u64(*name, 10, &id) &&
             !db_run(db, "SELECT 1 FROM binary WHERE id = ?1", SQL_INT(id)) && db_check(db, err))
-            unlinkat(dirfd(folder), entry->d_name, 0);
+            unlink(binary_path(&arena, store, (int64_t)id));
     }
-    closedir(folder);
     return db_check(db, err);
 }
 

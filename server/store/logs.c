@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/packing.h"
+#include "server/store/scratch.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -41,14 +42,7 @@ void log_spool_release(struct log_spool **spool) {
 }
 
 static bool spill(struct log_spool *spool, struct error *err) {
-    if (spool->fd < 0) {
-        SCOPED(buffer_release) struct buffer path = {0};
-        buffer_format(&path, "%s/tmp/log-XXXXXX", spool->folder);
-        spool->fd = mkostemp(path.ptr, O_CLOEXEC);
-        if (spool->fd < 0 || unlink(path.ptr) != 0)
-            return error_errno(err, "making a temporary file for the log");
-    }
-    if (!fd_write(spool->fd, buffer_str(&spool->packed), "the log's temporary file", err))
+    if (!scratch_append(spool->folder, &spool->fd, buffer_str(&spool->packed), err))
         return false;
     spool->file_bytes += spool->packed.len;
     buffer_resize(&spool->packed, 0);

@@ -1,8 +1,10 @@
 #include "server/store/store.h"
 
+#include "common/data_folder.h"
 #include "common/file.h"
 #include "server/store/connection.h"
 #include "server/store/schema.h"
+#include "server/store/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,8 +41,22 @@ static const char *path_of(struct store *store, const char *name) {
     return arena_format(&store->arena, "%s/%s", store->folder, name).ptr;
 }
 
-static bool lock_folder(struct store *store, const char *folder, struct error *err) {
-    if (!folder_create(folder, 0700, err))
+// The files in binaries/ are replaced and deleted by their numbers, so they must all be ours.
+static bool check_binaries_are_ours(struct store *store, struct error *err) {
+    const char *binaries = path_of(store, "binaries");
+    if (access(path_of(store, "server.lock"), F_OK) == 0 ||
+        access(path_of(store, "racebook.db"), F_OK) == 0 || access(binaries, F_OK) != 0)
+        return true;
+    str_vec names = {0};
+    return folder_list(&store->arena, binaries, &names, err) &&
+           (names.count == 0 ||
+            error_set(err, ERR_INVALID,
+                      "%s holds files that are not racebook's; name another folder with --data",
+                      binaries));
+}
+
+static bool find_folder(struct store *store, const char *folder, struct error *err) {
+    if (!data_folder_create(folder, err))
         return false;
     store->folder = realpath(folder, NULL);
     if (!store->folder)
@@ -50,6 +66,10 @@ static bool lock_folder(struct store *store, const char *folder, struct error *e
                          "the path %s is too long for a data folder, whose limit is %d bytes; name "
                          "another with --data",
                          store->folder, FOLDER_MAX_BYTES);
+    return check_binaries_are_ours(store, err);
+}
+
+static bool lock_folder(struct store *store, struct error *err) {
     const char *path = path_of(store, "server.lock");
     store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (store->lock < 0)
@@ -91,29 +111,18 @@ static bool open_writer(struct store *store, struct error *err) {
     return db_check(db, err);
 }
 
-static bool prepare_folder(struct store *store, struct error *err) {
-    const char *scratch = path_of(store, "tmp");
-    if (!folder_remove(scratch, err) || !folder_create(scratch, 0700, err) ||
-        !folder_create(path_of(store, "binaries"), 0700, err))
-        return false;
-    const char *ignore = path_of(store, ".gitignore");
-    SCOPED(fd_release) int fd = open(ignore, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (fd < 0)
-        return errno == EEXIST || error_errno(err, "creating %s", ignore);
-    return fd_write(fd, STR("*\n"), ignore, err);
-}
-
 struct store *store_open(const char *folder, struct error *err) {
     struct store *store = allocated(malloc(sizeof(*store)));
     *store = (struct store){.lock = -1,
                             .writer_mutex = PTHREAD_MUTEX_INITIALIZER,
                             .pool_mutex = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = lock_folder(store, folder, err);
+    bool ok = find_folder(store, folder, err) && lock_folder(store, err);
     if (ok) {
         store->database = path_of(store, "racebook.db");
         ok = open_writer(store, err) || error_wrap(err, "opening %s", store->database);
     }
-    if (ok && prepare_folder(store, err)) {
+    if (ok && scratch_clear(store->folder, err) &&
+        folder_create(path_of(store, "binaries"), 0700, err)) {
         store->writer->store = store;
         return store;
     }

@@ -6,7 +6,7 @@
 
 #include "server/store/db.h"
 
-// Locks the folder, creates or migrates its database and empties its tmp/. Returns NULL and fills
+// Locks the folder, creates or migrates its database and clears its tmp/. Returns NULL and fills
 // `err` on failure; a newer or foreign database is left untouched. ERR_CONFLICT means that
 // another process has the folder.
 struct store *store_open(const char *folder, struct error *err);

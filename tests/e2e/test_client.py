@@ -165,7 +165,7 @@ class LocalData(ShopCase):
     def test_data_too_deep_for_sqlite_says_so(self):
         data = self.scratch.joinpath(*["d" * 200] * 3)
         done = self.checkout("deep").racebook("upload", "--allow-empty", "--data", data, "-", expect=69)
-        self.assertIn("over SQLite's limit", done.stderr)
+        self.assertIn("too long for a data folder", done.stderr)
 
     def test_an_old_result_does_not_outlive_a_refusal(self):
         checkout = self.checkout("stale")

@@ -17,8 +17,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import written_logs
 from hosting import P, HostingCase, race_log
-from support import Server
+from support import Server, write
 
 KILLS = int(os.environ.get("RACEBOOK_KILLS", 8))
 SEED = int(os.environ.get("RACEBOOK_SEED", 1))
@@ -159,6 +160,20 @@ class Faults(HostingCase):
         self.admin("token", "create", "--project", "shop", "--scope", "read", data=longest)
         refused = self.admin("--listen", "127.0.0.1:0", data=longest / ("é" * 100), expect=2)
         self.assertRegex(refused.stderr, "the path .* is too long .* 480 bytes; name another with --data")
+
+    def test_a_folder_with_files_of_the_user_loses_and_hides_none(self):
+        shop = self.checkout()
+        files = {"tmp/notes.txt": "mine", "tmp/binary-old/a": "mine", "outbox/letters/a": "mine"}
+        shop.write(files)
+        shop.upload(written_logs.numbered([1]), "--data", ".", expect=66)
+        self.assertEqual({name: (shop.root / name).read_text() for name in files}, files)
+        self.assertIn("tmp/notes.txt", shop.git("status", "--porcelain", "--untracked-files=all"))
+
+    def test_binaries_of_the_user_are_not_taken_for_ours(self):
+        write(self.data, {"binaries/1": "mine"})
+        for _ in range(2):
+            self.assertIn("not racebook's", self.admin("--listen", "127.0.0.1:0", expect=2).stderr)
+        self.assertEqual([path.name for path in self.data.rglob("*")], ["binaries", "1"])
 
     def assert_refused_untouched(self, words):
         before = (self.data / "racebook.db").read_bytes()
