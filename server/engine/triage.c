@@ -279,7 +279,7 @@ void triage_expire(struct db *db) {
     SCOPED(arena_release) struct arena arena = {0};
     id_vec races = races_expired(db, &arena, time(NULL));
     VEC_EACH (race, &races) {
-        race_set_open(db, *race);
+        race_end_ignore(db, *race);
         race_record(db, *race, &(struct decision){.action = "expired"});
     }
     id_vec projects = project_rules_expire(db, &arena, time(NULL));

@@ -19,12 +19,13 @@ id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, s
 
 struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q =
-        db_query(db,
-                 "SELECT id, name, kind, title, state, ignore_reason, fixed_at, is_accepted,"
-                 " is_quiet, is_regressed, ignored_until, report_count, first_run, last_run"
-                 " FROM race WHERE id = (SELECT ifnull(merged_into, id) FROM race WHERE id = ?1)",
-                 SQL_INT(race));
+    struct query q = db_query(
+        db,
+        "SELECT id, name, kind, title, state, ignore_reason,"
+        " iif(ignored_until IS NULL, fixed_at, NULL), is_accepted, is_quiet,"
+        " is_regressed AND ignored_until IS NULL, ignored_until, report_count, first_run, last_run"
+        " FROM race WHERE id = (SELECT ifnull(merged_into, id) FROM race WHERE id = ?1)",
+        SQL_INT(race));
     if (!query_next(&q))
         return (struct shown_race){0};
     return (struct shown_race){

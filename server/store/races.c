@@ -1,5 +1,6 @@
 #include "server/store/races.h"
 
+#include "server/races/verdict.h"
 #include "server/store/column.h"
 
 int64_t race_find(struct db *db, int64_t project, struct str name) {
@@ -133,21 +134,26 @@ static void forget_absence(struct db *db, int64_t race) {
 
 void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason) {
     db_run(db,
-           "UPDATE race SET state = 'ignored', fixed_at = NULL, is_regressed = 0, is_quiet = 0,"
+           "UPDATE race SET state = 'ignored', is_quiet = 0,"
            " is_known = 1, accepted_tree = ifnull(?2, accepted_tree), ignored_until = ?3,"
            " ignore_reason = ?4 WHERE id = ?1",
            SQL_INT(race), SQL_ID(tree), SQL_ID(until), SQL_TEXT(reason));
     forget_absence(db, race);
 }
 
-void race_set_open(struct db *db, int64_t race) {
+void race_end_ignore(struct db *db, int64_t race) {
     db_run(db,
-           "UPDATE race SET state = 'open', fixed_at = NULL, is_regressed = 0, is_quiet = 0,"
-           " ignored_until = NULL, ignore_reason = '' WHERE id = ?1",
+           "UPDATE race SET state = iif(fixed_at IS NULL OR is_regressed, 'open', 'fixed'),"
+           " is_quiet = 0, ignored_until = NULL, ignore_reason = '' WHERE id = ?1",
            SQL_INT(race));
     db_run(db, "UPDATE site SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
     db_run(db, "UPDATE pair SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
     forget_absence(db, race);
+}
+
+void race_set_open(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1", SQL_INT(race));
+    race_end_ignore(db, race);
 }
 
 void race_set_fixed(struct db *db, int64_t race, struct str commit) {
@@ -200,8 +206,8 @@ str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run) {
                                " JOIN race_file ON race_file.race = hit.race WHERE run IN"
                                " (SELECT id FROM run WHERE (project, tree) = (SELECT project, tree "
                                "FROM run WHERE id = ?1))"
-                               " AND status = 0 AND NOT is_accepted AND ignored_until = 0",
-                               SQL_INT(run)),
+                               " AND status = ?2 AND NOT is_accepted AND ignored_until = 0",
+                               SQL_INT(run), SQL_INT(STATUS_NEW)),
                       arena);
 }
 

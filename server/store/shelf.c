@@ -19,10 +19,12 @@ static struct race *load_race(struct lender *lender, int64_t id) {
         return race_survivor(race);
     struct arena *arena = lender->book.arena;
     SCOPED(query_release)
-    struct query q = db_query(lender->db,
-                              "SELECT name, kind, is_set, is_known, fixed_at IS NOT NULL, fixed_at,"
-                              " is_regressed, accepted_tree FROM race WHERE id = ?1",
-                              SQL_INT(id));
+    struct query q =
+        db_query(lender->db,
+                 "SELECT name, kind, is_set, is_known,"
+                 " fixed_at IS NOT NULL AND ignored_until IS NULL, fixed_at,"
+                 " is_regressed AND ignored_until IS NULL, accepted_tree FROM race WHERE id = ?1",
+                 SQL_INT(id));
     if (!query_next(&q))
         return NULL;
     race = book_add_race(&lender->book, (struct race){

@@ -30,6 +30,18 @@ class Triage(BankCase):
         self.assertEqual((self.statuses(deposit), self.show(race)["state"]), (["new"], "open"))
         self.assertEqual(self.history(race), ["ignore", "ignore", "expired"])
 
+    def test_an_ignore_that_ends_gives_a_fix_or_a_regression_back(self):
+        reports = [self.race("Account.deposit"), self.race("Audit.push")]
+        back, gone = self.adopt(*reports)
+        self.repo.racebook("resolve", back, gone)
+        self.assertEqual(self.statuses(reports[0]), ["regressed"])
+        self.repo.racebook("ignore", back, gone, "--reason", "later", "--until", "2999-01-31")
+        self.assertEqual(self.statuses(reports[0]), ["ignored"])
+        self.assertEqual((self.show(back)["regressed"], self.show(gone)["fixed_commit"]), (False, None))
+        self.repo.racebook("ignore", back, gone, "--reason", "later", "--until", "2001-01-31")
+        self.assertEqual([self.show(race)["state"] for race in (back, gone)], ["open", "fixed"])
+        self.assertEqual(self.statuses(*reports), ["regressed", "regressed"])
+
     def test_resolve_reopen_and_note_leave_a_history(self):
         deposit = self.race("Account.deposit")
         (race,) = self.adopt(deposit)
