@@ -15,6 +15,8 @@ struct survey {
     struct map votes;         // Library to int: its files in the checkout, less those that are not.
     struct map unit_paths;    // Program and unit to the frame whose position is in the unit's file.
     bool has_executable_units;
+    // No frame is in the checkout unless packages' folders count, so it may lie in one of them.
+    bool may_lie_in_package;
 };
 
 static struct str up_to(struct str text, char separator) {
@@ -45,12 +47,25 @@ static struct str library_key(struct survey *survey, struct str name) {
                         STR_ARG(str_slice(name, 1, name.len)));
 }
 
+static bool is_installed(const struct survey *survey, struct str path) {
+    return plumbing_is_installed(path) &&
+           !(survey->may_lie_in_package && tree_resolve(survey->tree, path));
+}
+
 // The checkout's file at the frame's position, if it has such a line.
 static const struct tree_file *file_at(const struct survey *survey, const struct frame *frame) {
-    if (frame->file.len == 0 || plumbing_is_installed(frame->file))
+    if (frame->file.len == 0 || is_installed(survey, frame->file))
         return NULL;
     const struct tree_file *file = tree_resolve(survey->tree, frame->file);
     return file && frame->line <= file->line_count + 1 ? file : NULL;
+}
+
+static bool has_frame_in_checkout(const struct survey *survey, const struct log *log) {
+    VEC_EACH (frame, &log->frames) {
+        if (file_at(survey, *frame))
+            return true;
+    }
+    return false;
 }
 
 static void survey_ocaml_frame(struct survey *survey, const struct frame *frame,
@@ -136,7 +151,7 @@ static bool find_unit(struct survey *survey, const struct frame *frame, struct o
                                       ? frame
                                       : map_get(&survey->unit_paths, unit_key(survey, frame, name));
     struct str compiled = witness ? witness->file : STR("");
-    if (plumbing_is_installed(compiled))
+    if (is_installed(survey, compiled))
         return false;
     origin->path = path_without_build_folder(compiled);
     if (!survey->tree)
@@ -268,6 +283,7 @@ struct origin *origins_find(struct arena *arena, const struct log *log, const st
                             const str_vec *skips) {
     struct origin *origins = ARENA_NEW(arena, struct origin, log->frames.count);
     struct survey survey = {.arena = arena, .tree = tree};
+    survey.may_lie_in_package = tree && !has_frame_in_checkout(&survey, log);
     survey_log(&survey, log, origins);
     for (size_t i = 0; i < log->frames.count; i++) {
         struct origin *origin = &origins[i];

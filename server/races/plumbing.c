@@ -83,7 +83,10 @@ bool plumbing_is_installed(struct str path) {
                "/usr/include/ /usr/lib/ /usr/local/include/ /usr/local/lib/ /usr/bin/../ "
                "/nix/store/ _opam/",
                path) ||
-           words_occur("/.opam/ /_opam/ /.opam-switch/ /.cargo/ /.conan /vcpkg /_deps/", path);
+           words_occur(
+               "/.opam/ /_opam/ /.opam-switch/ /.cargo/ /.conan/ /.conan2/ /vcpkg/"
+               " /vcpkg_installed/ /_deps/",
+               path);
 }
 
 bool plumbing_looks_vendored(struct str path) {
