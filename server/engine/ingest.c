@@ -36,7 +36,7 @@ static str_vec join_texts(struct arena *arena, const str_vec *first, const str_v
     return all;
 }
 
-static str_vec find_problems(struct arena *arena, const struct upload *upload) {
+static str_vec find_problems(struct arena *arena, const struct upload *upload, bool has_failed) {
     const struct envelope *envelope = &upload->envelope;
     str_vec problems = join_texts(arena, &envelope->problems, &upload->log.problems);
     if (!upload->log.has_tsan_text && !envelope->is_captured && !envelope->allow_empty &&
@@ -44,6 +44,10 @@ static str_vec find_problems(struct arena *arena, const struct upload *upload) {
         VEC_PUSH(arena, &problems,
                  STR("The log holds no ThreadSanitizer text, so nothing shows that instrumented "
                      "tests ran. If they ran and were clean, pass --allow-empty (allow_empty=1)."));
+    if (upload->log.has_hidden_reports && !has_failed && problems.count == 0)
+        VEC_PUSH(arena, &problems,
+                 STR("No report in the log is new, but ThreadSanitizer counted more, and those may "
+                     "be. Upload the whole log, or use `racebook run`."));
     return problems;
 }
 
@@ -62,7 +66,7 @@ static void describe_run(struct ingest *ingest) {
     const struct upload *upload = ingest->upload;
     const struct envelope *envelope = &upload->envelope;
     const struct trial *trial = &ingest->trial;
-    str_vec problems = find_problems(ingest->arena, upload);
+    str_vec problems = find_problems(ingest->arena, upload, trial->has_failed);
     bool is_conclusive = problems.count == 0 && envelope->exit_status == 0;
     struct str key = find_key(ingest->arena, upload);
     ingest->run = (struct new_run){

@@ -118,7 +118,7 @@ void audit_finish(struct audit *audit) {
     // A forked child repeats its parent's count, so trailers cannot be added up.
     if (audit->counted <= log->reports.count)
         return;
-    log->lacks_reports = true;
+    log->lacks_reports = log->has_hidden_reports = true;
     str_vec *list = log->reports.count == 0 ? &log->problems : &log->warnings;
     VEC_PUSH(audit->arena, list,
              arena_format(audit->arena,

@@ -71,7 +71,8 @@ struct log {
     // Why the run proves nothing: each fatal error, crash, or mention of a report that yielded
     // none, as a sentence with the input's name, the line and, where one is known, the cure.
     str_vec problems;
-    str_vec warnings;   // Such as a trailer that counts more reports than the text holds.
-    bool has_tsan_text; // A report, trailer, fatal error or other line that only TSan prints.
-    bool lacks_reports; // A report is cut off or missing, so the log cannot prove absence.
+    str_vec warnings;        // Such as a trailer that counts more reports than the text holds.
+    bool has_tsan_text;      // A report, trailer, fatal error or other line that only TSan prints.
+    bool lacks_reports;      // A report is cut off or missing, so the log cannot prove absence.
+    bool has_hidden_reports; // ThreadSanitizer counted more than the log holds.
 };

@@ -91,6 +91,16 @@ class Forms(Case):
             with self.subTest(words):
                 self.assertIn(words, " ".join(shop.upload(log, "--allow-empty", expect=70)["problems"]))
 
+    def test_known_reports_do_not_vouch_for_hidden_ones(self):
+        shop = self.checkout(server=self.server())
+        part = LOG + b"ThreadSanitizer: reported 99 warnings\n"
+        shop.upload(part, expect=66)
+        shop.racebook("accept")
+        run = shop.upload(part, expect=70)
+        self.assertEqual({report["status"] for report in run["reports"]}, {"known"})
+        self.assertIn("counted 99 reports", " ".join(run["warnings"]))
+        shop.upload(LOG)
+
     def test_a_truncated_archive_is_an_error_that_names_the_file(self):
         (self.scratch / "half.gz").write_bytes(gzip.compress(LOG)[:-100])
         done = self.checkout().racebook("upload", self.scratch / "half.gz", expect=2)
