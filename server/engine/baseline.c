@@ -36,6 +36,9 @@ static json_t *update_file(struct triage *triage, const struct checkout *checkou
     };
     struct baseline_file next;
     baseline_file_update(&update, &next);
+    // An empty data folder takes all races for newly accepted, but the file knew them.
+    if (update.added == 0)
+        triage->warnings = (str_vec){0};
     SCOPED(buffer_release) struct buffer text = {0};
     baseline_file_write(&text, &next);
     return JSON_OBJECT_OF({"baseline", json_text(buffer_str(&text))},

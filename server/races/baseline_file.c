@@ -160,6 +160,7 @@ struct reader {
     struct arena *arena;
     struct baseline_file *file;
     struct map races; // By kind and name.
+    struct map lines; // A set.
     bool has_format, has_ended;
 };
 
@@ -248,7 +249,7 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         {"skip", 1, read_skip},
         {"inside", 3, read_inside},
     };
-    struct str type = {0};
+    struct str whole = line, type = {0};
     str_next(&line, '\t', &type);
     size_t entry = 0;
     while (entry < COUNT(entries) && !str_equal(type, str_from(entries[entry].type)))
@@ -266,6 +267,11 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         return error_set(err, ERR_INVALID,
                          "a %s line has %zu fields between tabs, and this has %zu",
                          entries[entry].type, entries[entry].field_count + 1, count + 1);
+    // A merge may keep a line twice. Only sites without tokens, and those of a set, can be alike.
+    bool may_be_alike = entries[entry].read == read_site &&
+                        (fields[SITE_TOKENS].len == 0 || str_ends(fields[SITE_FORM], STR(",set")));
+    if (!may_be_alike && !map_add(reader->arena, &reader->lines, whole))
+        return true;
     return entries[entry].read(reader, fields, err);
 }
 

@@ -1,5 +1,7 @@
 """The baseline file: writing, refreshing, pruning, and what a damaged one does."""
 
+import re
+
 import written_logs
 from bank import BankCase
 
@@ -34,7 +36,7 @@ class BaselineFile(BankCase):
         self.assertEqual((lines, lines[1]), (sorted(lines), "format\t1"))
         run = self.upload(push, deposit, deadlock)
         self.assertEqual([(r["race"], r["status"]) for r in run["reports"]], [(race, "known") for race in races])
-        self.repo.racebook("accept")
+        self.assertNotIn("single run", self.repo.racebook("accept").stderr)
         self.assertEqual(self.file.read_text().splitlines(), lines)
         self.file.write_text("".join(f"{line}\n" for line in lines if "Audit.push" not in line))
         self.assertEqual(self.statuses(push, deposit), ["new", "known"])
@@ -51,6 +53,13 @@ class BaselineFile(BankCase):
         self.assertEqual(self.sites(), [*kept, ["lib/guard.ml", "Bank.Guard.set", "2"], moved])
         self.repo.racebook("accept", "--prune")
         self.assertEqual(self.sites(), [*kept, moved])
+
+    def test_a_line_that_a_merge_kept_twice_counts_once(self):
+        self.write_file(self.race("Account.deposit"), self.race("Audit.push"))
+        whole = self.file.read_text()
+        self.file.write_text(re.sub(r"(?m)^site.*\n", r"\g<0>\g<0>", whole))
+        self.repo.racebook("accept")
+        self.assertEqual(self.file.read_text(), whole)
 
     def test_it_holds_what_the_rule_for_rare_sides_needs(self):
         self.write_file(self.race("Account.deposit"))
