@@ -71,6 +71,11 @@ paths:
       - $ref: "#/components/parameters/project"
       - {name: id, in: path, required: true, schema: {type: string}}
     post:
+      parameters: &answered
+        - name: answered
+          in: query
+          schema: {type: integer, minimum: 0}
+          description: How many `missing` the client has had. If the server has sent more, it repeats the last.
       summary: Judge and store the run
       description: After 404, begin the upload again.
       tags: [upload]
@@ -91,6 +96,7 @@ paths:
   /api/v1/projects/{project}/uploads/{id}/preview:
     parameters: *project_and_id
     post:
+      parameters: *answered
       summary: Group the reports without storing a run
       tags: [upload]
       x-access: upload
@@ -114,6 +120,7 @@ paths:
   /api/v1/projects/{project}/uploads/{id}/baseline:
     parameters: *project_and_id
     post:
+      parameters: *answered
       summary: Accept races into a baseline file
       description: The bundle holds a tree, the file so far if there is one, and no log.
       tags: [triage]

@@ -131,16 +131,16 @@ static json_t *answer_questions(struct supplier *supplier, const json_t *first, 
     const struct conversation *conversation = supplier->conversation;
     struct api_call call = {
         .method = "POST",
-        .path = arena_format(&session->arena, "%s/%s", conversation->upload_path.ptr,
-                             conversation->ending)
-                    .ptr,
         .body = conversation->ending_body,
         .is_repeatable = true,
         .is_slow = true,
     };
     if (!supply(supplier, json_object_get(first, "missing"), err))
         return NULL;
-    for (int question = 0; question < MAX_QUESTIONS; question++) {
+    for (int answered = 1; answered <= MAX_QUESTIONS; answered++) {
+        call.path = arena_format(&session->arena, "%s/%s?answered=%d",
+                                 conversation->upload_path.ptr, conversation->ending, answered)
+                        .ptr;
         SCOPED(json_release) json_t *answer = ask(supplier, &call, err);
         const json_t *missing = json_object_get(answer, "missing");
         if (!json_is_object(missing))

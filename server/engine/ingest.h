@@ -4,15 +4,6 @@
 #include "server/engine/engine.h"
 #include "server/engine/upload.h"
 
-struct missing_source {
-    struct str path, hash;
-};
-
-struct missing {
-    str_vec binaries; // Build ids.
-    VEC(struct missing_source) sources;
-};
-
 // What to ask the client for next, in the upload's arena. When nothing is missing, go on.
 MUST_USE bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,
                              struct error *err);

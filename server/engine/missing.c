@@ -21,8 +21,10 @@ bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error
     if (upload->is_symbolized)
         return true;
     struct symbolize_job job = symbolize_job(engine, upload);
-    if (!engine_symbolize(engine, &job, err))
+    if (!engine_symbolize(engine, &job, err)) {
+        json_release(&job.modules);
         return false;
+    }
     upload->is_symbolized = true;
     upload->modules = job.modules;
     VEC_EACH (warning, &job.warnings)
@@ -32,10 +34,11 @@ bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error
 
 static bool find_binaries(struct engine *engine, struct upload *upload, struct missing *missing,
                           struct error *err) {
-    if (upload->envelope.no_binaries || !map_add(&upload->arena, &upload->asked, STR("binaries")))
+    if (upload->envelope.no_binaries || upload->has_asked_for_binaries)
         return true;
     struct symbolize_job job = symbolize_job(engine, upload);
-    return engine_missing_binaries(engine, &job, &missing->binaries, err);
+    upload->has_asked_for_binaries = engine_missing_binaries(engine, &job, &missing->binaries, err);
+    return upload->has_asked_for_binaries;
 }
 
 struct wishes {
@@ -43,11 +46,12 @@ struct wishes {
     int64_t project;
     struct upload *upload;
     struct missing *missing;
+    struct map hashes; // A set.
 };
 
 static void wish_for(struct wishes *wishes, const struct tree_file *file) {
     struct arena *arena = &wishes->upload->arena;
-    if (file && map_add(arena, &wishes->upload->asked, file->hash) &&
+    if (file && map_add(arena, &wishes->hashes, file->hash) &&
         !content_find(wishes->db, wishes->project, file->hash))
         VEC_PUSH(
             arena, &wishes->missing->sources,
@@ -81,7 +85,7 @@ static void wish_for_listed(struct wishes *wishes, const struct checkout *checko
 
 static bool find_sources(struct engine *engine, struct upload *upload, struct missing *missing,
                          struct error *err) {
-    if (upload->envelope.no_source || !map_add(&upload->arena, &upload->asked, STR("sources")))
+    if (upload->envelope.no_source || upload->has_asked_for_sources)
         return true;
     SCOPED(arena_release) struct arena arena = {0};
     struct checkout checkout;
@@ -90,7 +94,10 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
     if (!checkout.tree)
         return true;
     SCOPED(store_return) struct db *db = store_read(engine->store);
-    struct wishes wishes = {db, project_find(db, upload->project), upload, missing};
+    struct wishes wishes = {.db = db,
+                            .project = project_find(db, upload->project),
+                            .upload = upload,
+                            .missing = missing};
     const struct origin *origins = origins_find(&arena, &upload->log, checkout.tree, NULL);
     for (size_t i = 0; i < upload->log.frames.count; i++) {
         wish_for(&wishes, origins[i].file);
@@ -100,7 +107,8 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
     wish_for_holders(&wishes, &code);
     if (checkout.file)
         wish_for_listed(&wishes, &checkout);
-    return db_check(db, err);
+    upload->has_asked_for_sources = db_check(db, err);
+    return upload->has_asked_for_sources;
 }
 
 bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,

@@ -7,6 +7,15 @@
 #include "server/store/db.h"
 #include "server/tsan/report.h"
 
+struct missing_source {
+    struct str path, hash;
+};
+
+struct missing {
+    str_vec binaries; // Build ids.
+    VEC(struct missing_source) sources;
+};
+
 struct upload {
     struct arena arena; // Holds all of the below.
     struct str project;
@@ -18,8 +27,10 @@ struct upload {
     struct digest log_digest; // Of the decoded logs, for the key of a plain upload.
     struct log_spool *spool;  // The compressed text, on its way to the store.
     id_vec input_bytes;       // How much of that text each of log.inputs is.
-    // What the client was asked for. Each thing is asked for once, so a conversation ends.
-    struct map asked;
+    // Each thing is asked for once, so a conversation ends.
+    bool has_asked_for_binaries, has_asked_for_sources;
+    struct missing question; // The last one, for a client that did not get it.
+    uint64_t question_count;
     bool is_symbolized;
     json_t *modules; // What engine_symbolize found; NULL before.
 };

@@ -75,6 +75,12 @@ static json_t *missing_document(const struct missing *missing) {
         {"missing", JSON_OBJECT_OF({"binaries", binaries}, {"sources", sources})});
 }
 
+static json_t *ask(struct upload *upload, const struct missing *missing) {
+    upload->question = *missing;
+    upload->question_count++;
+    return missing_document(missing);
+}
+
 static bool write_bundle(void *bundle, struct str bytes, struct error *err) {
     return bundle_add(bundle, bytes, err);
 }
@@ -100,7 +106,7 @@ static bool uploads_post(struct request *request, struct error *err) {
     if (!bundle_end(bundle, err) ||
         !ingest_missing(request->engine, receiver->upload, &missing, err))
         return false;
-    json_t *document = missing_document(&missing);
+    json_t *document = ask(receiver->upload, &missing);
     struct digest id = conversation_open(receiver->upload, &receiver->claim);
     receiver->upload = NULL;
     json_object_set_new(document, "upload", json_text(digest_str(&id)));
@@ -130,15 +136,23 @@ static bool converse(struct request *request, struct conversation *conversation,
                      struct error *err) {
     if (conversation->run)
         return error_set(err, ERR_CONFLICT, "this upload is finished");
+    struct upload *upload = conversation->upload;
+    struct str count = request_query(request, "answered");
+    uint64_t answered = upload->question_count;
+    if (count.len > 0 && !str_to_u64(count, 10, &answered))
+        return error_set(err, ERR_INVALID, "answered must be a whole number");
+    // A lost reply must not pass for a client that has none of the files.
+    if (answered < upload->question_count)
+        return reply_json(request, missing_document(&upload->question));
     struct missing missing = {0};
     // After a failure, its client most likely starts over or gives up.
     conversation->is_spare = true;
-    if (!ingest_missing(request->engine, conversation->upload, &missing, err))
+    if (!ingest_missing(request->engine, upload, &missing, err))
         return false;
     if (!is_anything(&missing))
         return end(request, conversation, err);
     conversation->is_spare = false;
-    return reply_json(request, missing_document(&missing));
+    return reply_json(request, ask(upload, &missing));
 }
 
 static bool end_with_run(struct request *request, struct conversation *conversation,

@@ -42,6 +42,7 @@ class ScriptedServer(ThreadingHTTPServer):
 
     def answer(self, path, headers, body):
         self.calls.append((path, headers, body))
+        path = path.partition("?answered=")[0]
         for ending, answers in self.script.items():
             if path.endswith(ending) and answers:
                 return answers.pop(0)

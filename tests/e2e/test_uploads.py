@@ -51,6 +51,18 @@ class Conversation(Case):
         self.assertEqual(self.post(f"/uploads/{started['upload']}/finish").json["verdict"], "fail")
         self.assertEqual(self.start(body)["missing"]["sources"], [])
 
+    def test_a_question_whose_reply_was_lost_is_asked_again(self):
+        tree = b"library Shop lib\nfile %s %d lib/visits.ml\n" % (digest(SOURCE).encode(), SOURCE.count(b"\n"))
+        programs = [{"name": "t", "modules": [{"path": "/t/run_tests.exe", "build_id": "ab12"}]}]
+        parts = [{"type": "tree", "size": len(tree)}, {"type": "log", "size": len(LOG), "program": 0}]
+        started = self.start(bundle(("tree", tree), ("log", LOG), programs=programs, parts=parts))
+        self.assertEqual(started["missing"], {"binaries": ["ab12"], "sources": []})
+        finish = f"/uploads/{started['upload']}/finish?answered="
+        for _ in range(3):
+            self.assertEqual(self.post(finish + "1").json["missing"]["sources"][0]["path"], "lib/visits.ml")
+        self.assertEqual(self.post(finish + "x").status, 400)
+        self.assertEqual(self.post(finish + "2").json["verdict"], "fail")
+
     def test_finishing_many_times_at_once_stores_one_run(self):
         path = f"/uploads/{self.start(bundle(('log', LOG), ('log', b'')))['upload']}"
         self.assertEqual(self.host.request("GET", f"{PROJECT}{path}/result").status, 409)
