@@ -89,3 +89,10 @@ bool suppression_matches(struct str pattern, struct str text) {
     }
     return !is_at_end || text.len == 0;
 }
+
+struct str suppression_start(struct str pattern) {
+    if (!str_eat(&pattern, STR("^")))
+        return STR("");
+    str_eat_end(&pattern, STR("$"));
+    return str_slice(pattern, 0, str_find(pattern, STR("*")));
+}

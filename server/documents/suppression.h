@@ -16,3 +16,5 @@ str_vec suppression_function_patterns(struct arena *arena, struct str symbol);
 str_vec suppression_library_patterns(struct arena *arena, struct str name);
 
 bool suppression_matches(struct str pattern, struct str text);
+// What every text that the pattern matches starts with. It may be empty.
+struct str suppression_start(struct str pattern);

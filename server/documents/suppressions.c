@@ -2,6 +2,7 @@
 // is held against the reports of the other races to tell what else it would hide.
 #include "server/documents/race.h"
 #include "server/documents/suppression.h"
+#include "server/documents/symbol_index.h"
 #include "server/races/rules.h"
 #include "server/store/browse_list.h"
 
@@ -21,7 +22,7 @@ struct footprint {
     const char *kind;
     VEC(struct function) targets; // To hide it by, one for each access.
     bool has_targets_on_top;
-    str_vec tops, symbols; // Of its accesses' first frames, and of all their frames.
+    bool is_hidden; // By a rule that has been written.
 };
 
 struct suppression {
@@ -30,15 +31,17 @@ struct suppression {
     str_vec patterns;
 };
 
-typedef VEC(struct footprint) footprint_vec;
+struct footprints {
+    VEC(struct footprint) all;
+    symbol_index symbols; // Of their accesses' frames.
+};
 
 struct writer {
     struct view *view;
     struct arena *arena;
     struct rules rules;
     int64_t now;
-    footprint_vec unwanted, wanted;
-    VEC(struct suppression) written;
+    struct footprints unwanted, wanted;
     struct buffer text;
     str_vec warnings;
 };
@@ -68,14 +71,16 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
     struct footprint footprint = {keep(writer, race->name), keep(writer, race->title),
                                   suppression_kind(race->kind), .has_targets_on_top = true};
     bool is_unwanted = true;
+    symbol_index symbols = {0};
     for (uint32_t i = 0; i < sample->report->section_count; i++) {
         const struct section *section = &sample->report->sections[i];
         if (!section_is_key(sample->report, section) || !sample_site(sample, section))
             continue;
         const struct stack *stack = section->stack;
         VEC_EACH (frame, &stack->frames)
-            VEC_PUSH(writer->arena, &footprint.symbols, keep(writer, (*frame)->symbol));
-        VEC_PUSH(writer->arena, &footprint.tops, keep(writer, stack->frames.items[0]->symbol));
+            VEC_PUSH(scratch, &symbols,
+                     (struct indexed_symbol){.symbol = keep(writer, (*frame)->symbol),
+                                             .is_top = frame == stack->frames.items});
         size_t at = is_ignored ? origin_site(sample->origins, stack)
                                : inside_frame(writer, scratch, sample, stack);
         is_unwanted &= at != STR_NOWHERE;
@@ -89,8 +94,12 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
                                    name->is_closure});
     }
     is_unwanted &= is_ignored || footprint.targets.count > 1;
-    footprint_vec *footprints = is_unwanted ? &writer->unwanted : &writer->wanted;
-    VEC_PUSH(writer->arena, footprints, footprint);
+    struct footprints *footprints = is_unwanted ? &writer->unwanted : &writer->wanted;
+    VEC_EACH (symbol, &symbols) {
+        symbol->report = footprints->all.count;
+        VEC_PUSH(writer->arena, &footprints->symbols, *symbol);
+    }
+    VEC_PUSH(writer->arena, &footprints->all, footprint);
 }
 
 // False if there are more than it reads.
@@ -113,26 +122,29 @@ static bool read_races(struct writer *writer, const char *state) {
     return page.next_rank == 0;
 }
 
-static bool hides(const struct suppression *rule, const struct footprint *footprint) {
-    if (!footprint->kind || strcmp(footprint->kind, rule->kind) != 0)
-        return false;
-    VEC_EACH (symbol, rule->is_top_only ? &footprint->tops : &footprint->symbols) {
-        VEC_EACH (pattern, &rule->patterns) {
-            if (suppression_matches(*pattern, *symbol))
-                return true;
-        }
+typedef VEC(struct footprint *) footprint_vec;
+
+static footprint_vec hidden_by(struct arena *arena, const struct suppression *rule,
+                               const struct footprints *among) {
+    footprint_vec hidden = {0};
+    report_numbers matched =
+        symbol_index_find(arena, &among->symbols, &rule->patterns, rule->is_top_only);
+    VEC_EACH (number, &matched) {
+        struct footprint *footprint = &among->all.items[*number];
+        if (footprint->kind && strcmp(footprint->kind, rule->kind) == 0)
+            VEC_PUSH(arena, &hidden, footprint);
     }
-    return false;
+    return hidden;
 }
 
 // The ids of the races that are not ignored and that the rule would hide a report of.
-static str_vec bystanders(const struct writer *writer, const struct suppression *rule) {
+static str_vec bystanders(const struct writer *writer, struct arena *arena,
+                          const struct suppression *rule) {
     str_vec races = {0};
-    VEC_EACH (footprint, &writer->wanted) {
-        bool is_listed =
-            races.count > 0 && str_equal(races.items[races.count - 1], footprint->race);
-        if (!is_listed && hides(rule, footprint))
-            VEC_PUSH(writer->arena, &races, footprint->race);
+    footprint_vec hidden = hidden_by(arena, rule, &writer->wanted);
+    VEC_EACH (footprint, &hidden) {
+        if (races.count == 0 || !str_equal(races.items[races.count - 1], (*footprint)->race))
+            VEC_PUSH(arena, &races, (*footprint)->race);
     }
     return races;
 }
@@ -150,7 +162,8 @@ static void warn(struct writer *writer, struct str warning) {
 }
 
 static void add_rule(struct writer *writer, struct suppression rule, struct str subject) {
-    str_vec others = bystanders(writer, &rule);
+    SCOPED(arena_release) struct arena scratch = {0};
+    str_vec others = bystanders(writer, &scratch, &rule);
     SCOPED(buffer_release) struct buffer named = {0};
     for (size_t i = 0; i < others.count && i < NAMED_RACES_MAX; i++)
         buffer_format(&named, "%s%s", i > 0 ? ", " : "", others.items[i].ptr);
@@ -164,7 +177,9 @@ static void add_rule(struct writer *writer, struct suppression rule, struct str 
     VEC_EACH (pattern, &rule.patterns)
         buffer_format(&writer->text, "%s%s:%s\n", rule.kind, rule.is_top_only ? "_top" : "",
                       pattern->ptr);
-    VEC_PUSH(writer->arena, &writer->written, rule);
+    footprint_vec hidden = hidden_by(&scratch, &rule, &writer->unwanted);
+    VEC_EACH (footprint, &hidden)
+        (*footprint)->is_hidden = true;
 }
 
 // `race` would also hide all that the library calls back, which is often the project's code.
@@ -184,7 +199,7 @@ static void add_library(struct writer *writer, struct str library) {
 // One line can access memory itself and through the runtime, so `race_top` is safe only if no
 // report of the race has done the second.
 static bool is_always_on_top(const struct writer *writer, const struct footprint *footprint) {
-    VEC_EACH (other, &writer->unwanted) {
+    VEC_EACH (other, &writer->unwanted.all) {
         if (!other->has_targets_on_top && str_equal(other->race, footprint->race))
             return false;
     }
@@ -197,10 +212,11 @@ static const struct function *choose_target(const struct writer *writer,
                                             struct suppression *chosen) {
     const struct function *best = NULL;
     size_t least_harm = SIZE_MAX;
+    SCOPED(arena_release) struct arena scratch = {0};
     VEC_EACH (target, &footprint->targets) {
         struct suppression rule = {footprint->kind, is_always_on_top(writer, footprint),
                                    suppression_function_patterns(writer->arena, target->symbol)};
-        size_t harm = 2 * bystanders(writer, &rule).count + target->is_closure;
+        size_t harm = 2 * bystanders(writer, &scratch, &rule).count + target->is_closure;
         if (rule.patterns.count > 0 && harm < least_harm) {
             least_harm = harm;
             best = target;
@@ -211,10 +227,6 @@ static const struct function *choose_target(const struct writer *writer,
 }
 
 static void add_unwanted(struct writer *writer, const struct footprint *footprint) {
-    VEC_EACH (rule, &writer->written) {
-        if (hides(rule, footprint))
-            return;
-    }
     buffer_add_char(&writer->text, '\n');
     add_comment(writer,
                 arena_format(writer->arena, "%s %s", footprint->race.ptr, footprint->title.ptr));
@@ -252,7 +264,7 @@ json_t *suppressions_document(struct view *view) {
             "# those in all that it calls. OCaml's names end in a number that changes, so they\n"
             "# have a line for each first digit.\n"));
     bool has_all = read_races(&writer, "ignored");
-    if (writer.unwanted.count > 0 || writer.rules.insides.count > 0) {
+    if (writer.unwanted.all.count > 0 || writer.rules.insides.count > 0) {
         has_all &= read_races(&writer, "open");
         has_all &= read_races(&writer, "fixed");
     }
@@ -261,12 +273,16 @@ json_t *suppressions_document(struct view *view) {
                                    "Only the %d races of each state that were seen last "
                                    "were looked at.",
                                    RACES_MAX));
+    symbol_index_sort(&writer.unwanted.symbols);
+    symbol_index_sort(&writer.wanted.symbols);
     VEC_EACH (rule, &writer.rules.insides) {
         if (!str_contains(rule->name, STR(".")))
             add_library(&writer, rule->name);
     }
-    VEC_EACH (footprint, &writer.unwanted)
-        add_unwanted(&writer, footprint);
+    VEC_EACH (footprint, &writer.unwanted.all) {
+        if (!footprint->is_hidden)
+            add_unwanted(&writer, footprint);
+    }
     json_t *document = JSON_OBJECT_OF({"text", json_text(buffer_str(&writer.text))},
                                       {"warnings", json_texts(writer.warnings)});
     buffer_release(&writer.text);
