@@ -1,4 +1,5 @@
 #include "server/documents/race.h"
+#include "server/store/races.h"
 
 enum { RATES_MAX = 12 };
 
@@ -98,10 +99,12 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
 
 // NULL if the race is in the set `listed` already, or is gone.
 static json_t *document_once(struct view *view, struct map *listed, int64_t row) {
+    int64_t current = race_current(view->db, row);
+    if (!current || !map_add(view->arena, listed, MAP_KEY(current)))
+        return NULL;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct viewed_race race = race_load(view, &scratch, row);
-    bool is_wanted = race.row.id != 0 && map_add(view->arena, listed, MAP_KEY(race.row.id));
-    return is_wanted ? race_document(view, &scratch, &race) : NULL;
+    struct viewed_race race = race_load(view, &scratch, current);
+    return race_document(view, &scratch, &race);
 }
 
 json_t *race_list_document(struct view *view, const id_vec *races) {

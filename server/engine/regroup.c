@@ -172,6 +172,17 @@ static move_vec group_again(struct replay *replay, struct regroup_result *result
     return moves;
 }
 
+static void drop_what_moved(const struct replay *replay, const move_vec *moves) {
+    struct map listed = {0};
+    id_vec races = {0};
+    VEC_EACH (move, moves) {
+        int64_t race = race_survivor(move->from)->id;
+        if (map_add(replay->arena, &listed, MAP_KEY(race)))
+            VEC_PUSH(replay->arena, &races, race);
+    }
+    races_drop_unused(replay->db, &races);
+}
+
 // A race whose reports have all gone elsewhere lives on, under its id, in one of its heirs.
 static void settle(struct replay *replay, const move_vec *moves) {
     struct db *db = replay->db;
@@ -180,17 +191,14 @@ static void settle(struct replay *replay, const move_vec *moves) {
         if (move->is_to_heir && map_add(replay->arena, &done, MAP_KEY(move->to)))
             race_bequeath(db, race_survivor(move->from)->id, move->to->id);
     }
-    struct book *book = shelf_open(db, replay->arena, replay->project, STR(""));
+    drop_what_moved(replay, moves);
     VEC_EACH (move, moves) {
-        const int64_t ids[] = {race_survivor(move->from)->id, move->to->id};
-        if (!map_add(replay->arena, &done, MAP_KEY(ids)))
-            continue;
-        int64_t from = race_current(db, ids[0]);
-        int64_t to = race_current(db, ids[1]);
-        race_drop_unused(db, from);
+        int64_t from = race_current(db, race_survivor(move->from)->id);
+        int64_t to = race_current(db, move->to->id);
         if (from != to && !race_is_in_logs(db, from))
             race_absorb(db, from < to ? from : to, from < to ? to : from);
     }
+    struct book *book = shelf_open(db, replay->arena, replay->project, STR(""));
     VEC_EACH (move, moves) {
         const int64_t ids[] = {race_survivor(move->from)->id, move->to->id};
         for (size_t i = 0; i < COUNT(ids); i++) {
@@ -287,11 +295,11 @@ bool regroup(struct engine *engine, int64_t project, const id_vec *runs,
             continue;
         replay.db = db = store_write(engine->store);
         regroup_run(&replay, result);
-        if (run == all.items + all.count - 1)
-            triage_apply_rules(db, project);
         if (!store_commit(db, err))
             return error_wrap(err, "regrouping");
         store_return(&db);
     }
-    return true;
+    db = store_write(engine->store);
+    triage_apply_rules(db, project);
+    return store_commit(db, err) || error_wrap(err, "regrouping");
 }

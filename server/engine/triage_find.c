@@ -1,9 +1,11 @@
 #include "server/engine/triage.h"
 
+#include "common/map.h"
 #include "server/store/browse_races.h"
 #include "server/store/runs.h"
 
 bool triage_find_races(struct triage *triage, const str_vec *names, struct error *err) {
+    struct map listed = {0};
     VEC_EACH (name, names) {
         id_vec found = browse_races_named(triage->db, triage->arena, triage->project, *name);
         if (!db_check(triage->db, err))
@@ -14,10 +16,7 @@ bool triage_find_races(struct triage *triage, const str_vec *names, struct error
         if (found.count > 1)
             return error_set(err, ERR_INVALID, "several races start with %.*s; give more of the id",
                              STR_ARG(*name));
-        bool is_listed = false;
-        VEC_EACH (race, &triage->races)
-            is_listed |= *race == found.items[0];
-        if (!is_listed)
+        if (map_add(triage->arena, &listed, MAP_KEY(found.items[0])))
             VEC_PUSH(triage->arena, &triage->races, found.items[0]);
     }
     return true;

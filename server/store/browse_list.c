@@ -12,6 +12,7 @@
 enum {
     TRIGRAM_CHARS = 3,
     TAIL_CHARS = 6,
+    WORD_MAX_CHARS = 64, // Of those that choose candidates; each costs a look-up.
     FIRST_BUDGET_PAGES = 4,
     BUDGET_GROWTH = 4,
     CANDIDATES_PER_TEST = 32, // One query finds all the candidates, where each test is a query.
@@ -196,12 +197,13 @@ static struct str last_chars(struct str word, size_t count) {
     return str_slice(word, start, word.len);
 }
 
-// Those that have the last `chars` characters of each word.
+// Those that have the trigrams of the last `chars` characters of each word, in whatever order.
 static struct query word_candidates(const struct search *search, size_t chars, size_t limit) {
     SCOPED(buffer_release) struct buffer match = {0};
     VEC_EACH (word, &search->filter->words) {
-        if (char_count(*word) >= TRIGRAM_CHARS)
-            add_phrase(&match, last_chars(*word, chars));
+        struct str rest = last_chars(*word, chars);
+        for (; char_count(rest) >= TRIGRAM_CHARS; rest.len -= last_chars(rest, 1).len)
+            add_phrase(&match, last_chars(rest, TRIGRAM_CHARS));
     }
     if (match.len > 0)
         return db_query(
@@ -248,7 +250,7 @@ static void find_best(struct search *search) {
             (has_series_filter(filter) &&
              rank_all(search, series_candidates(search, most + 1), most)) ||
             (search->patterns.count > 0 &&
-             rank_all(search, word_candidates(search, SIZE_MAX, most + 1), most)))
+             rank_all(search, word_candidates(search, WORD_MAX_CHARS, most + 1), most)))
             return;
     }
 }

@@ -1,5 +1,6 @@
 #include "server/store/races.h"
 
+#include "common/buffer.h"
 #include "server/races/verdict.h"
 #include "server/store/column.h"
 
@@ -52,7 +53,6 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
         "DELETE FROM race_search WHERE rowid = ?2 AND ?1",
     };
     run_all(db, statements, COUNT(statements), survivor, merged);
-    race_recount(db, survivor);
 }
 
 void race_settle_merge(struct db *db, int64_t race) {
@@ -216,16 +216,30 @@ int64_t race_of_site(struct db *db, int64_t project, int64_t site) {
                   SQL_INT(site));
 }
 
-void race_drop_unused(struct db *db, int64_t race) {
-    static const char *const statements[] = {
-        "DELETE FROM pair WHERE race = ?1 AND report_count > 0"
-        " AND id NOT IN (SELECT pair FROM hit WHERE race = ?1)",
-        "DELETE FROM site WHERE race = ?1 AND id NOT IN (SELECT value FROM pair, json_each(sites)"
-        " WHERE pair.race = ?1) AND NOT EXISTS (SELECT 1 FROM pair"
-        " WHERE sites GLOB '*[[,]' || site.id || '[],]*')",
-    };
-    for (size_t i = 0; i < COUNT(statements); i++)
-        db_run(db, statements[i], SQL_INT(race));
+void races_drop_unused(struct db *db, const id_vec *races) {
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(buffer_release) struct buffer unpaired = {0};
+    VEC_EACH (race, races) {
+        db_run(db,
+               "DELETE FROM pair WHERE race = ?1 AND report_count > 0"
+               " AND id NOT IN (SELECT pair FROM hit WHERE race = ?1)",
+               SQL_INT(*race));
+        id_vec sites = query_ids(
+            db_query(
+                db,
+                "SELECT id FROM site WHERE race = ?1"
+                " AND id NOT IN (SELECT value FROM pair, json_each(sites) WHERE pair.race = ?1)",
+                SQL_INT(*race)),
+            &arena);
+        VEC_EACH (site, &sites)
+            buffer_format(&unpaired, "%c%lld", unpaired.len == 0 ? '[' : ',', (long long)*site);
+    }
+    // Another race's pair may hold them still. No index tells, so all are looked for at once.
+    if (unpaired.len > 0)
+        db_run(db,
+               "DELETE FROM site WHERE id IN (SELECT value FROM json_each(?1 || ']')"
+               " EXCEPT SELECT value FROM pair, json_each(sites))",
+               SQL_TEXT(buffer_str(&unpaired)));
 }
 
 bool race_is_in_logs(struct db *db, int64_t race) {

@@ -8,7 +8,7 @@
 int64_t race_find(struct db *db, int64_t project, struct str name);
 // The row of the race that it was merged into, or its own.
 int64_t race_current(struct db *db, int64_t race);
-// Moves all that belongs to `merged` to `survivor`.
+// Moves all that belongs to `merged` to `survivor`, which then needs race_recount.
 void race_absorb(struct db *db, int64_t survivor, int64_t merged);
 // A person who merges a fixed race with an open one says that it was not fixed.
 void race_settle_merge(struct db *db, int64_t race);
@@ -50,7 +50,7 @@ str_vec races_undecided_files(struct db *db, struct arena *arena, int64_t run);
 int64_t race_of_site(struct db *db, int64_t project, int64_t site);
 
 // Deletes the pairs that no run has any more, and the sites that are then in no pair.
-void race_drop_unused(struct db *db, int64_t race);
+void races_drop_unused(struct db *db, const id_vec *races);
 // Whether a run that still has its log shows the race.
 bool race_is_in_logs(struct db *db, int64_t race);
 // Whether the run's branch has shown a pair of the race that nobody has accepted.

@@ -158,6 +158,21 @@ static void index_races(const struct saver *saver) {
     }
 }
 
+// A race that has absorbed many is recounted once.
+static void merge_races(const struct saver *saver) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map survivors = {0};
+    VEC_EACH (race, &saver->book->races) {
+        if (!(*race)->merged_into || !(*race)->id)
+            continue;
+        struct race *survivor = race_survivor(*race);
+        race_absorb(saver->db, survivor->id, (*race)->id);
+        map_entry(&scratch, &survivors, MAP_KEY(survivor->id))->value = survivor;
+    }
+    MAP_EACH (entry, &survivors)
+        race_recount(saver->db, ((const struct race *)entry->value)->id);
+}
+
 void shelf_save(struct db *db, struct book *book, const struct shelving *shelving) {
     struct saver saver = {
         .db = db,
@@ -169,10 +184,7 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
     };
     VEC_EACH (site, &book->sites)
         (*site)->race->is_changed |= (*site)->is_changed;
-    VEC_EACH (race, &book->races) {
-        if ((*race)->merged_into && (*race)->id)
-            race_absorb(db, race_survivor(*race)->id, (*race)->id);
-    }
+    merge_races(&saver);
     // Opening a race can add others to the book, so this loop counts.
     for (size_t i = 0; i < book->races.count; i++) {
         if (!book->races.items[i]->merged_into)
