@@ -6,14 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import schemas
 from support import ROOT
 
-
-def read_yaml(path):
-    return json.loads(subprocess.run(["yq", ".", path], check=True, capture_output=True).stdout)
-
-
-ACTION = read_yaml(ROOT / "action.yml")
+ACTION = schemas.load(ROOT / "action.yml")
 
 
 def example_checkout(case):

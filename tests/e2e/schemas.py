@@ -16,7 +16,7 @@ OPENAPI = "/usr/share/openapi-specification/schemas/v3.0/schema.json"
 
 def load(path):
     with open(path, encoding="utf-8") as file:
-        return yaml.safe_load(file) if str(path).endswith(".yaml") else json.load(file)
+        return json.load(file) if str(path).endswith(".json") else yaml.safe_load(file)
 
 
 def violations(document, schema):

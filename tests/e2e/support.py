@@ -1,10 +1,12 @@
 """What end-to-end tests share: a scratch folder, the real programs, git checkouts and servers."""
 
+import contextlib
 import gzip
 import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -39,6 +41,14 @@ def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+
+
+@contextlib.contextmanager
+def refusing_address():
+    """HOST:PORT where nobody listens. The port is held, so that it cannot become somebody else's."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 class Reply:

@@ -7,12 +7,11 @@ import pty
 import re
 import shlex
 import signal
-import socket
 import subprocess
 import urllib.request
 
 from programs import RACY, compile_c
-from support import CLIENT, SHOP, Case, Checkout, shop_log
+from support import CLIENT, SHOP, Case, Checkout, refusing_address, shop_log
 
 LOG = shop_log("base.1")
 
@@ -115,9 +114,8 @@ class Upload(ShopCase):
         shop = self.checkout()
         program = compile_c(shop.root, "racy", RACY)
         commit = shop.commit({".gitignore": "racy\n"})
-        with socket.socket() as closed:
-            closed.bind(("127.0.0.1", 0))
-            url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        with refusing_address() as address:
+            url = f"http://{address}"
             done = shop.racebook("run", "--server", url, "./racy", env={"TSAN_OPTIONS": "symbolize=0"}, expect=69)
         name, *later = shlex.split(done.stderr.splitlines()[-1])
         self.assertEqual([name, *later[:3]], ["racebook", "upload", "--server", url])

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import SERVER, Case
+from support import SERVER, Case, refusing_address
 
 
 class Doctor(Case):
@@ -64,5 +64,6 @@ class Doctor(Case):
             self.assertIn(fault, self.checks(checkout, 1, env={"RACEBOOK_TOKEN": secret})["token"]["detail"])
         checks = self.checks(checkout, 0, env={"RACEBOOK_TOKEN": token("shop", "upload")})
         self.assertEqual(checks["upload"]["status"], "ok")
-        server.stop()
-        self.assertEqual(self.checks(checkout, 1)["server"]["status"], "failed")
+        with refusing_address() as address:
+            checks = self.checks(checkout, 1, env={"RACEBOOK_URL": f"http://{address}"})
+        self.assertEqual(checks["server"]["status"], "failed")

@@ -1,8 +1,5 @@
 """racebook run makes dune run each kind of test again. Plain OCaml calls C that races."""
 
-import shutil
-import unittest
-
 from programs import PRELUDE
 from support import Case
 
@@ -32,7 +29,6 @@ PROJECT = {
 } | {f"test/{kind}.ml": "let () = Shop.race ()\n" for kind in KINDS}
 
 
-@unittest.skipUnless(shutil.which("dune") and shutil.which("ocamlopt"), "needs dune and OCaml")
 class Dune(Case):
     def setUp(self):
         super().setUp()

@@ -8,7 +8,7 @@ import subprocess
 import urllib.request
 
 from recipes import Action, example_checkout
-from support import ROOT, Case, Checkout
+from support import ROOT, Case, Checkout, refusing_address
 
 INSTALLED = (
     "bin/racebook",
@@ -91,7 +91,8 @@ class Installing(Case):
             finally:
                 server.terminate()
         self.assertEqual(server.returncode, 0)
-        self.call(ROOT / "docker/healthcheck", env=env, expect=7)  # curl: nobody listens.
+        with refusing_address() as env["RACEBOOK_LISTEN"]:
+            self.call(ROOT / "docker/healthcheck", env=env, expect=7)  # curl: nobody listens.
 
     def check_service(self, root):
         unit = root / "usr/lib/systemd/system/racebook.service"

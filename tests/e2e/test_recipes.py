@@ -6,7 +6,8 @@ import json
 import re
 import subprocess
 
-from recipes import ACTION, Action, example_checkout, read_yaml
+import schemas
+from recipes import ACTION, Action, example_checkout
 from support import BUILD, ROOT, SERVER, Case
 
 # Counts its runs and keeps its arguments, outside the checkout.
@@ -112,14 +113,14 @@ class GitHubAction(Recipe):
         self.assertEqual([race["accepted"] for race in races], [False])
 
     def test_the_workflow_gives_only_inputs_that_exist(self):
-        steps = read_yaml(ROOT / "examples/ci/github.yml")["jobs"]["races"]["steps"]
+        steps = schemas.load(ROOT / "examples/ci/github.yml")["jobs"]["races"]["steps"]
         given = next(step["with"] for step in steps if re.match(r"OWNER/racebook@", step.get("uses", "")))
         self.assertLessEqual(set(given), set(ACTION["inputs"]))
 
 
 class GitLabRecipe(Recipe):
     def job(self, expect, **variables):
-        job = read_yaml(ROOT / "examples/ci/gitlab.yml")["races"]
+        job = schemas.load(ROOT / "examples/ci/gitlab.yml")["races"]
         self.project.git("clean", "-ffdx")
         env = self.env | job["variables"] | variables | {
             "TEST_COMMAND": "sh test.sh",
