@@ -9,8 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void do_nothing(int number) {
-    (void)number;
+static void do_nothing(UNUSED int number) {
 }
 
 static void prepare_process(void) {

@@ -120,3 +120,11 @@ void array_sort(void *items, size_t count, size_t size,
     if (count > 1)
         qsort(items, count, size, compare);
 }
+
+static int compare_texts(const void *a, const void *b) {
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+void texts_sort(str_vec *texts) {
+    VEC_SORT(texts, compare_texts);
+}

@@ -54,3 +54,5 @@ __attribute__((returns_nonnull)) void *arena_grow(struct arena *arena, const voi
                                                   size_t *capacity, size_t size);
 // qsort, but an empty array may be NULL.
 void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+// Bytewise.
+void texts_sort(str_vec *texts);

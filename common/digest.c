@@ -46,12 +46,7 @@ struct str digest_str(const struct digest *digest) {
 }
 
 bool digest_is_valid(struct str hex) {
-    for (size_t i = 0; i < hex.len; i++) {
-        char c = hex.ptr[i];
-        if ((c < '0' || c > '9') && (c < 'a' || c > 'f'))
-            return false;
-    }
-    return hex.len == DIGEST_HEX_LEN;
+    return hex.len == DIGEST_HEX_LEN && str_is_hex(hex);
 }
 
 bool digest_equal(const struct digest *a, const struct digest *b) {

@@ -62,7 +62,6 @@ static uint64_t body_size(const struct http_call *call) {
 
 static void transfer_move_to(struct transfer *transfer, size_t piece) {
     fd_release(&transfer->fd);
-    transfer->fd = -1;
     transfer->piece = piece;
     transfer->offset = 0;
 }
@@ -131,9 +130,8 @@ static size_t on_receive(char *bytes, size_t size, size_t count, void *context) 
     return transfer->has_failed ? 0 : size * count;
 }
 
-static int on_progress(void *context, curl_off_t receive_total, curl_off_t received,
+static int on_progress(void *context, UNUSED curl_off_t receive_total, UNUSED curl_off_t received,
                        curl_off_t send_total, curl_off_t sent) {
-    (void)receive_total, (void)received;
     const struct http_call *call = context;
     call->progress(call->context, (uint64_t)sent, (uint64_t)send_total);
     return 0;

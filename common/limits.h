@@ -23,6 +23,7 @@ enum {
     BASELINE_MAX_BYTES = 16 << 20,
     ENVELOPE_MAX_BYTES = 2 << 20,
     JSON_MAX_BYTES = 256 << 10,
+    BUILD_ID_MAX_LEN = 128,
     LABEL_MAX_BYTES = 255, // Of a project, suite, branch or commit.
 };
 

@@ -104,6 +104,14 @@ struct str str_after_last(struct str s, char separator) {
     return found ? str_slice(s, (size_t)(found - s.ptr) + 1, s.len) : s;
 }
 
+bool str_is_hex(struct str s) {
+    for (size_t i = 0; i < s.len; i++) {
+        if ((s.ptr[i] < '0' || s.ptr[i] > '9') && (s.ptr[i] < 'a' || s.ptr[i] > 'f'))
+            return false;
+    }
+    return true;
+}
+
 bool str_to_u64(struct str s, unsigned base, uint64_t *value) {
     uint64_t total = 0;
     for (size_t i = 0; i < s.len; i++) {

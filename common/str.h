@@ -40,5 +40,7 @@ bool str_next(struct str *s, char separator, struct str *field);
 // What follows the last `separator`, or all of `s`.
 struct str str_after_last(struct str s, char separator);
 
+// Whether all of `s` is lower-case hex digits.
+bool str_is_hex(struct str s);
 // Reads all of `s` as digits of `base` (10 or 16). False if it is empty, other text or too large.
 bool str_to_u64(struct str s, unsigned base, uint64_t *value);

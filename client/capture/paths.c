@@ -65,14 +65,6 @@ void texts_add_once(struct arena *arena, str_vec *texts, struct str text) {
         VEC_PUSH(arena, texts, arena_copy(arena, text));
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
-void texts_sort(str_vec *texts) {
-    VEC_SORT(texts, compare_texts);
-}
-
 bool path_move(const char *from, const char *to, struct error *err) {
     if (rename(from, to) == 0)
         return true;

@@ -27,4 +27,3 @@ bool listing_is_folder(DIR *listing, const struct dirent *entry);
 bool texts_contain(const str_vec *texts, struct str text);
 // Adds a copy of `text`, unless it is there.
 void texts_add_once(struct arena *arena, str_vec *texts, struct str text);
-void texts_sort(str_vec *texts);

@@ -138,8 +138,9 @@ bool context_read(struct arena *arena, const struct options *options, char *cons
     if (str_equal(context->project, STR(".")) || str_equal(context->project, STR("..")))
         return error_set(err, ERR_INVALID, "a project cannot be called %s; set it with --project",
                          context->project.ptr);
-    return label_check("project", context->project, err) &&
-           label_check("suite", context->suite, err) &&
-           label_check("branch", context->branch, err) &&
-           label_check("commit", context->commit, err) && label_check("base", context->base, err);
+    return label_check_option("project", context->project, err) &&
+           label_check_option("suite", context->suite, err) &&
+           label_check_option("branch", context->branch, err) &&
+           label_check_option("commit", context->commit, err) &&
+           label_check_option("base", context->base, err);
 }

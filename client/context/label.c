@@ -2,28 +2,18 @@
 
 #include "common/buffer.h"
 #include "common/digest.h"
+#include "common/label.h"
 #include "common/limits.h"
-#include "common/text.h"
 
 enum { DIGEST_SHOWN = 12 };
 
-static bool is_label(struct str text) {
-    for (size_t i = 0; i < text.len; i++)
-        if ((unsigned char)text.ptr[i] < ' ' || text.ptr[i] == '\x7f')
-            return false;
-    return text.len <= LABEL_MAX_BYTES && text_is_valid(text);
-}
-
-bool label_check(const char *option, struct str label, struct error *err) {
-    return is_label(label) ||
-           error_set(err, ERR_INVALID,
-                     "the %s must be UTF-8 of at most %d bytes with no control character; set it "
-                     "with --%s",
-                     option, LABEL_MAX_BYTES, option);
+bool label_check_option(const char *option, struct str label, struct error *err) {
+    return label_check("it", label, err) ||
+           error_wrap(err, "set another %s with --%s", option, option);
 }
 
 struct str label_from_name(struct arena *arena, struct str name) {
-    if (is_label(name))
+    if (label_check("it", name, &(struct error){0}))
         return name;
     SCOPED(buffer_release) struct buffer label = {0};
     for (size_t i = 0; i < name.len; i++) {

@@ -38,8 +38,7 @@ static struct str access_of(struct arena *arena, const struct route *route) {
     return route->gate == GATE_SOCKET ? STR("socket") : scopes_text(arena, route->scopes, ",");
 }
 
-bool command_routes(const struct arguments *arguments, struct error *err) {
-    (void)err;
+bool command_routes(const struct arguments *arguments, UNUSED struct error *err) {
     for (const struct route *const *table = route_tables; *table; table++) {
         for (const struct route *route = *table; route->method; route++)
             printf("%-6s %-72s %-13s %" PRIu64 "\n", route->method, route->path,

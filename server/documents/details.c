@@ -95,8 +95,8 @@ static json_t *grouping_document(struct arena *arena, const struct viewed_race *
                    STR(" A stack with none of the project's code has its site in a library."));
     if (one_sided > 0 && str_starts(race->row.kind, STR("data race")))
         buffer_format(&text,
-                      " %" PRId64 " of the reports lost one stack, and belong here by the other.",
-                      one_sided);
+                      " %" PRId64 " of the reports lost one stack, and %s here by the other.",
+                      one_sided, one_sided == 1 ? "belongs" : "belong");
     if (merged_count > 0)
         buffer_format(&text, " %zu other %s merged into it; the history says why.", merged_count,
                       merged_count == 1 ? "race was" : "races were");

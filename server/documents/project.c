@@ -1,5 +1,7 @@
 #include "server/documents/view.h"
 
+#include "server/store/runs.h"
+
 json_t *project_brief_document(struct view *view) {
     json_int_t open = 0, unaccepted = 0, fixed = 0, ignored = 0;
     bucket_vec buckets = browse_buckets(view->db, view->arena, view->project.id);
@@ -13,7 +15,7 @@ json_t *project_brief_document(struct view *view) {
             unaccepted += bucket->is_accepted ? 0 : bucket->race_count;
         }
     }
-    int64_t last_run = browse_last_run(view->db, view->project.id);
+    int64_t last_run = run_last(view->db, view->project.id, STR(""));
     return JSON_OBJECT_OF(
         {"name", json_text(view->project.name)},
         {"url", json_text(arena_format(view->arena, "%.*s/races", STR_ARG(view->page_url)))},

@@ -11,10 +11,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
-
-enum { BUILD_ID_MAX_LEN = 128 };
 
 struct binary_upload {
     struct engine *engine;
@@ -24,16 +21,10 @@ struct binary_upload {
     struct binary binary;
 };
 
-bool build_id_is_valid(struct str text) {
-    for (size_t i = 0; i < text.len; i++)
-        if (!text.ptr[i] || !strchr("0123456789abcdef", text.ptr[i]))
-            return false;
-    return text.len > 0 && text.len % 2 == 0 && text.len <= BUILD_ID_MAX_LEN;
-}
-
 struct binary_upload *binary_upload_begin(struct engine *engine, struct arena *arena,
                                           struct str build_id, struct str name, struct error *err) {
-    if (!build_id_is_valid(build_id)) {
+    if (build_id.len == 0 || build_id.len % 2 != 0 || build_id.len > BUILD_ID_MAX_LEN ||
+        !str_is_hex(build_id)) {
         error_fill(err, ERR_INVALID, "a build id is an even number of lower-case hex digits");
         return NULL;
     }

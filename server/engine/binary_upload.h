@@ -21,6 +21,3 @@ MUST_USE bool binary_upload_finish(struct binary_upload *upload, struct str proj
                                    struct binary_outcome *outcome, struct error *err);
 // Removes the file unless it was kept. Accepts NULL.
 void binary_upload_close(struct binary_upload *upload);
-
-// Lower-case hex of a length that linkers write.
-bool build_id_is_valid(struct str text);

@@ -1,6 +1,6 @@
 #include "server/engine/cautions.h"
 
-#include "server/store/runs.h"
+#include "server/store/sightings.h"
 
 enum { SITE_WARNINGS_MAX = 20 };
 

@@ -2,6 +2,7 @@
 
 #include "common/digest.h"
 #include "common/json_fields.h"
+#include "common/label.h"
 #include "common/limits.h"
 #include "common/text.h"
 
@@ -11,24 +12,12 @@
 enum {
     ENVELOPE_FORMAT = 1,
     TEXT_MAX_BYTES = 8 << 10,
-    BUILD_ID_MAX_LEN = 128,
     ANCESTORS_MAX = 2000,
     ROUNDS_MAX = 100000,
 };
 
 static bool is_absent(const json_t *value) {
     return !value || json_is_null(value);
-}
-
-bool envelope_check_label(const char *name, struct str label, struct error *err) {
-    if (label.len > LABEL_MAX_BYTES)
-        return error_set(err, ERR_INVALID, "%s is over the limit of %d bytes", name,
-                         LABEL_MAX_BYTES);
-    for (size_t i = 0; i < label.len; i++) {
-        if ((unsigned char)label.ptr[i] < ' ' || label.ptr[i] == '\177')
-            return error_set(err, ERR_INVALID, "%s holds a control character", name);
-    }
-    return true;
 }
 
 static bool read_text(struct arena *arena, const json_t *value, const char *name, struct str *text,
@@ -41,7 +30,7 @@ static bool read_text(struct arena *arena, const json_t *value, const char *name
 
 static bool read_label(struct arena *arena, const json_t *value, const char *name,
                        struct str *label, struct error *err) {
-    return read_text(arena, value, name, label, err) && envelope_check_label(name, *label, err);
+    return read_text(arena, value, name, label, err) && label_check(name, *label, err);
 }
 
 // What only informs a person is cut to size: it is no reason to lose a run.
@@ -172,8 +161,7 @@ static bool read_module(struct arena *arena, const json_t *object, struct loaded
                      err) ||
         !read_text(arena, json_object_get(object, "build_id"), "build_id", &module->build_id, err))
         return false;
-    if (module->build_id.len > BUILD_ID_MAX_LEN ||
-        strspn(module->build_id.ptr, "0123456789abcdef") != module->build_id.len)
+    if (module->build_id.len > BUILD_ID_MAX_LEN || !str_is_hex(module->build_id))
         return error_set(err, ERR_INVALID, "build_id must be up to %d hex digits in lower case",
                          BUILD_ID_MAX_LEN);
     return true;

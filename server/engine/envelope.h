@@ -47,8 +47,6 @@ json_t *programs_to_json(const program_vec *programs);
 MUST_USE bool programs_read(struct arena *arena, const json_t *array, program_vec *programs,
                             struct error *err);
 
-// The checks that envelope_read makes of a suite, branch or commit, and of a number. An absent
-// number leaves `*number` as it is.
-MUST_USE bool envelope_check_label(const char *name, struct str label, struct error *err);
+// The check that envelope_read makes of a number. An absent one leaves `*number` as it is.
 MUST_USE bool envelope_read_number(const json_t *object, const char *name, int64_t max,
                                    int64_t *number, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "server/store/ancestry.h"
 #include "server/store/project_rules.h"
+#include "server/store/projects.h"
 #include "server/store/races.h"
 
 static enum containment contains(const struct trial *trial, struct str commit,

@@ -65,7 +65,7 @@ static bool ask_build(const struct attempt *attempt, const struct build *build,
         return true;
     }
     struct error failure = *err;
-    lookup->outcome = LOOKUP_UNREADABLE;
+    lookup->outcome = failure.kind == ERR_SYSTEM ? LOOKUP_NO_WORKER : LOOKUP_UNREADABLE;
     lookup->reason = arena_copy(arena, str_from(failure.text));
     // ERR_BUSY: the server is stopping, and the client will try again.
     if (failure.kind == ERR_BUSY || !record_failure(attempt, build, &failure, err))

@@ -11,6 +11,7 @@ struct lookup {
         LOOKUP_NO_CODE,    // Only a debug file of that name, which cannot be shown to fit.
         LOOKUP_MISFIT,     // The binaries of that name are other builds.
         LOOKUP_UNREADABLE, // `reason` says why.
+        LOOKUP_NO_WORKER,  // The server is at fault, and `reason` says how.
         LOOKUP_ANSWERED,
     } outcome;
     struct binary binary; // The most detailed file of the build that was tried last.

@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "server/engine/sampler.h"
 #include "server/store/project_rules.h"
+#include "server/store/sightings.h"
 
 enum { SAMPLE_KEY_LEN = 16 };
 

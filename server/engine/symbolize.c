@@ -123,6 +123,11 @@ static struct str explain(struct arena *arena, const struct module *module,
                             "The stored %.*s cannot be used: %.*s. Upload it again with `racebook "
                             "symbols`.",
                             STR_ARG(name), STR_ARG(lookup->reason));
+    if (lookup->outcome == LOOKUP_NO_WORKER)
+        return arena_format(arena,
+                            "The server could not read %.*s: %.*s. Once that is mended, run "
+                            "`racebook-server regroup`.",
+                            STR_ARG(name), STR_ARG(lookup->reason));
     if (lookup->outcome == LOOKUP_MISFIT)
         advice =
             "does not match the stored binary of that name, which was not used. Send the "

@@ -2,6 +2,7 @@
 
 #include "server/engine/analysis.h"
 #include "server/store/project_rules.h"
+#include "server/store/projects.h"
 #include "server/store/races.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"

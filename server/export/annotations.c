@@ -23,8 +23,8 @@ static void add_escaped(struct buffer *out, struct str text, bool is_property) {
     }
 }
 
-static void add_command(struct buffer *out, const char *level, struct str title, struct place place,
-                        struct str message) {
+static void add_command(struct buffer *out, const char *level, struct str title,
+                        struct shown_place place, struct str message) {
     buffer_format(out, "::%s title=", level);
     add_escaped(out, title, true);
     if (place.is_in_checkout) {
@@ -48,10 +48,10 @@ static void add_race(struct buffer *out, const json_t *race, size_t *spare) {
     buffer_format(&message, "%.*s\n%.*s", STR_ARG(json_get_str(race, "why")),
                   STR_ARG(shared_url(race)));
     struct str title = race_headline(&arena, race), text = str_trim(buffer_str(&message));
-    struct place first = race_place(race);
+    struct shown_place first = race_place(race);
     add_command(out, "error", title, first, text);
     json_array_foreach (race_accesses(race), i, access) {
-        struct place other = access_place(access);
+        struct shown_place other = access_place(access);
         bool is_marked = other.line == first.line && str_equal(other.file, first.file);
         if (*spare > 0 && other.is_in_checkout && !is_marked) {
             add_command(out, "error", title, other, text);

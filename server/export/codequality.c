@@ -2,7 +2,7 @@
 #include "server/export/wording.h"
 
 static void add_entry(struct buffer *out, struct str description, struct str check,
-                      struct str fingerprint, const char *severity, struct place place) {
+                      struct str fingerprint, const char *severity, struct shown_place place) {
     SCOPED(json_release)
     json_t *entry = JSON_OBJECT_OF(
         {"description", json_text(description)}, {"check_name", json_text(check)},

@@ -44,7 +44,7 @@ static json_t *array_of(json_t *item) {
     return json_pack("[o]", item);
 }
 
-static json_t *location_of(struct place place) {
+static json_t *location_of(struct shown_place place) {
     SCOPED(buffer_release) struct buffer uri = {0};
     for (struct str part; str_next(&place.file, '/', &part);) {
         if (uri.len > 0)
@@ -78,7 +78,7 @@ static json_t *flow_of(struct arena *arena, const json_t *access) {
                           {"threadFlows", array_of(thread)});
 }
 
-static json_t *result_create(struct str rule, const char *level, struct place place,
+static json_t *result_create(struct str rule, const char *level, struct shown_place place,
                              struct str fingerprint) {
     return JSON_OBJECT_OF({"ruleId", json_text(rule)}, {"level", json_string(level)},
                           {"locations", array_of(location_of(place))},

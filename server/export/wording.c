@@ -116,23 +116,23 @@ struct str race_rule_id(struct arena *arena, const json_t *race) {
 }
 
 // Of a site, a frame or a piece of source.
-static struct place place_of(const json_t *document, bool is_own) {
+static struct shown_place place_of(const json_t *document, bool is_own) {
     struct str given = json_get_str(document, "file"), file = given;
     while (str_eat(&file, STR("./")))
         given = file;
     while (str_eat(&file, STR("/")) || str_eat(&file, STR("../")) || str_eat(&file, STR("./")))
         continue;
     int64_t line = json_get_int(document, "line");
-    return (struct place){file.len > 0 ? file : NO_FILE, line > 0 ? line : 1,
-                          is_own && file.len > 0 && file.len == given.len};
+    return (struct shown_place){file.len > 0 ? file : NO_FILE, line > 0 ? line : 1,
+                                is_own && file.len > 0 && file.len == given.len};
 }
 
-struct place race_place(const json_t *race) {
-    struct place best = NO_PLACE;
+struct shown_place race_place(const json_t *race) {
+    struct shown_place best = NO_PLACE;
     size_t i;
     const json_t *site;
     json_array_foreach (json_object_get(race, "sites"), i, site) {
-        struct place place = place_of(site, json_get_str(site, "library").len == 0);
+        struct shown_place place = place_of(site, json_get_str(site, "library").len == 0);
         bool decided =
             race_fails(race) && str_equal(json_get_str(site, "id"), json_get_str(race, "site"));
         if (i == 0 || (place.is_in_checkout && (decided || !best.is_in_checkout)))
@@ -149,11 +149,11 @@ static const json_t *site_frame(const json_t *access) {
     return json_array_get(json_object_get(access, "frames"), (size_t)json_get_int(access, "site"));
 }
 
-struct place frame_place(const json_t *frame) {
+struct shown_place frame_place(const json_t *frame) {
     return place_of(frame, field_is(frame, "owner", "project"));
 }
 
-struct place access_place(const json_t *access) {
+struct shown_place access_place(const json_t *access) {
     const json_t *source = json_object_get(access, "source");
     return json_is_object(source) ? place_of(source, true) : frame_place(site_frame(access));
 }

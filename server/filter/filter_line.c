@@ -174,7 +174,7 @@ static void write_frame(struct arena *arena, const struct filter_line *line,
     }
 }
 
-static void write_position(const struct place *place, bool is_absolute, struct buffer *out) {
+static void write_position(const struct code_place *place, bool is_absolute, struct buffer *out) {
     buffer_add_char(out, ' ');
     if (is_absolute && place->directory.len > 0)
         buffer_format(out, "%.*s/", STR_ARG(place->directory));
@@ -188,10 +188,10 @@ static void write_position(const struct place *place, bool is_absolute, struct b
 // by its first line, so that all of its samples add up.
 static void write_sample(struct arena *arena, const struct filter_line *line, struct buffer *out) {
     const struct answer *answer = line->answer;
-    const struct place unknown = {.symbol = line->frame.symbol};
-    const struct place *place = answer && answer->places.count > 0
-                                    ? &answer->places.items[answer->places.count - 1]
-                                    : &unknown;
+    const struct code_place unknown = {.symbol = line->frame.symbol};
+    const struct code_place *place = answer && answer->places.count > 0
+                                         ? &answer->places.items[answer->places.count - 1]
+                                         : &unknown;
     struct str name = readable(arena, place->symbol, place->file, answer ? answer->first_line : 0);
     if (str_equal(name, place->symbol)) {
         buffer_add(out, str_slice(line->text, 0, line->text.len - line->after.len));
@@ -208,11 +208,11 @@ static void write_sample(struct arena *arena, const struct filter_line *line, st
 }
 
 static void write_address(struct arena *arena, const struct filter_line *line, struct buffer *out) {
-    const struct place unknown = {0};
+    const struct code_place unknown = {0};
     size_t count = line->answer->places.count;
     size_t i = 0;
     do {
-        const struct place *place = count > 0 ? &line->answer->places.items[i] : &unknown;
+        const struct code_place *place = count > 0 ? &line->answer->places.items[i] : &unknown;
         struct str name = i + 1 == count && line->answer->full_name.len > 0
                               ? line->answer->full_name
                               : readable(arena, place->symbol, place->file, place->line);

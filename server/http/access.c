@@ -112,7 +112,7 @@ static bool find_actor(struct exchange *exchange, struct error *err) {
     const struct token *token = &exchange->caller.token;
     struct str claimed = request_header(request, "Racebook-Actor");
     request->actor = token->id ? token->name : claimed.len > 0 ? claimed : STR("local");
-    return label_check(request->actor, "Racebook-Actor", err);
+    return name_check("Racebook-Actor", request->actor, err);
 }
 
 bool access_admit(struct exchange *exchange, struct error *err) {

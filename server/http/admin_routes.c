@@ -40,8 +40,8 @@ static bool tokens_post(struct request *request, struct error *err) {
     struct str project = json_get_str(request->json, "project");
     struct str name = json_get_str(request->json, "name");
     unsigned scopes = 0;
-    if (!label_check(project, "a project's name", err) ||
-        (name.len > 0 && !label_check(name, "a token's name", err)) ||
+    if (!name_check("a project's name", project, err) ||
+        (name.len > 0 && !name_check("a token's name", name, err)) ||
         !scopes_parse(json_get_str(request->json, "scope"), &scopes, err))
         return false;
     if (!scopes)

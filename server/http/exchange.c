@@ -139,9 +139,8 @@ static struct exchange *exchange_create(struct listener *listener, struct MHD_Co
 // This runs once for the head, once for each piece of the body and once at its end. A reply can be
 // queued only on the first call, which closes the connection, or on the last.
 enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, const char *target,
-                                 const char *method, const char *version, const char *bytes,
+                                 const char *method, UNUSED const char *version, const char *bytes,
                                  size_t *size, void **state) {
-    (void)version;
     struct exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = exchange_create(context, mhd, method, target);
@@ -172,10 +171,9 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, cons
     return MHD_YES;
 }
 
-void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
-                       enum MHD_RequestTerminationCode code) {
+void exchange_complete(void *context, UNUSED struct MHD_Connection *mhd, void **state,
+                       UNUSED enum MHD_RequestTerminationCode code) {
     // The code also tells of a failure when a client hangs up right after a whole reply.
-    (void)mhd, (void)code;
     struct listener *listener = context;
     struct exchange *exchange = *state;
     if (!exchange)

@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "server/documents/documents.h"
 #include "server/store/browse_runs.h"
+#include "server/store/runs.h"
 
 enum { QUOTED_MAX_BYTES = 64 };
 
@@ -15,9 +16,9 @@ bool run_named(const struct request *request, struct db *db, struct str id, int6
     uint64_t number = 0;
     *run = 0;
     if (str_equal(id, STR("latest")))
-        *run = browse_last_run(db, request->project);
+        *run = run_last(db, request->project, STR(""));
     else if (str_to_u64(id, 10, &number) && number <= INT64_MAX)
-        *run = browse_run_by_number(db, request->project, (int64_t)number);
+        *run = run_by_number(db, request->project, (int64_t)number);
     if (!db_check(db, err))
         return false;
     return *run != 0 || error_set(err, ERR_NOT_FOUND, "the project has no run \"%.*s\"",

@@ -60,8 +60,7 @@ bool reply_file(struct request *request, const char *type, int fd, uint64_t size
     return reply_with(request, type, MHD_create_response_from_fd64(size, fd));
 }
 
-static ssize_t read_stream(void *context, uint64_t position, char *bytes, size_t room) {
-    (void)position;
+static ssize_t read_stream(void *context, UNUSED uint64_t position, char *bytes, size_t room) {
     struct exchange *exchange = context;
     size_t len = 0;
     exchange->has_failed =

@@ -1,5 +1,6 @@
 #include "server/http/router.h"
 
+#include "common/label.h"
 #include "common/limits.h"
 #include "common/text.h"
 #include "server/http/routes.h"
@@ -13,17 +14,15 @@ struct parameter {
 
 typedef VEC(struct parameter) parameter_vec;
 
-bool label_check(struct str label, const char *what, struct error *err) {
-    if (label.len == 0 || label.len > LABEL_MAX_BYTES)
-        return error_set(err, ERR_INVALID, "%s must have 1 to %d bytes", what, LABEL_MAX_BYTES);
-    bool is_plain = text_is_valid(label);
-    for (size_t i = 0; is_plain && i < label.len; i++) {
-        unsigned char c = (unsigned char)label.ptr[i];
-        // UTF-8 writes the second range of control characters as C2 80 to C2 9F.
-        is_plain = c >= ' ' && c != 0x7f && !(c == 0xc2 && (unsigned char)label.ptr[i + 1] < 0xa0);
+bool name_check(const char *what, struct str name, struct error *err) {
+    if (name.len == 0)
+        return error_set(err, ERR_INVALID, "%s is empty", what);
+    // UTF-8 writes the second range of control characters as C2 80 to C2 9F.
+    for (size_t i = 1; i < name.len; i++) {
+        if (name.ptr[i - 1] == '\xc2' && (unsigned char)name.ptr[i] < 0xa0)
+            return error_set(err, ERR_INVALID, "%s holds a control character", what);
     }
-    return is_plain ||
-           error_set(err, ERR_INVALID, "%s must be UTF-8 without control characters", what);
+    return label_check(what, name, err);
 }
 
 static bool path_matches(struct arena *arena, struct str pattern, struct str path,
@@ -68,9 +67,8 @@ struct query_reader {
     bool ok;
 };
 
-static enum MHD_Result read_argument(void *context, enum MHD_ValueKind kind, const char *name,
-                                     const char *value) {
-    (void)kind;
+static enum MHD_Result read_argument(void *context, UNUSED enum MHD_ValueKind kind,
+                                     const char *name, const char *value) {
     struct query_reader *reader = context;
     struct exchange *exchange = reader->exchange;
     struct parameter parameter = {.encoded = str_from(value)};
@@ -89,7 +87,7 @@ static bool read_parameters(struct exchange *exchange, const parameter_vec *para
             return false;
     }
     struct str project = request_path(&exchange->request, "project");
-    if (project.len > 0 && !label_check(project, "a project's name", err))
+    if (project.len > 0 && !name_check("a project's name", project, err))
         return false;
     exchange->request.project_name = project;
     struct query_reader reader = {exchange, err, true};

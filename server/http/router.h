@@ -5,5 +5,6 @@
 
 // Fills the exchange's route, path, query and project name.
 MUST_USE bool router_find(struct exchange *exchange, struct error *err);
-// A project's, a token's or a person's name: 1 to 255 bytes of UTF-8 without control characters.
-MUST_USE bool label_check(struct str label, const char *what, struct error *err);
+// A project's, a token's or a person's name: a label that is not empty, and has no control
+// character beyond ASCII either.
+MUST_USE bool name_check(const char *what, struct str name, struct error *err);

@@ -29,8 +29,7 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **stat
 }
 
 // The library's own decoding would turn %2F into a slash and cut a path at %00.
-static size_t leave_encoded(void *context, struct MHD_Connection *mhd, char *text) {
-    (void)context, (void)mhd;
+static size_t leave_encoded(UNUSED void *context, UNUSED struct MHD_Connection *mhd, char *text) {
     return strlen(text);
 }
 

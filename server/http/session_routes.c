@@ -29,8 +29,7 @@ static bool reply_with_cookie(struct request *request, const char *value, int li
     return true;
 }
 
-static bool session_get(struct request *request, struct error *err) {
-    (void)err;
+static bool session_get(struct request *request, UNUSED struct error *err) {
     return reply_session(request);
 }
 

@@ -51,21 +51,18 @@ static bool resolve(const struct request *request, struct triage *triage, struct
     return true;
 }
 
-static bool reopen(const struct request *request, struct triage *triage, struct error *err) {
-    (void)request;
+static bool reopen(UNUSED const struct request *request, struct triage *triage, struct error *err) {
     return triage_reopen(triage, err);
 }
 
-static bool note(const struct request *request, struct triage *triage, struct error *err) {
-    (void)request;
+static bool note(UNUSED const struct request *request, struct triage *triage, struct error *err) {
     if (triage->note.len == 0)
         return error_set(err, ERR_INVALID, "the note is empty");
     triage_note(triage);
     return true;
 }
 
-static bool merge(const struct request *request, struct triage *triage, struct error *err) {
-    (void)request;
+static bool merge(UNUSED const struct request *request, struct triage *triage, struct error *err) {
     return triage_merge(triage, err);
 }
 

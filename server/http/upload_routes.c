@@ -1,5 +1,6 @@
 // The two ways in which a run arrives: one request with a log, or a conversation about a bundle.
 #include "common/json_fields.h"
+#include "common/label.h"
 #include "common/limits.h"
 #include "server/documents/documents.h"
 #include "server/engine/bundle.h"
@@ -31,7 +32,7 @@ static bool read_labels(const struct request *request, struct envelope *envelope
                   {"base", &envelope->base}};
     for (size_t i = 0; i < COUNT(fields); i++) {
         *fields[i].label = request_query(request, fields[i].name);
-        if (!envelope_check_label(fields[i].name, *fields[i].label, err))
+        if (!label_check(fields[i].name, *fields[i].label, err))
             return false;
     }
     return true;

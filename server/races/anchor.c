@@ -100,7 +100,7 @@ static void add_twin(struct twins *twins, uint32_t first) {
     char entry[sizeof(mark.text) + 1] = "=";
     memcpy(entry + 1, mark.text, sizeof(mark.text));
     struct str text = str_from(strcmp(mark.text, twins->own_mark.text) == 0 ? entry : entry + 1);
-    if (words_hold(buffer_str(&twins->marks), text))
+    if (words_have_in(buffer_str(&twins->marks), text))
         return;
     if (twins->count++ > 0)
         buffer_add_char(&twins->marks, ' ');

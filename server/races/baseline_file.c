@@ -125,10 +125,6 @@ static void add_site_line(struct arena *arena, str_vec *lines, const struct site
     add_line(arena, lines, "site", fields, COUNT(fields));
 }
 
-static int compare_lines(const void *a, const void *b) {
-    return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
 void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
     SCOPED(arena_release) struct arena arena = {0};
     str_vec lines = {0};
@@ -147,7 +143,7 @@ void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
         const struct str fields[] = {source->path, source->hash};
         add_line(&arena, &lines, "source", fields, COUNT(fields));
     }
-    VEC_SORT(&lines, compare_lines);
+    texts_sort(&lines);
     buffer_add(out, STR(HEADING "\n" FORMAT "\n"));
     VEC_EACH (line, &lines) {
         buffer_add(out, *line);

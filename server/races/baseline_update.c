@@ -38,10 +38,6 @@ static struct str numbered(struct updater *updater, struct str key) {
     return arena_format(updater->arena, "%zu %.*s", ++*(size_t *)entry->value, STR_ARG(key));
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return str_compare(*(const struct str *)a, *(const struct str *)b);
-}
-
 // A deadlock's site is the same as another only if the whole set is.
 static struct str site_key(struct updater *updater, const struct site *site) {
     SCOPED(buffer_release) struct buffer key = {0};
@@ -50,7 +46,7 @@ static struct str site_key(struct updater *updater, const struct site *site) {
         str_vec members = {0};
         VEC_EACH (member, &site->pairs.items[0]->sites)
             VEC_PUSH(updater->arena, &members, place_text(updater->arena, *member));
-        VEC_SORT(&members, compare_texts);
+        texts_sort(&members);
         VEC_EACH (member, &members)
             buffer_format(&key, "\n%.*s", STR_ARG(*member));
     }

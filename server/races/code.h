@@ -20,7 +20,7 @@ struct code {
 
 // NULL if the file's text is not at hand. Accepts a NULL file.
 struct source *code_source(struct code *code, const struct tree_file *file);
-// The same question without reading the text.
+// Whether the text is at hand, without reading it. The file is not NULL.
 bool code_has_source(struct code *code, const struct tree_file *file);
 // The tree of an earlier run, or NULL. Accepts 0.
 const struct tree *code_tree(struct code *code, int64_t id);

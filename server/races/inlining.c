@@ -16,7 +16,7 @@ static struct site *match_tail_call(struct book *book, const struct source *sour
     const struct spot *spot = &place->spot;
     if (spot->inlined_into.len > 0) {
         VEC_EACH (site, book_find(book, BY_FUNCTION, function_short(spot->inlined_into))) {
-            if (is_free_for(*site, place) && words_hold((*site)->anchor.tokens, place->bare))
+            if (is_free_for(*site, place) && words_have_in((*site)->anchor.tokens, place->bare))
                 return *site;
         }
         return NULL;

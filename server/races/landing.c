@@ -101,7 +101,7 @@ static bool may_have_left(const struct search *search, const struct landing *lan
         telling_tokens(&search->line) >= TELLING_MIN_TOKENS)
         return true;
     bool was_neighbour =
-        words_hold(search->anchor->before, name) || words_hold(search->anchor->after, name);
+        words_have_in(search->anchor->before, name) || words_have_in(search->anchor->after, name);
     return !search->has_own_definition && !was_neighbour &&
            has_context(search, landing, CONTEXT_MIN);
 }

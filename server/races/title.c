@@ -10,8 +10,12 @@ enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 }
 
 static struct str site_name(struct arena *arena, const struct site *site) {
     const struct spot *spot = &site->spot;
-    return text_cut(name_with_place(arena, spot->function, spot->path, spot->line),
-                    TITLE_NAME_MAX_BYTES);
+    struct str name = name_with_place(arena, spot->function, spot->path, spot->line);
+    // All of C++'s lambdas have this name.
+    if (str_equal(name, STR("operator()")) && spot->line > 0)
+        name = arena_format(arena, "operator() at %.*s:%u",
+                            STR_ARG(str_after_last(spot->path, '/')), spot->line);
+    return text_cut(name, TITLE_NAME_MAX_BYTES);
 }
 
 // The different names of the race's sites, oldest first.

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool words_hold(struct str list, struct str word) {
+bool words_have_in(struct str list, struct str word) {
     for (size_t at = 0; word.len > 0 && at + word.len <= list.len; at++) {
         const char *found = memchr(list.ptr + at, word.ptr[0], list.len - word.len - at + 1);
         if (!found)
@@ -17,7 +17,7 @@ bool words_hold(struct str list, struct str word) {
 }
 
 bool words_have(const char *list, struct str word) {
-    return words_hold(str_from(list), word);
+    return words_have_in(str_from(list), word);
 }
 
 static bool any_word(const char *list, struct str text, bool (*fits)(struct str, struct str)) {

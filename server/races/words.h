@@ -4,8 +4,9 @@
 #include "common/str.h"
 
 // Whether `word` is in the list.
-bool words_hold(struct str list, struct str word);
 bool words_have(const char *list, struct str word);
+// The same for a list that is a slice.
+bool words_have_in(struct str list, struct str word);
 // Whether one of the words starts `text`.
 bool words_start(const char *list, struct str text);
 // Whether one of the words stands anywhere in `text`.

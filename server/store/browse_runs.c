@@ -47,22 +47,12 @@ struct str browse_run_column(struct db *db, struct arena *arena, int64_t run,
         [RUN_MODULES] = "SELECT modules FROM run WHERE id = ?1",
         [RUN_REPORTS] = "SELECT reports FROM run WHERE id = ?1",
     };
-    SCOPED(query_release) struct query q = db_query(db, queries[column], SQL_INT(run));
-    return query_next(&q) ? query_str(&q, 0, arena) : STR("[]");
+    struct str text = query_first_str(db_query(db, queries[column], SQL_INT(run)), arena);
+    return text.len > 0 ? text : STR("[]");
 }
 
 bool browse_run_has_log(struct db *db, int64_t run) {
     return db_run(db, "SELECT 1 FROM log WHERE run = ?1", SQL_INT(run));
-}
-
-int64_t browse_run_by_number(struct db *db, int64_t project, int64_t number) {
-    return db_run(db, "SELECT id FROM run WHERE project = ?1 AND number = ?2", SQL_INT(project),
-                  SQL_INT(number));
-}
-
-int64_t browse_last_run(struct db *db, int64_t project) {
-    return db_run(db, "SELECT id FROM run WHERE project = ?1 ORDER BY number DESC LIMIT 1",
-                  SQL_INT(project));
 }
 
 int64_t browse_run_of_tree(struct db *db, int64_t tree) {

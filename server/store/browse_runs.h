@@ -36,10 +36,7 @@ struct shown_run browse_run(struct db *db, struct arena *arena, int64_t run);
 struct str browse_run_column(struct db *db, struct arena *arena, int64_t run,
                              enum run_column column);
 bool browse_run_has_log(struct db *db, int64_t run);
-// These three give the row, or 0.
-int64_t browse_run_by_number(struct db *db, int64_t project, int64_t number);
-int64_t browse_last_run(struct db *db, int64_t project);
-// The last run of a commit whose files are exactly `tree`.
+// The last run of a commit whose files are exactly `tree`, or 0.
 int64_t browse_run_of_tree(struct db *db, int64_t tree);
 
 // Rows, the newest first.

@@ -15,3 +15,9 @@ str_vec query_strs(struct query query, struct arena *arena) {
     query_release(&query);
     return texts;
 }
+
+struct str query_first_str(struct query query, struct arena *arena) {
+    struct str text = query_next(&query) ? query_str(&query, 0, arena) : STR("");
+    query_release(&query);
+    return text;
+}

@@ -179,51 +179,15 @@ int64_t baseline_tip(struct db *db, int64_t project, struct str base) {
 }
 
 struct str run_commit(struct db *db, struct arena *arena, int64_t run) {
-    SCOPED(query_release)
-    struct query q = db_query(db, "SELECT revision FROM run WHERE id = ?1", SQL_INT(run));
-    return query_next(&q) ? query_str(&q, 0, arena) : STR("");
+    return query_first_str(db_query(db, "SELECT revision FROM run WHERE id = ?1", SQL_INT(run)),
+                           arena);
 }
 
 int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base) {
-    // A tree's id grows with time, so the larger of the two is the later code.
+    // The larger id is the code that came later, unless a revert has brought old code back.
     return db_run(db,
                   "SELECT max(ifnull((SELECT tree FROM run WHERE project = ?1 AND branch = ?2"
                   "  AND is_baseline AND verdict = 'pass' ORDER BY number DESC LIMIT 1), 0),"
                   " ifnull((SELECT accepted_tree FROM project WHERE id = ?1), 0))",
                   SQL_INT(project), SQL_TEXT(base));
-}
-
-struct str project_base(struct db *db, struct arena *arena, int64_t project) {
-    SCOPED(query_release)
-    struct query q = db_query(db, "SELECT base FROM project WHERE id = ?1", SQL_INT(project));
-    return query_next(&q) ? query_str(&q, 0, arena) : STR("");
-}
-
-void project_note(struct db *db, int64_t project, struct str base, struct str repository_url) {
-    db_run(db, "UPDATE project SET base = ?2 WHERE id = ?1 AND base = '' AND ?2 != ''",
-           SQL_INT(project), SQL_TEXT(base));
-    db_run(
-        db,
-        "UPDATE project SET repository_url = ?2 WHERE id = ?1 AND ?2 NOT IN ('', repository_url)",
-        SQL_INT(project), SQL_TEXT(repository_url));
-}
-
-void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
-    db_queue(db, "INSERT OR IGNORE INTO race_file SELECT c1, c2, c3 FROM queue", SQL_INT(race),
-             SQL_INT(project), SQL_TEXT(path));
-}
-
-void race_note_program(struct db *db, int64_t race, struct str program) {
-    db_queue(db, "INSERT OR IGNORE INTO race_program SELECT c1, c2 FROM queue", SQL_INT(race),
-             SQL_TEXT(program));
-}
-
-void site_note_caller(struct db *db, int64_t site, struct str caller) {
-    db_queue(db, "INSERT OR IGNORE INTO site_caller SELECT c1, c2 FROM queue", SQL_INT(site),
-             SQL_TEXT(caller));
-}
-
-bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {
-    return db_run(db, "SELECT NOT max(function = ?2) FROM site_caller WHERE site = ?1",
-                  SQL_INT(site), SQL_TEXT(caller));
 }

@@ -61,7 +61,7 @@ struct stored_run run_load(struct db *db, struct arena *arena, int64_t run);
 // The run and those that repeat it.
 id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run);
 
-// The tree of the last baseline run of `base` at this commit, or 0.
+// The tree of a baseline run of `base` at this commit, or 0.
 int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit);
 // The run at the tip of the branch, or 0.
 int64_t baseline_tip(struct db *db, int64_t project, struct str base);
@@ -71,14 +71,3 @@ bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct
 struct str run_commit(struct db *db, struct arena *arena, int64_t run);
 // The code at which the branch last passed or a race was last accepted, or 0.
 int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base);
-
-// The default for runs that name no base; empty if the project has had no baseline run.
-struct str project_base(struct db *db, struct arena *arena, int64_t project);
-// Empty texts change nothing, and the base is set only once.
-void project_note(struct db *db, int64_t project, struct str base, struct str repository_url);
-
-void race_note_file(struct db *db, int64_t project, int64_t race, struct str path);
-void race_note_program(struct db *db, int64_t race, struct str program);
-void site_note_caller(struct db *db, int64_t site, struct str caller);
-// Whether the site has callers, and this is not one of them.
-bool site_lacks_caller(struct db *db, int64_t site, struct str caller);

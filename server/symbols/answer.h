@@ -34,7 +34,7 @@ struct question {
 };
 
 // Texts are empty, and numbers 0, where the binary does not say.
-struct place {
+struct code_place {
     struct str symbol;    // As TSan prints it: C++ demangled, OCaml mangled.
     struct str file;      // As TSan prints it with that compiler.
     struct str directory; // What a relative `file` is below.
@@ -42,7 +42,8 @@ struct place {
 };
 
 struct answer {
-    VEC(struct place) places; // Innermost first: all but the last are inlined. Empty if unknown.
+    VEC(struct code_place)
+    places; // Innermost first: all but the last are inlined. Empty if unknown.
     // The last place's whole C++ name, where gcc's debug information has only an identifier.
     struct str full_name;
     uint32_t first_line; // Where an OCaml function begins, if the question named it.

@@ -86,11 +86,11 @@ static void read_unit(struct debug_info *info, struct unit *unit) {
 }
 
 // clang's symbolizer makes a path absolute, and gcc's leaves it as the line table has it.
-static struct place place_at(struct debug_info *info, const struct unit *unit, const char *path,
-                             uint32_t line, uint32_t column) {
-    struct place place = {.file = str_from(path), .line = line, .column = column};
+static struct code_place place_at(struct debug_info *info, const struct unit *unit,
+                                  const char *path, uint32_t line, uint32_t column) {
+    struct code_place place = {.file = str_from(path), .line = line, .column = column};
     if (!path)
-        return (struct place){0};
+        return (struct code_place){0};
     if (unit && path[0] != '/' && unit->directory.len > 0) {
         // libdw has joined the two already where the table names the unit's own folder.
         bool is_joined =
@@ -104,18 +104,19 @@ static struct place place_at(struct debug_info *info, const struct unit *unit, c
     return place;
 }
 
-static struct place line_place(struct debug_info *info, const struct unit *unit, Dwarf_Line *row) {
+static struct code_place line_place(struct debug_info *info, const struct unit *unit,
+                                    Dwarf_Line *row) {
     int line = 0;
     int column = 0;
     if (dwarf_lineno(row, &line) != 0 || dwarf_linecol(row, &column) != 0)
-        return (struct place){0};
+        return (struct code_place){0};
     return place_at(info, unit, dwarf_linesrc(row, NULL, NULL), (uint32_t)line, (uint32_t)column);
 }
 
-static struct place call_place(struct debug_info *info, struct unit *unit, Dwarf_Die *call) {
+static struct code_place call_place(struct debug_info *info, struct unit *unit, Dwarf_Die *call) {
     Dwarf_Files *files = NULL;
     if (dwarf_getsrcfiles(&unit->die, &files, NULL) != 0 || !dwarf_hasattr(call, DW_AT_call_file))
-        return (struct place){0};
+        return (struct code_place){0};
     const char *path = dwarf_filesrc(files, die_number(call, DW_AT_call_file), NULL, NULL);
     return place_at(info, unit, path, die_number(call, DW_AT_call_line),
                     die_number(call, DW_AT_call_column));
@@ -164,7 +165,7 @@ static void resolve_in_unit(struct debug_info *info, struct unit *unit, uint64_t
                             struct answer *answer) {
     if (!unit->is_read)
         read_unit(info, unit);
-    struct place place = line_place(info, unit, dwarf_getsrc_die(&unit->die, address));
+    struct code_place place = line_place(info, unit, dwarf_getsrc_die(&unit->die, address));
     struct scope *scope = scopes_find(info->arena, &unit->functions, info->code, address);
     for (; scope && scope->caller; scope = scope->caller) {
         place.symbol = scope_name(info->arena, scope);

@@ -26,12 +26,12 @@ bool frame_needs_binary(const struct frame *frame) {
 bool frame_gains(const struct frame *frame, const struct answer *answer) {
     if (!frame_needs_binary(frame) || answer->places.count == 0)
         return false;
-    const struct place *place = &answer->places.items[0];
+    const struct code_place *place = &answer->places.items[0];
     return (frame->symbol.len == 0 && place->symbol.len > 0) ||
            (frame->file.len == 0 && place->file.len > 0);
 }
 
-struct frame frame_at(const struct frame *frame, const struct place *place) {
+struct frame frame_at(const struct frame *frame, const struct code_place *place) {
     struct frame result = *frame;
     if (place->symbol.len > 0)
         result.symbol = place->symbol;

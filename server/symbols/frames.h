@@ -11,7 +11,7 @@ bool frame_needs_binary(const struct frame *frame);
 // The answer says something that the frame does not.
 bool frame_gains(const struct frame *frame, const struct answer *answer);
 // The frame as TSan would have printed it at that place.
-struct frame frame_at(const struct frame *frame, const struct place *place);
+struct frame frame_at(const struct frame *frame, const struct code_place *place);
 
 // resolver_ask for the frames' offsets.
 MUST_USE bool frames_ask(struct resolver *resolver, struct arena *arena, struct binary_files files,

@@ -92,7 +92,7 @@ bool wire_get_answer(struct arena *arena, struct str *in, struct answer *answer)
     answer->first_line = (uint32_t)get_number(&reader, UINT32_MAX);
     answer->full_name = get_text(&reader);
     answer->places.count = answer->places.capacity = get_number(&reader, STACK_MAX_FRAMES);
-    answer->places.items = ARENA_NEW(arena, struct place, answer->places.count);
+    answer->places.items = ARENA_NEW(arena, struct code_place, answer->places.count);
     VEC_EACH (place, &answer->places) {
         place->symbol = get_text(&reader);
         place->file = get_text(&reader);

@@ -71,8 +71,8 @@ static struct answer resolve(struct worker *worker, const struct question *quest
     if (!symbol)
         return answer;
     if (answer.places.count == 0)
-        VEC_PUSH(&worker->arena, &answer.places, (struct place){0});
-    struct place *function = &answer.places.items[answer.places.count - 1];
+        VEC_PUSH(&worker->arena, &answer.places, (struct code_place){0});
+    struct code_place *function = &answer.places.items[answer.places.count - 1];
     struct str name = str_from(symbol->value);
     bool is_cxx = str_starts(name, STR("_Z"));
     bool is_ocaml = is_ocaml_symbol(name);

@@ -16,8 +16,7 @@ enum {
     ATTEMPTS_MAX = 30, // About a day.
 };
 
-static bool discard(void *context, struct str bytes, struct error *err) {
-    (void)context, (void)bytes, (void)err;
+static bool discard(UNUSED void *context, UNUSED struct str bytes, UNUSED struct error *err) {
     return true;
 }
 

@@ -172,6 +172,10 @@ class Runs(Browsing):
         self.assertEqual((details["recent"], details["report_count"]), ([1, 2], 3))
         self.assertEqual([(hit["run"], hit["status"]) for hit in details["hits"]], [("2", "known"), ("1", "new")])
 
+    def test_lambdas_are_titled_by_their_lines(self):
+        (shown,) = self.post(race("operator() src/a.cc:4", "operator() src/a.cc:9"))["races"]
+        self.assertEqual(shown["title"], "operator() at a.cc:4 races with operator() at a.cc:9")
+
 
 class Details(Browsing):
     def shop(self):

@@ -83,7 +83,7 @@ class Help(Case):
             (["upload", "--nope", "a.log"], "unknown option --nope"),
             (["upload", "a.log", "--suite"], "--suite needs a value"),
             (["upload", "--allow-empty=no", "a.log"], "--allow-empty takes no value"),
-            (["upload", "--branch", "a\nb", "a.log"], "no control character"),
+            (["upload", "--branch", "a\nb", "a.log"], "--branch: it holds a control character"),
             (["run"], "the command to run is missing"),
             (["show", "1", "2"], "unexpected argument 2"),
             (["list", "--server", "example.invalid"], "must start with http"),

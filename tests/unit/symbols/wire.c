@@ -7,8 +7,9 @@ static void test_answers_survive_and_cuts_show(void **state) {
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(buffer_release) struct buffer bytes = {0};
     struct answer sent = {.follows_call = true};
-    VEC_PUSH(&arena, &sent.places,
-             (struct place){.symbol = STR("f\n\033[2J"), .file = STR("a.c"), .line = UINT32_MAX});
+    VEC_PUSH(
+        &arena, &sent.places,
+        (struct code_place){.symbol = STR("f\n\033[2J"), .file = STR("a.c"), .line = UINT32_MAX});
     wire_put_answer(&bytes, &sent);
 
     struct answer got = {0};
