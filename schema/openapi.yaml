@@ -75,7 +75,7 @@ paths:
         - name: answered
           in: query
           schema: {type: integer, minimum: 0}
-          description: How many `missing` the client has had. If the server has sent more, it repeats the last.
+          description: How many replies with `missing` the client has had. If the server has sent more, it repeats the last.
       summary: Judge and store the run
       description: After 404, begin the upload again.
       tags: [upload]
@@ -942,6 +942,7 @@ components:
         ancestors: {type: array, items: *texts, description: Each is a commit and then its parents.}
         job_url: *text_or_null
         repository_url: *text_or_null
+        root: {type: string, nullable: true, description: "The checkout's absolute path, as the compiler saw it."}
         command: {type: string, nullable: true, description: Quoted for a shell.}
         captured: {type: boolean, description: "The client saw the programs run, so no log means no race."}
         allow_empty: {type: boolean}

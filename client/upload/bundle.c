@@ -41,6 +41,7 @@ struct bundle bundle_of_checkout(struct session *session, const struct snapshot 
     api_body_set(envelope, "base", context->base);
     api_body_set(envelope, "job_url", context->job_url);
     api_body_set(envelope, "repository_url", context->repository_url);
+    api_body_set(envelope, "root", context->root);
     return (struct bundle){
         .envelope = envelope, .has_tree = snapshot->has_tree, .tree = snapshot->tree};
 }

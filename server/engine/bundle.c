@@ -149,6 +149,8 @@ bool bundle_end(struct bundle *bundle, struct error *err) {
     if (bundle->left_bytes > 0)
         return error_set(err, ERR_INVALID, "the bundle ends %llu bytes before its part %zu does",
                          (unsigned long long)bundle->left_bytes, bundle->next_part);
+    struct upload *upload = bundle->receiver->upload;
+    upload->tree = tree_text_with_root(&upload->arena, upload->tree, upload->envelope.root);
     return receiver_finish(bundle->receiver, err);
 }
 

@@ -103,6 +103,7 @@ static bool read_texts(struct arena *arena, const json_t *document, struct envel
         {"job_url", &envelope->job_url, read_url},
         {"repository_url", &envelope->repository_url, read_url},
         {"command", &envelope->command, read_remark},
+        {"root", &envelope->root, read_remark},
     };
     for (size_t i = 0; i < COUNT(fields); i++) {
         const json_t *value = json_object_get(document, fields[i].name);

@@ -28,6 +28,7 @@ struct envelope {
     bool is_pull_request, is_merge_queue, is_modified;
     VEC(struct ancestor) ancestors; // The commit and its recent history.
     struct str job_url, repository_url;
+    struct str root;    // The checkout's absolute path.
     struct str command; // Quoted for a shell; empty for a plain upload.
     bool is_captured;   // By `racebook run`, so a missing log means a clean program.
     bool allow_empty;

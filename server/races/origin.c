@@ -15,8 +15,6 @@ struct survey {
     struct map votes;         // Library to int: its files in the checkout, less those that are not.
     struct map unit_paths;    // Program and unit to the frame whose position is in the unit's file.
     bool has_executable_units;
-    // No frame is in the checkout unless packages' folders count, so it may lie in one of them.
-    bool may_lie_in_package;
 };
 
 static struct str up_to(struct str text, char separator) {
@@ -47,9 +45,12 @@ static struct str library_key(struct survey *survey, struct str name) {
                         STR_ARG(str_slice(name, 1, name.len)));
 }
 
+// What the checkout's own path holds says nothing about the files in it.
 static bool is_installed(const struct survey *survey, struct str path) {
-    return plumbing_is_installed(path) &&
-           !(survey->may_lie_in_package && tree_resolve(survey->tree, path));
+    struct str below = path;
+    bool is_below = survey->tree && survey->tree->root.len > 0 &&
+                    str_eat(&below, survey->tree->root) && str_starts(below, STR("/"));
+    return plumbing_is_installed(is_below ? below : path);
 }
 
 // The checkout's file at the frame's position, if it has such a line.
@@ -58,14 +59,6 @@ static const struct tree_file *file_at(const struct survey *survey, const struct
         return NULL;
     const struct tree_file *file = tree_resolve(survey->tree, frame->file);
     return file && frame->line <= file->line_count + 1 ? file : NULL;
-}
-
-static bool has_frame_in_checkout(const struct survey *survey, const struct log *log) {
-    VEC_EACH (frame, &log->frames) {
-        if (file_at(survey, *frame))
-            return true;
-    }
-    return false;
 }
 
 static void survey_ocaml_frame(struct survey *survey, const struct frame *frame,
@@ -225,7 +218,7 @@ static struct str native_library(const struct frame *frame, const struct name *n
 
 // Whether a frame that is not plumbing, and has no file in the checkout, is the project's still.
 static bool may_be_own(const struct survey *survey, const struct frame *frame) {
-    if (plumbing_is_installed(frame->file) || plumbing_is_installed(frame->module) ||
+    if (is_installed(survey, frame->file) || is_installed(survey, frame->module) ||
         words_start("/lib/ /lib64/", frame->module))
         return false;
     if (frame->file.len == 0)
@@ -263,7 +256,7 @@ static enum owner native_owner(const struct survey *survey, const struct frame *
 // Linked with the project's code, from a file that is neither in the checkout nor a package's.
 static bool may_be_generated(const struct survey *survey, const struct frame *frame) {
     return frame->file.len > 0 && map_get(&survey->lined_modules, frame->module) &&
-           !plumbing_is_installed(frame->file) && !plumbing_looks_vendored(frame->file) &&
+           !is_installed(survey, frame->file) && !plumbing_looks_vendored(frame->file) &&
            !file_at(survey, frame);
 }
 
@@ -283,7 +276,6 @@ struct origin *origins_find(struct arena *arena, const struct log *log, const st
                             const str_vec *skips) {
     struct origin *origins = ARENA_NEW(arena, struct origin, log->frames.count);
     struct survey survey = {.arena = arena, .tree = tree};
-    survey.may_lie_in_package = tree && !has_frame_in_checkout(&survey, log);
     survey_log(&survey, log, origins);
     for (size_t i = 0; i < log->frames.count; i++) {
         struct origin *origin = &origins[i];

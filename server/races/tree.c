@@ -1,6 +1,7 @@
 #include "server/races/tree.h"
 
 #include "common/digest.h"
+#include "server/races/plumbing.h"
 
 #include <ctype.h>
 
@@ -60,9 +61,18 @@ bool tree_parse(struct arena *arena, struct str text, struct tree *tree, struct 
             add_library(arena, tree, line, STR(""));
         } else if (str_eat(&line, STR("vendored "))) {
             map_add(arena, &tree->vendored, line);
+        } else if (str_eat(&line, STR("root "))) {
+            tree->root = line;
         }
     }
     return true;
+}
+
+struct str tree_text_with_root(struct arena *arena, struct str text, struct str root) {
+    if (text.len == 0 || str_contains(root, STR("\n")) ||
+        !plumbing_is_installed(arena_format(arena, "%.*s/", STR_ARG(root))))
+        return text;
+    return arena_format(arena, "%.*s\nroot %.*s\n", STR_ARG(text), STR_ARG(root));
 }
 
 const struct tree_file *tree_find(const struct tree *tree, struct str path) {

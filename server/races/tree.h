@@ -4,6 +4,7 @@
 //   library NAME FOLDER       a wrapped dune library: its units start with NAME
 //   unwrapped FOLDER          a dune library with (wrapped false)
 //   vendored FOLDER           other people's code
+//   root PATH                 where the checkout is, if that looks like a package's folder
 //
 // Paths are relative to the checkout's root, which is the folder ".". Other lines are skipped.
 #pragma once
@@ -22,11 +23,14 @@ struct tree {
     struct map stems;     // A file's name, in lower case up to the first dot, to struct tree_file.
     struct map libraries; // Folder to str_vec of library names; an unwrapped one is "".
     struct map vendored;  // A set of folders.
+    struct str root;      // Absolute, and usually empty.
 };
 
 // `*tree` lives in `arena` and borrows from `text`.
 MUST_USE bool tree_parse(struct arena *arena, struct str text, struct tree *tree,
                          struct error *err);
+// `text`, with a line for `root` if that is needed. Elsewhere the same files give the same text.
+struct str tree_text_with_root(struct arena *arena, struct str text, struct str root);
 void tree_add(struct arena *arena, struct tree *tree, struct tree_file file);
 // NULL if there is no such file. Accepts a NULL tree.
 const struct tree_file *tree_find(const struct tree *tree, struct str path);

@@ -26,6 +26,15 @@ class Gate(BankCase):
         self.repo.write({"lib/audit.ml": "let modified = ()\n"})
         self.assertEqual(self.statuses(deposit), ["new"])
 
+    def test_a_checkout_in_a_folder_for_packages_has_its_own_lines(self):
+        self.repo = self.checkout("_deps/app", self.hosted)
+        self.repo.commit({"src/util.c": "void bump(void) {\n  hits++;\n  total = 0;\n}\n"})
+        root = self.repo.root.resolve()
+        first, second = (written_logs.race(f"bump {root}/src/util.c:{line}") for line in (2, 3))
+        self.adopt(first)
+        self.assertEqual(self.statuses(first, second), ["known", "new"])
+        self.assertEqual(self.statuses(written_logs.race(f"grow {root}/_deps/z/src/util.c:2")), ["new"])
+
     def test_retrying_amending_and_parallel_jobs_leave_a_pull_request_red(self):
         self.adopt(self.race("Account.deposit"))
         self.branch("topic")

@@ -43,8 +43,11 @@ static void test_site_of_a_stack(void **state) {
          "f /ci/build/_deps/z-src/src/memory.c:9|g /ci/lib/stubs.c:4", "lib/stubs.c:4"},
         {"a checkout named like a package manager", FILES,
          "f /h/vcpkg-app/src/memory.c:9|g lib/stubs.c:4", "src/memory.c:9"},
-        {"a checkout in a package's folder", FILES,
-         "f /usr/local/lib/z/z.c:2|g /usr/local/lib/app/src/memory.c:9", "src/memory.c:9"},
+        {"a checkout in a package's folder", FILES "root /opt/_deps/app\n",
+         "f /opt/_deps/app2/lib/stubs.c:2|g /opt/_deps/app/_deps/z/lib/stubs.c:2|"
+         "h /opt/_deps/app/src/memory.c:9",
+         "src/memory.c:9"},
+        {"only a package's frames", FILES, "f /ci/build/_deps/z/src/memory.c:9", "z"},
         {"no checkout", NULL,
          "camlRe__Core.f_1 /h/.opam/5/lib/re/core.ml:9|camlApp__A.f_1 /p/_build/default/lib/a.ml:2",
          "lib/a.ml:2"},
