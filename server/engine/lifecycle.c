@@ -106,9 +106,9 @@ static bool note_sighting(const struct lifecycle *lifecycle, const struct race *
         if (is_news)
             race_record(trial->db, race->id,
                         &(struct decision){.action = "regressed", .commit = commit});
-        return is_news;
+        return is_news && !race->is_ignored;
     }
-    if (!lifecycle->is_stale && should_have_fix(lifecycle, race) &&
+    if (!lifecycle->is_stale && !race->is_ignored && should_have_fix(lifecycle, race) &&
         contains(trial, race->fixed_at, commit) == CONTAINS_NO) {
         race_set_open(trial->db, race->id);
         race_record(trial->db, race->id,

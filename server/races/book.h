@@ -74,6 +74,7 @@ struct race {
     bool is_set;   // Like a deadlock: each pair is a set with sites of its own.
     bool is_known; // On any branch. Only baseline runs and people merge two such races.
     bool was_fixed, is_regressed;
+    bool is_ignored; // By a person, which sets those two aside.
     struct str fixed_at;
     int64_t accepted_tree;
     site_vec sites; // Both are whole only after book_open_race.

@@ -186,10 +186,12 @@ static void judge_regression(const struct judge *judge, const struct finding *fi
                              struct ruling *ruling) {
     const struct gate *gate = judge->gate;
     for (size_t side = 0; side < finding->sides.count; side++) {
-        const struct race *race = ruling->sites[side] ? ruling->sites[side]->race : NULL;
+        const struct site *site = ruling->sites[side];
+        if (!site || site->race->is_ignored || site->cover.ignored_until > gate->now)
+            continue;
+        const struct race *race = site->race;
         // Once it is back on the baseline, it fails there and in nobody else's pull request.
-        if (race && race->was_fixed && gate->contains &&
-            !(race->is_regressed && gate->sees_baseline) &&
+        if (race->was_fixed && gate->contains && !(race->is_regressed && gate->sees_baseline) &&
             gate->contains(gate->context, race->fixed_at))
             decide(ruling, STATUS_REGRESSED, REASON_REGRESSED, side);
     }

@@ -35,6 +35,9 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
         " is_regressed = ifnull(race.fixed_at, other.fixed_at) IS NOT NULL"
         " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.is_known"
         " AND other.state != race.state",
+        "UPDATE race SET fixed_at = other.fixed_at, is_regressed = other.is_regressed"
+        " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.state = race.state"
+        " AND race.fixed_at IS NULL",
         // The earlier code counts, or what failed against it would now pass as a rare side.
         // Code that is not known is the earliest.
         "UPDATE race SET is_quiet = 0,"
@@ -132,12 +135,18 @@ static void forget_absence(struct db *db, int64_t race) {
            SQL_INT(race));
 }
 
+static void forget_fix(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1", SQL_INT(race));
+}
+
 void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason) {
     db_run(db,
            "UPDATE race SET state = 'ignored', is_quiet = 0,"
            " is_known = 1, accepted_tree = ifnull(?2, accepted_tree), ignored_until = ?3,"
            " ignore_reason = ?4 WHERE id = ?1",
            SQL_INT(race), SQL_ID(tree), SQL_ID(until), SQL_TEXT(reason));
+    if (until == FOR_EVER)
+        forget_fix(db, race);
     forget_absence(db, race);
 }
 
@@ -152,7 +161,7 @@ void race_end_ignore(struct db *db, int64_t race) {
 }
 
 void race_set_open(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1", SQL_INT(race));
+    forget_fix(db, race);
     race_end_ignore(db, race);
 }
 
@@ -163,7 +172,9 @@ void race_set_fixed(struct db *db, int64_t race, struct str commit) {
 }
 
 bool race_set_regressed(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race SET state = 'open', is_regressed = 1 WHERE id = ?1 AND state = 'fixed'",
+    db_run(db,
+           "UPDATE race SET state = iif(state = 'fixed', 'open', state), is_regressed = 1"
+           " WHERE id = ?1 AND fixed_at IS NOT NULL AND NOT is_regressed",
            SQL_INT(race));
     return db_changes(db) > 0;
 }

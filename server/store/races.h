@@ -30,7 +30,7 @@ void race_record(struct db *db, int64_t race, const struct decision *decision);
 
 // `tree` is the code at which it happens. The sites' and pairs' covers are the book's business.
 void race_set_accepted(struct db *db, int64_t race, int64_t tree);
-// A fix or a regression is set aside, and stands again after race_end_ignore.
+// With a date, a fix or a regression is only set aside until race_end_ignore.
 void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason);
 void race_end_ignore(struct db *db, int64_t race);
 void race_set_fixed(struct db *db, int64_t race, struct str commit);

@@ -21,9 +21,8 @@ static struct race *load_race(struct lender *lender, int64_t id) {
     SCOPED(query_release)
     struct query q =
         db_query(lender->db,
-                 "SELECT name, kind, is_set, is_known,"
-                 " fixed_at IS NOT NULL AND ignored_until IS NULL, fixed_at,"
-                 " is_regressed AND ignored_until IS NULL, accepted_tree FROM race WHERE id = ?1",
+                 "SELECT name, kind, is_set, is_known, fixed_at IS NOT NULL, fixed_at,"
+                 " is_regressed, accepted_tree, ignored_until IS NOT NULL FROM race WHERE id = ?1",
                  SQL_INT(id));
     if (!query_next(&q))
         return NULL;
@@ -37,6 +36,7 @@ static struct race *load_race(struct lender *lender, int64_t id) {
                                             .fixed_at = query_str(&q, 5, arena),
                                             .is_regressed = query_int(&q, 6),
                                             .accepted_tree = query_int(&q, 7),
+                                            .is_ignored = query_int(&q, 8),
                                         });
     return map_entry(arena, &lender->races, MAP_KEY(id))->value = race;
 }

@@ -2,10 +2,11 @@
 
 import subprocess
 
-from bank import BankCase
+from bank import FILES, BankCase
 from support import SERVER
 
 INSIDE_RE = "camlRe__Compile.%s_41 lib/compile.ml:90"
+PAST = "2001-01-31"
 
 
 class Triage(BankCase):
@@ -14,6 +15,17 @@ class Triage(BankCase):
 
     def history(self, race):
         return [entry["action"] for entry in self.show(race)["history"]]
+
+    def ignore(self, *races, until="2999-01-31"):
+        self.repo.racebook("ignore", *races, "--reason", "later", "--until", until)
+
+    def regress_one_of_two(self, which):
+        """Returns two reports and their races, the older first."""
+        reports = [self.race("Account.deposit"), self.race("Audit.push")]
+        races = self.adopt(*reports)
+        self.repo.racebook("resolve", races[which])
+        self.assertEqual(self.statuses(reports[which]), ["regressed"])
+        return reports, races
 
     def test_ignoring_covers_the_sites_of_that_moment_until_its_date(self):
         deposit = self.race("Account.deposit")
@@ -26,7 +38,7 @@ class Triage(BankCase):
             self.statuses(self.race("Account.deposit"), self.race("Account.read", "Account.deposit")),
             ["ignored", "new"],
         )
-        self.repo.racebook("ignore", race, "--reason", "for a while", "--until", "2001-01-31")
+        self.repo.racebook("ignore", race, "--reason", "for a while", "--until", PAST)
         self.assertEqual((self.statuses(deposit), self.show(race)["state"]), (["new"], "open"))
         self.assertEqual(self.history(race), ["ignore", "ignore", "expired"])
 
@@ -35,12 +47,24 @@ class Triage(BankCase):
         back, gone = self.adopt(*reports)
         self.repo.racebook("resolve", back, gone)
         self.assertEqual(self.statuses(reports[0]), ["regressed"])
-        self.repo.racebook("ignore", back, gone, "--reason", "later", "--until", "2999-01-31")
+        self.ignore(back, gone)
         self.assertEqual(self.statuses(reports[0]), ["ignored"])
         self.assertEqual((self.show(back)["regressed"], self.show(gone)["fixed_commit"]), (False, None))
-        self.repo.racebook("ignore", back, gone, "--reason", "later", "--until", "2001-01-31")
+        self.ignore(back, gone, until=PAST)
         self.assertEqual([self.show(race)["state"] for race in (back, gone)], ["open", "fixed"])
         self.assertEqual(self.statuses(*reports), ["regressed", "regressed"])
+
+    def test_a_race_that_came_back_while_ignored_fails_only_the_baseline(self):
+        deposit = self.race("Account.deposit")
+        (race,) = self.adopt(deposit)
+        self.repo.racebook("resolve", race)
+        self.ignore(race)
+        self.assertEqual(self.statuses(deposit), ["ignored"])
+        self.ignore(race, until=PAST)
+        self.branch("topic")
+        self.assertEqual(self.statuses(deposit), ["known"])
+        self.branch("main")
+        self.assertEqual(self.statuses(deposit), ["regressed"])
 
     def test_resolve_reopen_and_note_leave_a_history(self):
         deposit = self.race("Account.deposit")
@@ -104,6 +128,30 @@ class Triage(BankCase):
         self.assertEqual(self.statuses(*reports), ["regressed", "known", "known"])
         self.repo.racebook("merge", back, other)
         self.assertEqual(self.statuses(reports[0]), ["regressed"])
+
+    def test_a_run_that_merges_a_younger_regression_stays_red(self):
+        reports, _ = self.regress_one_of_two(1)
+        for _ in range(2):
+            self.assertEqual(self.statuses(self.race("Account.deposit", "Audit.push")), ["regressed"])
+        self.assertEqual(self.statuses(reports[1]), ["regressed"])
+
+    def test_a_regression_outlasts_its_ignore_and_a_merge(self):
+        for which, ignored in ((0, [0]), (1, [1]), (1, [0, 1])):
+            with self.subTest(which=which, ignored=ignored):
+                self.repo = self.checkout(f"bank{next(self.serial)}", self.hosted)
+                self.repo.commit(FILES)
+                reports, races = self.regress_one_of_two(which)
+                self.ignore(*(races[each] for each in ignored))
+                self.repo.racebook("merge", *races)
+                self.assertEqual(self.statuses(reports[which]), ["ignored"])
+                self.ignore(races[0], until=PAST)
+                self.assertEqual(self.statuses(reports[which]), ["regressed"])
+
+    def test_a_regression_that_is_ignored_for_ever_blames_no_race_that_it_joins(self):
+        reports, races = self.regress_one_of_two(1)
+        self.repo.racebook("ignore", races[1], "--reason", "harmless")
+        self.repo.racebook("merge", *races)
+        self.assertEqual(self.statuses(*reports), ["known", "ignored"])
 
     def test_a_site_that_was_split_off_stays_apart_and_known(self):
         reports = [self.race("Account.deposit"), self.race("Account.read", "Account.deposit")]
