@@ -4,13 +4,25 @@
 
 #include <unistd.h>
 
-// What a backup holds, as one may be restored into a checkout.
-static bool holds_only_data(const str_vec *names) {
-    VEC_EACH (name, names) {
-        if (!str_equal(*name, STR("racebook.db")) && !str_equal(*name, STR("binaries")))
-            return false;
+static bool is_data(struct str name) {
+    static const char *const names[] = {"binaries",   "clients.lock", "outbox", "server.lock",
+                                        "server.log", "server.sock",  "state",  "tmp"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        if (str_equal(name, str_from(names[i])))
+            return true;
     }
-    return names->count != 1 || str_equal(names->items[0], STR("racebook.db"));
+    return str_starts(name, STR("racebook.db"));
+}
+
+// A backup has no .gitignore, and a copy may have lost it.
+static bool holds_only_data(const str_vec *names) {
+    bool is_ours = names->count == 0;
+    VEC_EACH (name, names) {
+        if (!is_data(*name))
+            return false;
+        is_ours |= str_equal(*name, STR("racebook.db")) || str_equal(*name, STR("state"));
+    }
+    return is_ours;
 }
 
 bool data_folder_create(const char *folder, struct error *err) {

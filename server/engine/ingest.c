@@ -36,6 +36,13 @@ static str_vec join_texts(struct arena *arena, const str_vec *first, const str_v
     return all;
 }
 
+static void add_hidden_reports(struct arena *arena, const struct log *log, str_vec *problems) {
+    if (log->has_hidden_reports && problems->count == 0)
+        VEC_PUSH(arena, problems,
+                 STR("ThreadSanitizer counted reports that the log lacks, and they may be new. "
+                     "Upload the whole log, or use `racebook run`."));
+}
+
 static str_vec find_problems(struct arena *arena, const struct upload *upload, bool has_failed) {
     const struct envelope *envelope = &upload->envelope;
     str_vec problems = join_texts(arena, &envelope->problems, &upload->log.problems);
@@ -44,10 +51,8 @@ static str_vec find_problems(struct arena *arena, const struct upload *upload, b
         VEC_PUSH(arena, &problems,
                  STR("The log holds no ThreadSanitizer text, so nothing shows that instrumented "
                      "tests ran. If they ran and were clean, pass --allow-empty (allow_empty=1)."));
-    if (upload->log.has_hidden_reports && !has_failed && problems.count == 0)
-        VEC_PUSH(arena, &problems,
-                 STR("No report in the log is new, but ThreadSanitizer counted more, and those may "
-                     "be. Upload the whole log, or use `racebook run`."));
+    if (!has_failed)
+        add_hidden_reports(arena, &upload->log, &problems);
     return problems;
 }
 
@@ -219,6 +224,8 @@ json_t *ingest_preview(struct engine *engine, struct upload *upload, struct erro
     trial_hold(&trial, db, project_find(db, upload->project), 0);
     if (!db_check(db, err))
         return NULL;
+    str_vec problems = join_texts(&arena, &upload->log.problems, &(str_vec){0});
+    add_hidden_reports(&arena, &upload->log, &problems);
     json_t *races = json_array();
     struct map listed = {0};
     VEC_EACH (finding, &trial.analysis.findings.all) {
@@ -231,5 +238,5 @@ json_t *ingest_preview(struct engine *engine, struct upload *upload, struct erro
     return JSON_OBJECT_OF(
         {"site_count", json_integer((json_int_t)trial.analysis.findings.places.count)},
         {"report_count", json_integer((json_int_t)upload->log.reports.count)}, {"races", races},
-        {"problems", json_texts(upload->log.problems)});
+        {"problems", json_texts(problems)});
 }

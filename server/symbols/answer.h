@@ -42,8 +42,8 @@ struct code_place {
 };
 
 struct answer {
-    VEC(struct code_place)
-    places; // Innermost first: all but the last are inlined. Empty if unknown.
+    // Innermost first: all but the last are inlined. Empty if unknown.
+    VEC(struct code_place) places;
     // The last place's whole C++ name, where gcc's debug information has only an identifier.
     struct str full_name;
     uint32_t first_line; // Where an OCaml function begins, if the question named it.

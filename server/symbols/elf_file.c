@@ -8,7 +8,7 @@
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
-enum { COMPRESSION_ZSTD = 2, BUILD_ID_MAX_BYTES = 64 };
+enum { COMPRESSION_ZSTD = 2 };
 
 static struct str section_name(Elf *elf, const GElf_Shdr *header) {
     size_t names = 0;
@@ -41,7 +41,7 @@ static bool add_section(struct arena *arena, const GElf_Shdr *header, char *byte
 static struct str read_build_id(struct arena *arena, Elf *elf) {
     const void *id = NULL;
     ssize_t len = dwelf_elf_gnu_build_id(elf, &id);
-    if (len <= 0 || len > BUILD_ID_MAX_BYTES)
+    if (len <= 0 || len > BUILD_ID_MAX_LEN / 2)
         return (struct str){0};
     SCOPED(buffer_release) struct buffer hex = {0};
     for (ssize_t i = 0; i < len; i++)

@@ -169,6 +169,13 @@ class Faults(HostingCase):
         self.assertEqual({name: (shop.root / name).read_text() for name in files}, files)
         self.assertIn("tmp/notes.txt", shop.git("status", "--porcelain", "--untracked-files=all"))
 
+    def test_a_copy_without_dotfiles_ignores_itself_again(self):
+        shop = self.checkout()
+        shop.upload(written_logs.numbered([1]), expect=66)
+        (shop.root / ".racebook/.gitignore").unlink()
+        shop.racebook("list")
+        self.assertEqual(shop.git("status", "--porcelain"), "")
+
     def test_binaries_of_the_user_are_not_taken_for_ours(self):
         write(self.data, {"binaries/1": "mine"})
         for _ in range(2):
