@@ -1,4 +1,4 @@
--- What makes thousands of races cheaper to store and to merge.
+-- What makes thousands of races cheaper to store, to merge and to list.
 
 -- The races of one run have falling ranks, so in this order each goes after the one before.
 DROP INDEX race_by_last_seen;
@@ -22,3 +22,7 @@ DROP TABLE old_search;
 
 -- Merging asks whether a race has such a site, once for each race that it absorbs.
 CREATE INDEX site_decided ON site (race) WHERE is_accepted OR ignored_until;
+
+-- A list counts each race's recent reports from this alone.
+DROP INDEX hit_by_race;
+CREATE INDEX hit_by_race ON hit (race, run, number, report_count);
