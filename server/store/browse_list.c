@@ -75,9 +75,8 @@ static bool has_series_filter(const struct race_filter *filter) {
 
 #define SERIES_PASSES "(?2 = '' OR branch = ?2) AND (?3 = '' OR suite = ?3)"
 
-// FTS5 keeps its texts in this table, which is several times quicker to read than through it.
 // A pattern that is just a placeholder would have SQLite compile the query at each use.
-#define TEXTS_LIKE "SELECT id FROM race_search_content WHERE c0 LIKE '%' || ?1 || '%' ESCAPE '\\'"
+#define TEXTS_LIKE "SELECT race AS id FROM race_text WHERE text LIKE '%' || ?1 || '%' ESCAPE '\\'"
 
 static struct str like_pattern(struct arena *arena, struct str word) {
     SCOPED(buffer_release) struct buffer pattern = {0};
@@ -92,7 +91,7 @@ static struct str like_pattern(struct arena *arena, struct str word) {
 static bool race_passes(const struct search *search, int64_t race) {
     const struct race_filter *filter = search->filter;
     VEC_EACH (pattern, &search->patterns) {
-        if (!db_run(search->db, TEXTS_LIKE " AND id = ?2", SQL_TEXT(*pattern), SQL_INT(race)))
+        if (!db_run(search->db, TEXTS_LIKE " AND race = ?2", SQL_TEXT(*pattern), SQL_INT(race)))
             return false;
     }
     return !has_series_filter(filter) ||
@@ -206,10 +205,12 @@ static struct query word_candidates(const struct search *search, size_t chars, s
             add_phrase(&match, last_chars(rest, TRIGRAM_CHARS));
     }
     if (match.len > 0)
-        return db_query(
-            search->db,
-            CANDIDATES("SELECT rowid AS id FROM race_search WHERE race_search MATCH ?1 LIMIT ?2"),
-            SQL_TEXT(arena_copy(search->arena, buffer_str(&match))), SQL_INT(limit));
+        return db_query(search->db,
+                        CANDIDATES("SELECT rowid AS id FROM race_search WHERE race_search MATCH ?3"
+                                   " UNION ALL " TEXTS_LIKE
+                                   " AND race > (SELECT last_race FROM race_indexed) LIMIT ?2"),
+                        SQL_TEXT(search->patterns.items[0]), SQL_INT(limit),
+                        SQL_TEXT(arena_copy(search->arena, buffer_str(&match))));
     // The index knows nothing shorter than a trigram.
     return db_query(search->db, CANDIDATES(TEXTS_LIKE " LIMIT ?2"),
                     SQL_TEXT(search->patterns.items[0]), SQL_INT(limit));

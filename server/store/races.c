@@ -53,7 +53,7 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
         "UPDATE OR REPLACE race_file SET race = ?1 WHERE race = ?2",
         "UPDATE OR REPLACE race_program SET race = ?1 WHERE race = ?2",
         "DELETE FROM race_series WHERE race IN (?1, ?2)",
-        "DELETE FROM race_search WHERE rowid = ?2 AND ?1",
+        "DELETE FROM race_text WHERE race = ?2 AND ?1",
     };
     run_all(db, statements, COUNT(statements), survivor, merged);
 }

@@ -4,6 +4,9 @@
 #include "server/races/title.h"
 #include "server/store/queue.h"
 #include "server/store/races.h"
+#include "server/store/search_index.h"
+
+enum { INDEXED_AT_ONCE_MAX = 1000 };
 
 struct saver {
     struct db *db;
@@ -38,6 +41,9 @@ static void insert_race(struct saver *saver, struct race *race) {
              SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title),
              SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known), SQL_ID(race->accepted_tree),
              SQL_INT(race->added_reports), SQL_ID(saver->shelving->run));
+    struct str text = race_search_text(&scratch, race);
+    db_queue(saver->db, "INSERT INTO race_text SELECT c1, c2 FROM queue", SQL_INT(race->id),
+             SQL_TEXT(text));
 }
 
 static int compare_sites(const void *a, const void *b) {
@@ -58,7 +64,7 @@ static void update_race(const struct saver *saver, struct race *race, struct are
            "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
            SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),
            SQL_INT(race->is_known));
-    db_run(saver->db, "UPDATE race_search SET text = ?2 WHERE rowid = ?1 AND text != ?2",
+    db_run(saver->db, "UPDATE race_text SET text = ?2 WHERE race = ?1 AND text != ?2",
            SQL_INT(race->id), SQL_TEXT(text));
 }
 
@@ -151,14 +157,21 @@ static void note_shown(const struct saver *saver, const struct pair *pair) {
                  SQL_TEXT(saver->shelving->commit));
 }
 
-// FTS5 writes a segment whenever another statement comes between its inserts.
-static void index_races(const struct saver *saver) {
-    VEC_EACH (race, &saver->added) {
-        SCOPED(arena_release) struct arena scratch = {0};
-        struct str text = race_search_text(&scratch, *race);
-        db_run(saver->db, "INSERT INTO race_search (rowid, text) VALUES (?1, ?2)",
-               SQL_INT((*race)->id), SQL_TEXT(text));
-    }
+static void add_races(struct saver *saver) {
+    if (saver->added.count == 0)
+        return;
+    int64_t before = saver->last_race;
+    name_races(saver);
+    VEC_EACH (race, &saver->added)
+        insert_race(saver, *race);
+    db_run(saver->db,
+           "INSERT INTO race_bucket SELECT project, state, is_accepted, is_quiet, kind, count(*)"
+           " FROM race NOT INDEXED WHERE id > ?1 GROUP BY is_accepted, kind"
+           " ON CONFLICT DO UPDATE SET race_count = race_count + excluded.race_count",
+           SQL_INT(before));
+    // A verdict does not wait for the index of many. The upkeep sees to them.
+    if (saver->added.count <= INDEXED_AT_ONCE_MAX)
+        search_index_catch_up(saver->db);
 }
 
 // A race that has absorbed many is recounted once.
@@ -193,9 +206,7 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
         if (!book->races.items[i]->merged_into)
             save_race(&saver, book->races.items[i]);
     }
-    name_races(&saver);
-    VEC_EACH (race, &saver.added)
-        insert_race(&saver, *race);
+    add_races(&saver);
     VEC_EACH (site, &book->sites) {
         if ((*site)->is_changed)
             save_site(&saver, *site);
@@ -206,7 +217,6 @@ void shelf_save(struct db *db, struct book *book, const struct shelving *shelvin
     }
     VEC_EACH (pair, &book->pairs)
         note_shown(&saver, *pair);
-    index_races(&saver);
 }
 
 void shelf_remember(struct db *db, struct str place_key, int64_t site) {
