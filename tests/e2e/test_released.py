@@ -34,6 +34,8 @@ class Released(Case):
             }
             self.assertEqual(found, stored["races"])
             self.assertTrue(all(race["report"]["accesses"][0]["source"]["lines"] for race in races.values()))
+            searched = server.request("GET", f"{API}/races?q=shelf.ml", token=stored["token"]).json["races"]
+            self.assertEqual([race["id"] for race in searched], ["ef3c8a0a"])
             self.assertIn(shop.json("show", stored["merged"])["id"], races)
             self.assertEqual(server.request("GET", f"{API}/runs/2/log", token=stored["token"]).body, shop_log("base.2"))
             shop.commit_folder(SHOP / "src/fixed")
