@@ -167,7 +167,8 @@ struct db *store_read(struct store *store) {
     if (!db) {
         db = db_open(store->database, SQLITE_OPEN_READONLY);
         db->store = store;
-        db_script(db, "PRAGMA cache_size = -512");
+        // A page of races that lie far apart reads about this much.
+        db_script(db, "PRAGMA cache_size = -1536");
     }
     db_run(db, "BEGIN");
     return db;
@@ -215,6 +216,9 @@ static void return_reader(struct store *store, struct db *db) {
     pthread_mutex_lock(&store->pool_mutex);
     bool is_kept = is_sound && store->idle_count < IDLE_READERS_MAX;
     if (is_kept) {
+        // Only the one that is lent next keeps its cache.
+        if (store->idle_readers)
+            sqlite3_db_release_memory(store->idle_readers->handle);
         db->next_idle = store->idle_readers;
         store->idle_readers = db;
         store->idle_count++;
