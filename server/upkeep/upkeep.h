@@ -1,4 +1,4 @@
-// A server's work in the background: expiring ignores, retention and webhooks.
+// A server's work in the background: expiring ignores, indexing races, retention and webhooks.
 #pragma once
 
 #include "server/engine/engine.h"
