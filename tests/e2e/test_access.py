@@ -163,7 +163,7 @@ class Tokens(HostingCase):
         for args, status, words in (
             ((*create, "shop"), 2, "--scope SCOPE is missing"),
             ((*create, "shop", "--scope", "write"), 2, "`write` is not a scope"),
-            ((*create, "a\x1b[2J", "--scope", "read"), 2, "control character"),
+            ((*create, "a\x1b[2J", "--scope", "read"), 2, "name holds a control character"),
             ((*create, "x" * 256, "--scope", "read"), 2, "255 bytes"),
             (("token", "revoke", "7"), 1, "no such token"),
             (("token", "lisst"), 2, "create, list or revoke"),

@@ -83,6 +83,12 @@ class Conversation(Case):
         self.assertEqual(others, [first] * 3)
         self.assertEqual(self.kept(), [])
 
+    def test_a_retry_tells_that_it_has_had_no_new_question(self):
+        self.peer.script = {"/finish": [refusal(408), (200, {"missing": self.peer.missing}, {})]}
+        self.upload()
+        counts = [path.partition("?")[2] for path, _, _ in self.peer.calls if "/finish" in path]
+        self.assertEqual(counts, ["answered=1", "answered=1", "answered=2"])
+
     def test_anything_but_a_verdict_keeps_the_run(self):
         cases = [
             ("/uploads", refusal(401), "RACEBOOK_TOKEN is not set"),
