@@ -1,7 +1,5 @@
 #include "common/digest.h"
 
-#include "common/arena.h"
-
 #include <sodium.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -47,6 +45,11 @@ struct str digest_str(const struct digest *digest) {
 
 bool digest_is_valid(struct str hex) {
     return hex.len == DIGEST_HEX_LEN && str_is_hex(hex);
+}
+
+struct str hex_of(struct arena *arena, struct str bytes) {
+    size_t room = 2 * bytes.len + 1;
+    return str_from(sodium_bin2hex(ARENA_NEW(arena, char, room), room, bytes_of(bytes), bytes.len));
 }
 
 bool digest_equal(const struct digest *a, const struct digest *b) {

@@ -1,7 +1,7 @@
 // Hashes and randomness, all from libsodium. Safe on any thread.
 #pragma once
 
-#include "common/str.h"
+#include "common/arena.h"
 
 enum { DIGEST_BYTES = 16, DIGEST_HEX_LEN = 2 * DIGEST_BYTES };
 
@@ -16,6 +16,8 @@ struct digest digest_random(void);
 // Borrows from `digest`.
 struct str digest_str(const struct digest *digest);
 bool digest_is_valid(struct str hex);
+// Any bytes in lower-case hex, as digests and build ids are written.
+struct str hex_of(struct arena *arena, struct str bytes);
 // Takes the same time wherever the two differ.
 bool digest_equal(const struct digest *a, const struct digest *b);
 

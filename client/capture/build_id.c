@@ -1,6 +1,6 @@
 #include "client/capture/build_id.h"
 
-#include "common/buffer.h"
+#include "common/digest.h"
 #include "common/file.h"
 
 #include <fcntl.h>
@@ -41,10 +41,7 @@ struct str build_id_of_file(struct arena *arena, const char *path) {
     SCOPED(fd_release) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     elf_version(EV_CURRENT);
     Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
-    struct str bytes = elf ? find_build_id(elf) : STR("");
-    SCOPED(buffer_release) struct buffer hex = {0};
-    for (size_t i = 0; i < bytes.len; i++)
-        buffer_format(&hex, "%02x", (unsigned char)bytes.ptr[i]);
+    struct str hex = hex_of(arena, elf ? find_build_id(elf) : STR(""));
     elf_end(elf);
-    return arena_copy(arena, buffer_str(&hex));
+    return hex;
 }

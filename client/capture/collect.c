@@ -33,10 +33,8 @@ static struct str find_original(struct arena *arena, const struct process *proce
 static struct str find_binary(struct collector *collector, const struct process *process,
                               struct loaded_module module) {
     struct arena *scratch = &collector->scratch;
-    uint64_t digits;
-    for (size_t i = 0; i < module.build_id.len; i++)
-        if (!str_to_u64(str_slice(module.build_id, i, i + 1), 16, &digits))
-            return STR("");
+    if (!str_is_hex(module.build_id))
+        return STR("");
     struct str binaries = collect_binaries_folder(scratch, collector->capture->evidence);
     struct str kept = arena_format(scratch, "%s/%.*s", binaries.ptr, STR_ARG(module.build_id));
     struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,

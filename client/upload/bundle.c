@@ -11,8 +11,8 @@
 enum { COMMAND_MAX_BYTES = 4000 };
 
 struct parts {
-    struct buffer
-        *line; // The envelope's. A run may have thousands of logs, so each is written at once.
+    // The envelope's. A run may have thousands of logs, so each is written at once.
+    struct buffer *line;
     VEC(struct http_piece) pieces;
 };
 

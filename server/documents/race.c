@@ -1,5 +1,4 @@
 #include "server/documents/race.h"
-#include "server/store/races.h"
 
 enum { RATES_MAX = 12 };
 
@@ -99,11 +98,11 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
 
 // NULL if the race is in the set `listed` already, or is gone.
 static json_t *document_once(struct view *view, struct map *listed, int64_t row) {
-    int64_t current = race_current(view->db, row);
-    if (!current || !map_add(view->arena, listed, MAP_KEY(current)))
-        return NULL;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct viewed_race race = race_load(view, &scratch, current);
+    struct viewed_race race = {.row = browse_race(view->db, &scratch, row)};
+    if (race.row.id == 0 || !map_add(view->arena, listed, MAP_KEY(race.row.id)))
+        return NULL;
+    race.sites = browse_sites(view->db, &scratch, race.row.id);
     return race_document(view, &scratch, &race);
 }
 

@@ -7,7 +7,6 @@
 #include "common/text.h"
 
 #include <limits.h>
-#include <string.h>
 
 enum {
     ENVELOPE_FORMAT = 1,

@@ -2,7 +2,6 @@
 
 #include "common/text.h"
 #include "server/documents/documents.h"
-#include "server/store/browse_runs.h"
 #include "server/store/runs.h"
 
 enum { QUOTED_MAX_BYTES = 64 };

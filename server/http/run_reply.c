@@ -9,8 +9,6 @@
 #include "server/store/browse_runs.h"
 #include "server/store/scratch.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {

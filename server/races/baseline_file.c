@@ -155,8 +155,9 @@ void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
 struct reader {
     struct arena *arena;
     struct baseline_file *file;
-    struct map races; // By kind and name.
-    struct map lines; // A set.
+    struct map races;      // By kind and name.
+    struct str line;       // The one that is being read.
+    struct map site_lines; // A set.
     bool has_format, has_ended;
 };
 
@@ -205,6 +206,10 @@ static bool read_site(struct reader *reader, const struct str *fields, struct er
         return error_set(err, ERR_INVALID, "the site's last field is not a file's hash");
     if (fields[SITE_RACE].len == 0 || fields[SITE_KIND].len == 0 || fields[SITE_FUNCTION].len == 0)
         return error_set(err, ERR_INVALID, "the site lacks its race, kind or function");
+    // A merge may keep a line twice. Only sites without tokens, and those of a set, can be alike.
+    if (site.anchor.tokens.len > 0 && !is_set &&
+        !map_add(reader->arena, &reader->site_lines, reader->line))
+        return true;
     site.spot.line = (uint32_t)line;
     site.race = find_race(reader, fields, is_set);
     book_index_site(&reader->file->book, book_add_site(&reader->file->book, site));
@@ -245,7 +250,8 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         {"skip", 1, read_skip},
         {"inside", 3, read_inside},
     };
-    struct str whole = line, type = {0};
+    reader->line = line;
+    struct str type = {0};
     str_next(&line, '\t', &type);
     size_t entry = 0;
     while (entry < COUNT(entries) && !str_equal(type, str_from(entries[entry].type)))
@@ -263,11 +269,6 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         return error_set(err, ERR_INVALID,
                          "a %s line has %zu fields between tabs, and this has %zu",
                          entries[entry].type, entries[entry].field_count + 1, count + 1);
-    // A merge may keep a line twice. Only sites without tokens, and those of a set, can be alike.
-    bool may_be_alike = entries[entry].read == read_site &&
-                        (fields[SITE_TOKENS].len == 0 || str_ends(fields[SITE_FORM], STR(",set")));
-    if (!may_be_alike && !map_add(reader->arena, &reader->lines, whole))
-        return true;
     return entries[entry].read(reader, fields, err);
 }
 

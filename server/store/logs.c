@@ -4,7 +4,6 @@
 #include "common/packing.h"
 #include "server/store/scratch.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -111,8 +111,7 @@ static void save_site(struct saver *saver, struct site *site) {
     else
         db_queue_with(saver->db,
                       "INSERT INTO site (id, project, " SITE_COLUMNS
-                      ")"
-                      " SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
+                      ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
                       " c16, c17, c18, c19, c20, c21, c22, c23 FROM queue",
                       values);
 }

@@ -1,6 +1,6 @@
 #include "server/symbols/elf_file.h"
 
-#include "common/buffer.h"
+#include "common/digest.h"
 #include "common/limits.h"
 #include "common/packing.h"
 #include "server/symbols/wire.h"
@@ -43,10 +43,7 @@ static struct str read_build_id(struct arena *arena, Elf *elf) {
     ssize_t len = dwelf_elf_gnu_build_id(elf, &id);
     if (len <= 0 || len > BUILD_ID_MAX_LEN / 2)
         return (struct str){0};
-    SCOPED(buffer_release) struct buffer hex = {0};
-    for (ssize_t i = 0; i < len; i++)
-        buffer_format(&hex, "%02x", ((const uint8_t *)id)[i]);
-    return arena_copy(arena, buffer_str(&hex));
+    return hex_of(arena, (struct str){id, (size_t)len});
 }
 
 bool elf_file_open(struct arena *arena, char *bytes, size_t size, struct elf_file *file,
