@@ -1,4 +1,5 @@
 # The programs build without the tests' tools. Tests that cannot run then fail; they never vanish.
+# Only Python tests may skip, as runner.py names each with its reason.
 function(missing_tool tests tool)
   message(NOTICE "The ${tests} tests need ${tool}; scripts/test installs it.")
   add_test(NAME ${tests}/needs-${tool} COMMAND ${CMAKE_COMMAND} -E false)
@@ -18,27 +19,43 @@ function(add_unit_tests)
     if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/server/${module})
       list(APPEND labels server)
     endif()
-    set_tests_properties(unit/${module}/${name} PROPERTIES LABELS "${labels}" TIMEOUT 600)
+    set_tests_properties(unit/${module}/${name} PROPERTIES LABELS "${labels}" TIMEOUT 600
+                         FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
   endforeach()
 endfunction()
 
-# tests/e2e/test_NAME.py drives the real programs. A line "# ctest labels: A B" in it adds labels:
-# "server" as above, or "install" or "bench" for what sanitizer builds leave out.
+# FOLDER/test_NAME.py is the test FOLDER/NAME. Further arguments go to runner.py.
+function(add_python_test folder path labels)
+  cmake_path(GET path STEM module)
+  string(REGEX REPLACE ^test_ ${folder}/ name ${module})
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+           COMMAND Python3::Interpreter -B ../runner.py ${name} ${module} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${folder};${labels}" TIMEOUT 600
+                       SKIP_RETURN_CODE 77 ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+# tests/e2e drives the real programs. A line "# ctest labels: A B" in a file adds labels:
+# "server" as above, or "install" or "bench" for what sanitizer builds skip.
 function(add_e2e_tests)
   file(GLOB paths CONFIGURE_DEPENDS e2e/test_*.py)
   foreach(path ${paths})
     file(STRINGS ${path} labels REGEX "^# ctest labels: ")
     string(REPLACE "# ctest labels: " "" labels "${labels}")
     separate_arguments(labels)
+    set(skip)
     if(RACEBOOK_SANITIZE AND labels MATCHES "install|bench")
-      continue()
+      set(skip --skip "it is for a build without sanitizers")
     endif()
-    cmake_path(GET path STEM module)
-    string(REGEX REPLACE ^test_ e2e/ name ${module})
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-    set_tests_properties(${name} PROPERTIES LABELS "e2e;${labels}" TIMEOUT 600
-                         ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
+    add_python_test(e2e ${path} "${labels}" ${skip})
+  endforeach()
+endfunction()
+
+# tests/ocaml builds and runs OCaml programs under ThreadSanitizer.
+function(add_ocaml_tests)
+  file(GLOB paths CONFIGURE_DEPENDS ocaml/test_*.py)
+  foreach(path ${paths})
+    add_python_test(ocaml ${path} "" --unless RACEBOOK_TEST_OCAML --skip
+                    "it needs OCaml with ThreadSanitizer, and runs with scripts/test --ocaml")
   endforeach()
 endfunction()
 
@@ -47,6 +64,7 @@ function(add_web_tests)
   add_test(NAME web COMMAND ${NODE} --test-reporter=spec tests/web/all.test.js
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(web PROPERTIES LABELS web TIMEOUT 600
+                       FAIL_REGULAR_EXPRESSION " (skipped|todo) [1-9][0-9]*\n"
                        ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 
@@ -72,6 +90,7 @@ endif()
 find_package(Python3 3.11 COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_e2e_tests()
+  add_ocaml_tests()
 else()
   missing_tool(e2e python3)
 endif()

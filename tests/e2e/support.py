@@ -19,7 +19,6 @@ BUILD = Path(os.environ.get("RACEBOOK_BUILD", ROOT / "build"))
 CLIENT = BUILD / "racebook"
 SERVER = BUILD / "racebook-server"
 SHOP = ROOT / "tests/data/shop"
-PASSED_ON = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS")
 
 
 def shop_log(name):
@@ -146,10 +145,12 @@ class Checkout:
 class Case(unittest.TestCase):
     """Gives each test a scratch folder and an environment free of CI's and the user's settings."""
 
+    passed_on = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS")
+
     def setUp(self):
         self.scratch = Path(tempfile.mkdtemp(prefix="racebook-test-"))
         self.addCleanup(shutil.rmtree, self.scratch, ignore_errors=True)
-        self.env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        self.env = {name: os.environ[name] for name in self.passed_on if name in os.environ}
         self.env["HOME"] = str(self.scratch)
 
     def checkout(self, name="shop", server=None):
