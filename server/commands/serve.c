@@ -4,6 +4,8 @@
 #include "common/limits.h"
 #include "server/engine/symbolize.h"
 #include "server/engine/uploads.h"
+#include "server/http/address.h"
+#include "server/http/routes.h"
 #include "server/http/server.h"
 #include "server/http/url.h"
 #include "server/upkeep/journal.h"
@@ -95,8 +97,8 @@ static bool read_settings(const struct arguments *arguments, struct http_setting
     if (timeout &&
         (!str_to_u64(str_from(timeout), 10, &seconds) || seconds < 1 || seconds > TRANSFER_MAX_S))
         return error_set(err, ERR_INVALID, "--timeout must be 1 to %d seconds", TRANSFER_MAX_S);
-    *settings =
-        (struct http_settings){str_from(arguments->values[OPTION_PUBLIC_URL]), (unsigned)seconds};
+    *settings = (struct http_settings){str_from(arguments->values[OPTION_PUBLIC_URL]),
+                                       (unsigned)seconds, route_tables};
     if (settings->public_url.ptr && !url_parse_base(&settings->public_url, &(struct url){0}))
         return error_set(err, ERR_INVALID,
                          "--public-url must be an http or https URL without a query, such as "

@@ -1,6 +1,7 @@
 // The lines of source that are shown for a site: its enclosing function, within a bound.
 #include "common/text.h"
 #include "server/documents/sample.h"
+#include "server/races/parse.h"
 #include "server/races/source.h"
 #include "server/store/content.h"
 

@@ -1,14 +1,15 @@
-#include "server/engine/ingest.h"
+#include "server/engine/baseline.h"
 
 #include "common/json_fields.h"
+#include "server/engine/checkout.h"
 #include "server/engine/triage.h"
-#include "server/engine/trial.h"
 #include "server/races/baseline_update.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/races.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"
+#include "server/store/stored_code.h"
 
 #include <time.h>
 

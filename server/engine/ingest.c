@@ -3,6 +3,7 @@
 #include "common/json_fields.h"
 #include "server/engine/cautions.h"
 #include "server/engine/lifecycle.h"
+#include "server/engine/missing.h"
 #include "server/engine/record.h"
 #include "server/engine/triage.h"
 #include "server/store/ancestry.h"

@@ -1,4 +1,4 @@
-#include "server/engine/ingest.h"
+#include "server/engine/missing.h"
 
 #include "server/engine/symbolize.h"
 #include "server/engine/trial.h"
@@ -6,6 +6,7 @@
 #include "server/store/projects.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"
+#include "server/store/stored_code.h"
 
 enum { MOVE_TARGETS_MAX = 500 };
 

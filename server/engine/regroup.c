@@ -4,8 +4,10 @@
 #include "server/engine/symbolize.h"
 #include "server/engine/triage.h"
 #include "server/engine/upload.h"
+#include "server/races/matcher.h"
 #include "server/store/project_rules.h"
 #include "server/store/races.h"
+#include "server/store/stored_code.h"
 
 // One stored run, read again.
 struct replay {

@@ -1,11 +1,12 @@
 #include "server/engine/triage.h"
 
-#include "server/engine/analysis.h"
+#include "server/races/follow.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/races.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"
+#include "server/store/stored_code.h"
 
 #include <time.h>
 

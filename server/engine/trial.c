@@ -1,24 +1,15 @@
 #include "server/engine/trial.h"
 
 #include "common/limits.h"
+#include "server/races/matcher.h"
 #include "server/store/ancestry.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/runs.h"
 #include "server/store/shelf.h"
+#include "server/store/stored_code.h"
 
 #include <time.h>
-
-bool checkout_read(struct arena *arena, const struct upload *upload, struct checkout *checkout,
-                   struct error *err) {
-    struct tree *tree = ARENA_NEW(arena, struct tree, 1);
-    *checkout = (struct checkout){
-        .tree = upload->tree.len > 0 ? tree : NULL,
-        .file = upload->has_baseline ? ARENA_NEW(arena, struct baseline_file, 1) : NULL,
-    };
-    return tree_parse(arena, upload->tree, tree, err) &&
-           (!checkout->file || baseline_file_read(arena, upload->baseline, checkout->file, err));
-}
 
 bool trial_contains(const struct trial *trial, struct str commit) {
     const struct envelope *envelope = trial->envelope;

@@ -2,15 +2,8 @@
 #pragma once
 
 #include "server/engine/analysis.h"
-#include "server/engine/upload.h"
-#include "server/races/baseline_file.h"
+#include "server/engine/checkout.h"
 #include "server/store/store.h"
-
-// What an upload brings besides its logs, parsed.
-struct checkout {
-    const struct tree *tree;    // NULL outside a checkout.
-    struct baseline_file *file; // NULL without one.
-};
 
 struct trial {
     struct db *db;
@@ -26,10 +19,6 @@ struct trial {
     struct ruling *file_rulings; // NULL without a baseline file.
     bool has_failed;
 };
-
-// Everything lives in `arena`.
-MUST_USE bool checkout_read(struct arena *arena, const struct upload *upload,
-                            struct checkout *checkout, struct error *err);
 
 // Does all that needs no write transaction, so that other uploads need not wait for it.
 // `*trial` lives in `arena` and must stay where it is.

@@ -7,7 +7,7 @@
 #include "server/http/connections.h"
 #include "server/http/metrics.h"
 #include "server/http/route.h"
-#include "server/http/server.h"
+#include "server/http/settings.h"
 #include "server/store/tokens.h"
 
 #include <microhttpd.h>
@@ -69,10 +69,3 @@ struct exchange {
 static inline struct exchange *exchange_of(const struct request *request) {
     return (struct exchange *)request;
 }
-
-// libmicrohttpd's callbacks for a request, with the listener as their context.
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *mhd, const char *target,
-                                 const char *method, const char *version, const char *bytes,
-                                 size_t *size, void **state);
-void exchange_complete(void *context, struct MHD_Connection *mhd, void **state,
-                       enum MHD_RequestTerminationCode code);

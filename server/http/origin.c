@@ -1,5 +1,6 @@
 #include "server/http/origin.h"
 
+#include "server/http/address.h"
 #include "server/http/url.h"
 
 #include <arpa/inet.h>

@@ -3,7 +3,6 @@
 #include "common/label.h"
 #include "common/limits.h"
 #include "common/text.h"
-#include "server/http/routes.h"
 #include "server/http/url.h"
 
 #define API_PREFIX STR("/api/")
@@ -110,7 +109,8 @@ bool router_find(struct exchange *exchange, struct error *err) {
     struct str method = str_equal(exchange->method, STR("HEAD")) ? STR("GET") : exchange->method;
     struct str allowed = STR("");
     parameter_vec parameters = {0};
-    for (const struct route *const *table = route_tables; *table; table++) {
+    for (const struct route *const *table = exchange->listener->server->settings.route_tables;
+         *table; table++) {
         for (const struct route *route = *table; route->method; route++) {
             if (!path_matches(&exchange->arena, str_from(route->path), path, &parameters))
                 continue;

@@ -1,5 +1,7 @@
 #include "server/races/code.h"
 
+#include "server/races/parse.h"
+
 struct source *code_source(struct code *code, const struct tree_file *file) {
     if (!file)
         return NULL;

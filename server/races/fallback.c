@@ -1,6 +1,7 @@
 #include "server/races/fallback.h"
 
 #include "common/buffer.h"
+#include "server/races/path.h"
 
 enum { SHIFT_SEARCH_MAX = 1024 };
 

@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 #include "common/digest.h"
+#include "server/races/path.h"
 #include "server/races/rules.h"
 #include "server/tsan/section.h"
 #include "server/tsan/writer.h"

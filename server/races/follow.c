@@ -1,6 +1,7 @@
 #include "server/races/follow.h"
 
 #include "server/races/lexer.h"
+#include "server/races/path.h"
 
 bool site_land(struct code *code, struct site *site) {
     if (site->landed_in)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/races/anchor.h"
-#include "server/races/verdict.h"
+#include "server/races/match_method.h"
 
 // Where an anchor is in one version of a file.
 struct landing {

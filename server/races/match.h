@@ -1,4 +1,4 @@
-// Finds which sites of a book the places of a run are.
+// What the ways of matching share: their result, and what they ask of a place.
 #pragma once
 
 #include "common/digest.h"
@@ -20,11 +20,6 @@ struct match {
 // Adds what only the source tells: where a function without lines begins, and an inlined one's
 // name.
 void places_complete(struct code *code, const struct findings *findings);
-
-// One match for each place, by its index. With `is_strict`, a place that has source is matched
-// by anchors alone.
-struct match *matches_find(struct book *book, struct code *code, const struct findings *findings,
-                           bool is_strict);
 
 // Whether the place is a line in a known version of a file, and that line's key for BY_PLACE.
 bool place_is_in_file(const struct place *place);

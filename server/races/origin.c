@@ -1,5 +1,6 @@
 #include "server/races/origin.h"
 
+#include "server/races/path.h"
 #include "server/races/plumbing.h"
 #include "server/races/rules.h"
 #include "server/races/source.h"

@@ -1,6 +1,6 @@
 #include "server/races/plumbing.h"
 
-#include "server/races/tree.h"
+#include "server/races/path.h"
 #include "server/races/words.h"
 
 static const char ocaml_runtime_files[] =
@@ -76,27 +76,4 @@ bool plumbing_is_stdlib_file(struct str path) {
     struct str folder = path_without_build_folder(path);
     folder = str_slice(folder, 0, folder.len - name.len);
     return words_have(stdlib_files, name) && (folder.len == 0 || str_ends(folder, STR("stdlib/")));
-}
-
-static bool has_folder(struct str path, const char *folders) {
-    for (struct str name; str_next(&path, '/', &name);) {
-        if (words_have(folders, name))
-            return true;
-    }
-    return false;
-}
-
-bool plumbing_is_installed(struct str path) {
-    // Only folders count, and a relative path's first is the project's to name.
-    struct str folders = str_slice(path, str_find(path, STR("/")), str_find_last(path, STR("/")));
-    return str_starts(path, STR("_opam/")) ||
-           (str_starts(path, STR("/")) && words_start("/usr/include/ /usr/lib/ /usr/local/include/ "
-                                                      "/usr/local/lib/ /usr/bin/../ /nix/store/",
-                                                      path)) ||
-           has_folder(folders,
-                      ".opam _opam .opam-switch .cargo .conan .conan2 vcpkg vcpkg_installed _deps");
-}
-
-bool plumbing_looks_vendored(struct str path) {
-    return has_folder(path, "duniverse vendor vendored third_party thirdparty");
 }

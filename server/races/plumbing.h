@@ -16,7 +16,3 @@ bool plumbing_is_system_library(const struct frame *frame, const struct name *na
 bool plumbing_is_stdlib_unit(struct str unit);
 // A source file of OCaml's standard library, as the compiler names it where it inlines one.
 bool plumbing_is_stdlib_file(struct str path);
-// Under a package manager's or the system's folders.
-bool plumbing_is_installed(struct str path);
-// In a folder that projects keep other people's code in.
-bool plumbing_looks_vendored(struct str path);

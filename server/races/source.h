@@ -35,8 +35,6 @@ struct source {
     struct map shapes, marks;           // Filled by anchor.c as it needs them.
 };
 
-// Reads any bytes. `path` gives the language. The result does not borrow from `text`.
-struct source *source_parse(struct arena *arena, struct str path, struct str text);
 // The definition that holds this token, or this line's first. NULL outside all definitions.
 const struct definition *source_definition_of(const struct source *source, uint32_t position);
 const struct definition *source_definition_at(const struct source *source, uint32_t line);

@@ -1,7 +1,7 @@
 #include "server/races/tree.h"
 
 #include "common/digest.h"
-#include "server/races/plumbing.h"
+#include "server/races/path.h"
 
 #include <ctype.h>
 
@@ -82,27 +82,6 @@ const struct tree_file *tree_find(const struct tree *tree, struct str path) {
 const struct tree_file *tree_find_stem(const struct tree *tree, struct str stem) {
     char scratch[STEM_MAX_BYTES];
     return tree ? map_get(&tree->stems, stem_key(stem, scratch)) : NULL;
-}
-
-struct str path_without_build_folder(struct str path) {
-    size_t build = str_find_last(path, STR("_build/"));
-    if (build != STR_NOWHERE && (build == 0 || path.ptr[build - 1] == '/')) {
-        struct str rest = str_slice(path, build + STR("_build/").len, path.len);
-        struct str skipped;
-        if (str_eat(&rest, STR(".sandbox/")))
-            str_next(&rest, '/', &skipped);
-        if (str_next(&rest, '/', &skipped) && rest.len > 0) // dune's context, such as "default".
-            path = rest;
-    }
-    str_eat(&path, STR("/workspace_root/"));
-    while (str_eat(&path, STR("./")) || str_eat(&path, STR("../"))) {
-    }
-    return path;
-}
-
-struct str path_stem(struct str path) {
-    struct str name = str_after_last(path, '/');
-    return str_slice(name, 0, str_find(name, STR(".")));
 }
 
 // Takes the last folder or file name off `*path`, looking through "." and "..".

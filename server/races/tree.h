@@ -46,8 +46,3 @@ const str_vec *tree_libraries(const struct tree *tree, struct str path);
 bool tree_has_same(const struct tree *tree, const struct tree_file *file);
 // Adds the paths that differ between the two, or that only one of them has.
 void tree_changes(struct arena *arena, const struct tree *a, const struct tree *b, str_vec *paths);
-
-// A compiler's path without dune's build folder or leading dots.
-struct str path_without_build_folder(struct str path);
-// A file's name without folder and endings: "cache" for lib/cache.pp.ml.
-struct str path_stem(struct str path);

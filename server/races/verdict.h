@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
+#include "server/races/match_method.h"
 
 // In the order of the status table, so the smallest of a race's reports is the race's status.
 enum status { STATUS_NEW, STATUS_REGRESSED, STATUS_IGNORED, STATUS_KNOWN };
@@ -20,17 +21,6 @@ enum reason {
     REASON_IN_BASELINE_FILE,
     REASON_RARE_SIDE,
     REASON_RARE_CONNECTION,
-};
-
-// How a frame was found to be a site.
-enum rule {
-    RULE_NONE,      // It was not: the site is new to the store.
-    RULE_SAME_FILE, // The file is unchanged.
-    RULE_SAME_LINE, // The line's tokens stand once in the file.
-    RULE_ALIGNED,   // The anchor aligns, with other names or small edits.
-    RULE_MOVED,     // The anchor landed in another file.
-    RULE_INLINED,   // One build inlines the call that the other makes.
-    RULE_FUNCTION,  // Unit and function alone.
 };
 
 struct verdict {

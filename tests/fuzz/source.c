@@ -1,6 +1,7 @@
 // Any bytes as two versions of a source file, parted by a NUL, in both languages. An anchor must
 // land on its own line in its own version, and within the file in the other.
 #include "server/races/landing.h"
+#include "server/races/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { ANCHORS_MAX = 8 };

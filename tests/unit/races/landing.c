@@ -1,6 +1,7 @@
 #include "server/races/landing.h"
 #include "common/buffer.h"
 #include "server/races/lexer.h"
+#include "server/races/parse.h"
 #include "tests/unit/check.h"
 
 #include <stdlib.h>

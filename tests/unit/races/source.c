@@ -1,5 +1,6 @@
 #include "server/races/source.h"
 #include "common/buffer.h"
+#include "server/races/parse.h"
 #include "tests/unit/check.h"
 
 static void test_tokens(void **state) {

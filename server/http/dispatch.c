@@ -1,8 +1,8 @@
-// The life of a request: admit it on its head, take its body, run its handler and account for it.
-#include "server/http/exchange.h"
+#include "server/http/dispatch.h"
 
 #include "common/clock.h"
 #include "server/http/access.h"
+#include "server/http/address.h"
 #include "server/http/failure.h"
 #include "server/http/reply.h"
 #include "server/http/request_log.h"

@@ -1,0 +1,11 @@
+// Reads a run's code from the store.
+#pragma once
+
+#include "server/races/code.h"
+#include "server/store/db.h"
+
+// The code of a tree, whose sources are read through `db`. `tree` is NULL outside a checkout.
+struct code code_open(struct arena *arena, struct db *db, int64_t project, const struct tree *tree,
+                      int64_t tree_id);
+// The same for a stored tree, which retention may have taken.
+struct code code_open_stored(struct arena *arena, struct db *db, int64_t project, int64_t tree_id);
