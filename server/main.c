@@ -1,6 +1,6 @@
 // racebook-server: finds the command, reads its arguments and reports its failure.
 #include "server/commands/commands.h"
-#include "server/filter/filter.h"
+#include "server/symbolize_command/command.h"
 #include "server/symbols/worker.h"
 
 #include <signal.h>
@@ -106,7 +106,7 @@ int main(int argc, char **argv) {
     // A parent that ignores this passes that on, and the symbol workers' statuses would be lost.
     (void)signal(SIGCHLD, SIG_DFL);
     if (str_equal(first, STR("symbolize")))
-        return filter_main(argc - 1, argv + 1);
+        return symbolize_main(argc - 1, argv + 1);
     const struct command *command = commands;
     char **words = argv + 1;
     while (!eat_name(command, &words))

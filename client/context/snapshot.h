@@ -1,4 +1,4 @@
-// The checkout at one moment: its tree, in the format of server/races/tree.h, and its history.
+// The checkout at one moment: its tree, in the format of server/source/tree.h, and its history.
 #pragma once
 
 #include "client/context/context.h"

@@ -1,9 +1,9 @@
 // The commands that change nothing.
 #include "server/commands/commands.h"
 
-#include "server/http/routes.h"
-#include "server/store/backup.h"
-#include "server/store/check.h"
+#include "server/maintenance/backup.h"
+#include "server/maintenance/check.h"
+#include "server/routes/routes.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -33,9 +33,10 @@ bool command_check(const struct arguments *arguments, struct error *err) {
 }
 
 static struct str access_of(struct arena *arena, const struct route *route) {
-    if (route->gate == GATE_OPEN)
+    if (route->audience == AUDIENCE_ANYONE)
         return STR("anyone");
-    return route->gate == GATE_SOCKET ? STR("socket") : scopes_text(arena, route->scopes, ",");
+    return route->audience == AUDIENCE_SOCKET ? STR("socket")
+                                              : scopes_text(arena, route->scopes, ",");
 }
 
 bool command_routes(const struct arguments *arguments, UNUSED struct error *err) {

@@ -2,14 +2,14 @@
 #include "server/commands/commands.h"
 
 #include "common/limits.h"
-#include "server/engine/symbolize.h"
-#include "server/engine/uploads.h"
 #include "server/http/address.h"
-#include "server/http/routes.h"
 #include "server/http/server.h"
 #include "server/http/url.h"
+#include "server/routes/routes.h"
+#include "server/symbolize/symbolize.h"
 #include "server/upkeep/journal.h"
 #include "server/upkeep/upkeep.h"
+#include "server/upload/pool.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -43,7 +43,7 @@ struct service {
 static void service_release(struct service *service) {
     http_server_release(&service->http);
     upkeep_release(&service->upkeep);
-    uploads_release(&service->engine.uploads);
+    upload_pool_release(&service->engine.pool);
     symbolizer_release(&service->engine.symbolizer);
     store_release(&service->engine.store);
 }
@@ -54,7 +54,7 @@ static bool open_engine(struct engine *engine, const char *folder, int tries, st
             return false;
         poll(NULL, 0, LOCK_PAUSE_MS);
     }
-    engine->uploads = uploads_create();
+    engine->pool = upload_pool_create();
     engine->symbolizer = symbolizer_create(engine->store, err);
     return engine->symbolizer;
 }

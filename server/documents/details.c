@@ -143,7 +143,7 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
     shown_hit_vec run_hits = browse_run_hits(view->db, &arena, run, race.row.id);
     if (run_hits.count > 0) {
         race_in_run(view, &arena, &race, run, run_hits);
-        race_place_sites(view, &arena, &race);
+        race_locate_sites(view, &arena, &race);
     }
     json_t *document = race_document(view, &arena, &race);
     if (race.run)

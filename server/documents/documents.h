@@ -1,11 +1,11 @@
 // The JSON documents of the API, read from the store. schema/openapi.yaml describes them.
 //
-// The caller releases each document. A failed query is the connection's failure (store/db.h), so
+// The caller releases each document. A failed query is the connection's failure (database/db.h), so
 // call db_check before using one.
 #pragma once
 
 #include "common/json.h"
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 // One request's view of one project. It lives in `arena` and borrows `db`. `base_url` has no
 // slash at its end.

@@ -1,8 +1,8 @@
 // The lines of source that are shown for a site: its enclosing function, within a bound.
 #include "common/text.h"
 #include "server/documents/sample.h"
-#include "server/races/parse.h"
-#include "server/races/source.h"
+#include "server/source/parse.h"
+#include "server/source/source.h"
 #include "server/store/content.h"
 
 enum {
@@ -45,7 +45,7 @@ static const struct outline *outline_find(struct view *view, const struct tree_f
 
 // A site with no line is in the definition of its name, if only one has that name.
 static const struct definition *enclosing(const struct outline *outline,
-                                          const struct origin *site) {
+                                          const struct attribution *site) {
     const struct definition *found = NULL;
     VEC_EACH (each, &outline->definitions) {
         bool holds = site->line > 0
@@ -59,8 +59,8 @@ static const struct definition *enclosing(const struct outline *outline,
     return found;
 }
 
-json_t *excerpt_document(struct view *view, const struct sample *sample, const struct origin *site,
-                         uint32_t max_lines) {
+json_t *excerpt_document(struct view *view, const struct sample *sample,
+                         const struct attribution *site, uint32_t max_lines) {
     const struct outline *outline = site && site->file ? outline_find(view, site->file) : NULL;
     if (!outline)
         return json_null();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/json.h"
-#include "server/store/browse_runs.h"
+#include "server/browse/runs.h"
 
 // It borrows from the texts that it was found in. A zeroed one has no links.
 struct forge {

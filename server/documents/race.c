@@ -29,7 +29,7 @@ static json_t *site_document(struct view *view, struct arena *arena,
                          : json_null()});
 }
 
-static json_t *sighting_document(struct view *view, int64_t row) {
+static json_t *seen_document(struct view *view, int64_t row) {
     const struct viewed_run *run = view_run(view, row);
     if (run->row.id == 0)
         return json_null();
@@ -89,8 +89,8 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
         {"accepted", json_boolean(row->is_accepted)}, {"quiet", json_boolean(row->is_quiet)},
         {"regressed", json_boolean(row->is_regressed)},
         {"report_count", json_integer(row->report_count)}, {"sites", sites},
-        {"first_seen", sighting_document(view, row->first_run)},
-        {"last_seen", sighting_document(view, row->last_run)},
+        {"first_seen", seen_document(view, row->first_run)},
+        {"last_seen", seen_document(view, row->last_run)},
         {"rates", rates_document(view, arena, row->id)},
         {"recent", recent_document(view, arena, row->id)}, {"ignored", ignored_document(row)},
         {"fixed_commit", json_text_or_null(row->fixed_commit)});

@@ -1,8 +1,8 @@
 // A race as the store has it now, or as one run showed it. For this module only.
 #pragma once
 
+#include "server/browse/races.h"
 #include "server/documents/sample.h"
-#include "server/store/browse_races.h"
 
 struct viewed_race {
     struct shown_race row;
@@ -20,7 +20,7 @@ void race_in_run(struct view *view, struct arena *arena, struct viewed_race *rac
                  shown_hit_vec hits);
 // Gives the sites the functions, files and lines that they had in the run. Where a file has
 // changed, that takes parsing the race's reports.
-void race_place_sites(struct view *view, struct arena *arena, struct viewed_race *race);
+void race_locate_sites(struct view *view, struct arena *arena, struct viewed_race *race);
 
 // The hit's own report, or else its pair's. NULL if retention has taken both.
 const struct sample *hit_sample(struct view *view, struct arena *arena,

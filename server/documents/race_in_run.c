@@ -40,63 +40,65 @@ json_t *hit_explain(struct arena *arena, const struct viewed_race *race,
     return JSON_SET(object, {"status", json_string(status_name(hit->verdict.status))},
                     {"why", json_text(verdict_explain(arena, hit->verdict, label))},
                     {"reason", json_string(reason_name(hit->verdict.reason))},
-                    {"rule", json_string(rule_name(hit->verdict.rule))},
+                    {"rule", json_string(match_method_name(hit->verdict.method))},
                     {"site", site ? json_id(site->id) : json_null()});
 }
 
 typedef VEC(struct shown_site *) site_refs;
-typedef VEC(const struct origin *) origin_refs;
+typedef VEC(const struct attribution *) attribution_refs;
 
 static int compare_sites(const void *a, const void *b) {
     const struct shown_site *const *x = a, *const *y = b;
     return ((*x)->line > (*y)->line) - ((*x)->line < (*y)->line);
 }
 
-static int compare_origins(const void *a, const void *b) {
-    const struct origin *const *x = a, *const *y = b;
+static int compare_attributions(const void *a, const void *b) {
+    const struct attribution *const *x = a, *const *y = b;
     return ((*x)->line > (*y)->line) - ((*x)->line < (*y)->line);
 }
 
-// The different places in the project at which the report has its sites, by line.
-static origin_refs places_of(struct arena *arena, const struct sample *sample) {
-    origin_refs places = {0};
+// The different locations in the project at which the report has its sites, by line.
+static attribution_refs locations_of(struct arena *arena, const struct sample *sample) {
+    attribution_refs locations = {0};
     for (uint32_t i = 0; i < sample->report->section_count; i++) {
         const struct section *section = &sample->report->sections[i];
-        const struct origin *place = sample_site(sample, section);
-        if (!place || !section_is_key(sample->report, section) || place->owner != OWNER_PROJECT)
+        const struct attribution *location = sample_site(sample, section);
+        if (!location || !section_is_key(sample->report, section) ||
+            location->owner != OWNER_PROJECT)
             continue;
         bool is_there = false;
-        VEC_EACH (other, &places)
-            is_there |= (*other)->line == place->line && str_equal((*other)->path, place->path);
+        VEC_EACH (other, &locations)
+            is_there |=
+                (*other)->line == location->line && str_equal((*other)->path, location->path);
         if (!is_there)
-            VEC_PUSH(arena, &places, place);
+            VEC_PUSH(arena, &locations, location);
     }
-    VEC_SORT(&places, compare_origins);
-    return places;
+    VEC_SORT(&locations, compare_attributions);
+    return locations;
 }
 
 // Edits keep most of a site's function, file and order, so the likest go together first.
-static void place_sites(site_refs sites, origin_refs places, int64_t tree) {
+static void locate_sites(site_refs sites, attribution_refs locations, int64_t tree) {
     enum { SAME_FILE = 1, SAME_FUNCTION = 2 };
     for (int needed = SAME_FILE | SAME_FUNCTION; needed >= 0; needed--) {
         VEC_EACH (site, &sites) {
-            VEC_EACH (place, &places) {
-                if (!*site || !*place)
+            VEC_EACH (location, &locations) {
+                if (!*site || !*location)
                     continue;
                 int likeness =
-                    (str_equal((*site)->path, (*place)->path) ? SAME_FILE : 0) |
-                    (str_equal((*site)->function, (*place)->name.stable) ? SAME_FUNCTION : 0);
+                    (str_equal((*site)->path, (*location)->path) ? SAME_FILE : 0) |
+                    (str_equal((*site)->function, (*location)->name.stable) ? SAME_FUNCTION : 0);
                 if (likeness < needed)
                     continue;
-                if ((*place)->line > 0) {
-                    (*site)->path = (*place)->path;
-                    (*site)->line = (*place)->line;
+                if ((*location)->line > 0) {
+                    (*site)->path = (*location)->path;
+                    (*site)->line = (*location)->line;
                     (*site)->tree = tree;
-                    if (!(*place)->is_inlined && (*place)->name.stable.len > 0)
-                        (*site)->function = (*place)->name.stable;
+                    if (!(*location)->is_inlined && (*location)->name.stable.len > 0)
+                        (*site)->function = (*location)->name.stable;
                 }
                 *site = NULL;
-                *place = NULL;
+                *location = NULL;
             }
         }
     }
@@ -107,7 +109,7 @@ static bool may_have_moved(const struct shown_site *site, const struct tree *tre
     return site->library.len == 0 && !(file && str_equal(file->hash, site->file_hash));
 }
 
-void race_place_sites(struct view *view, struct arena *arena, struct viewed_race *race) {
+void race_locate_sites(struct view *view, struct arena *arena, struct viewed_race *race) {
     const struct tree *tree = view_tree(view, race->run->row.tree);
     bool any_moved = false;
     VEC_EACH (site, &race->sites)
@@ -130,6 +132,6 @@ void race_place_sites(struct view *view, struct arena *arena, struct viewed_race
         if (!sample)
             continue;
         VEC_SORT(&sites, compare_sites);
-        place_sites(sites, places_of(arena, sample), race->run->row.tree);
+        locate_sites(sites, locations_of(arena, sample), race->run->row.tree);
     }
 }

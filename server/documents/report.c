@@ -92,9 +92,10 @@ static json_t *thread_name(const struct telling *telling, struct str thread) {
 }
 
 static json_t *why_unresolved(const struct telling *telling, const struct frame *frame,
-                              const struct origin *origin) {
-    bool is_plumbing = origin->owner == OWNER_RUNTIME || origin->owner == OWNER_STDLIB;
-    if (frame->symbol.len > 0 && (frame->line > 0 || is_plumbing))
+                              const struct attribution *attribution) {
+    bool is_system_frame =
+        attribution->owner == OWNER_RUNTIME || attribution->owner == OWNER_STDLIB;
+    if (frame->symbol.len > 0 && (frame->line > 0 || is_system_frame))
         return json_null();
     struct str problem = view_module_problem(telling->view, telling->sample->run, frame->module);
     if (problem.len > 0)
@@ -111,28 +112,29 @@ static json_t *why_unresolved(const struct telling *telling, const struct frame 
 // `caller` is the next frame, or NULL.
 static json_t *frame_document(const struct telling *telling, const struct frame *frame,
                               const struct frame *caller) {
-    const struct origin *origin = &telling->sample->origins[frame->index];
-    bool is_own_line = origin->owner == OWNER_PROJECT && origin->line > 0;
-    struct str file = is_own_line ? origin->path : frame->file;
+    const struct attribution *attribution = &telling->sample->attributions[frame->index];
+    bool is_own_line = attribution->owner == OWNER_PROJECT && attribution->line > 0;
+    struct str file = is_own_line ? attribution->path : frame->file;
     bool has_module = frame->module.len > 0;
     // A recursive call repeats its offset too, but also its function.
     bool shares_address = caller && has_module && caller->offset == frame->offset &&
                           str_equal(caller->module, frame->module) &&
                           !str_equal(caller->symbol, frame->symbol);
-    struct str function = name_with_place(telling->arena, origin->name.text, file, frame->line);
+    struct str function =
+        name_with_place(telling->arena, attribution->name.text, file, frame->line);
     struct str offset = arena_format(telling->arena, "0x%" PRIx64, frame->offset);
     return JSON_OBJECT_OF(
         {"function", json_text_or_null(function)}, {"symbol", json_text_or_null(frame->symbol)},
         {"file", json_text_or_null(file)}, {"line", json_count_or_null(frame->line)},
         {"column", json_count_or_null(frame->column)}, {"module", json_text_or_null(frame->module)},
         {"offset", has_module ? json_text(offset) : json_null()},
-        {"owner", json_string(owner_names[origin->owner])},
-        {"library", json_text_or_null(origin->library)},
-        {"inlined", json_boolean(origin->is_inlined || shares_address)},
-        {"url", is_own_line && origin->file
-                    ? forge_source_url(&telling->sample->run->forge, file, origin->line)
+        {"owner", json_string(owner_names[attribution->owner])},
+        {"library", json_text_or_null(attribution->library)},
+        {"inlined", json_boolean(attribution->is_inlined || shares_address)},
+        {"url", is_own_line && attribution->file
+                    ? forge_source_url(&telling->sample->run->forge, file, attribution->line)
                     : json_null()},
-        {"unresolved", why_unresolved(telling, frame, origin)});
+        {"unresolved", why_unresolved(telling, frame, attribution)});
 }
 
 static json_t *frames_document(const struct telling *telling, const struct stack *stack,
@@ -150,22 +152,22 @@ static json_t *section_document(const struct telling *telling, uint32_t index, b
     const struct sample *sample = telling->sample;
     const struct section *section = &sample->report->sections[index];
     const struct section_fields *fields = &telling->fields[index];
-    const struct origin *origin = sample_site(sample, section);
-    size_t site = origin ? origin_site(sample->origins, section->stack) : 0;
+    const struct attribution *attribution = sample_site(sample, section);
+    size_t site = attribution ? stack_site_frame(sample->attributions, section->stack) : 0;
     uint32_t max_lines = is_key && !telling->is_brief ? ACCESS_MAX_LINES : SHORT_MAX_LINES;
-    return JSON_OBJECT_OF({"type", json_string(section_types[section->kind])},
-                          {"header", json_text(section->header)},
-                          {"operation", json_text_or_null(fields->operation)},
-                          {"atomic", json_boolean(fields->is_atomic)},
-                          {"size", json_count_or_null((int64_t)(fields->size_bytes & INT64_MAX))},
-                          {"thread", thread_name(telling, fields->thread)},
-                          {"thread_id", json_text_or_null(fields->thread)},
-                          {"mutex", json_text_or_null(fields->mutex)},
-                          {"locks", locks_document(telling, section, fields)},
-                          {"stack_lost", json_boolean(section->stack_lost)},
-                          {"frames", frames_document(telling, section->stack, site)},
-                          {"site", origin ? json_integer((json_int_t)site) : json_null()},
-                          {"source", excerpt_document(telling->view, sample, origin, max_lines)});
+    return JSON_OBJECT_OF(
+        {"type", json_string(section_types[section->kind])}, {"header", json_text(section->header)},
+        {"operation", json_text_or_null(fields->operation)},
+        {"atomic", json_boolean(fields->is_atomic)},
+        {"size", json_count_or_null((int64_t)(fields->size_bytes & INT64_MAX))},
+        {"thread", thread_name(telling, fields->thread)},
+        {"thread_id", json_text_or_null(fields->thread)},
+        {"mutex", json_text_or_null(fields->mutex)},
+        {"locks", locks_document(telling, section, fields)},
+        {"stack_lost", json_boolean(section->stack_lost)},
+        {"frames", frames_document(telling, section->stack, site)},
+        {"site", attribution ? json_integer((json_int_t)site) : json_null()},
+        {"source", excerpt_document(telling->view, sample, attribution, max_lines)});
 }
 
 json_t *report_document(struct view *view, struct arena *arena, const struct sample *sample,

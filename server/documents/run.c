@@ -5,7 +5,7 @@
 enum {
     SUMMARY_RACES = 200,
     RACES_WITH_REPORT = 50,
-    RACES_PLACED = 1000, // The sites of any more keep the lines that the store has.
+    RACES_LOCATED = 1000, // The sites of any more keep the lines that the store has.
 };
 
 struct run_race {
@@ -134,8 +134,8 @@ static struct viewed_race race_read(struct run_reader *reader, struct arena *are
     const struct run_race *listed = &reader->races.items[index];
     struct viewed_race race = race_load(reader->view, arena, listed->row);
     race_in_run(reader->view, arena, &race, reader->run, listed->hits);
-    if (index < RACES_PLACED)
-        race_place_sites(reader->view, arena, &race);
+    if (index < RACES_LOCATED)
+        race_locate_sites(reader->view, arena, &race);
     return race;
 }
 

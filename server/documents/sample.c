@@ -14,15 +14,16 @@ const struct sample *sample_load(struct view *view, struct arena *arena, int64_t
     struct sample *sample = ARENA_NEW(arena, struct sample, 1);
     sample->report = &log->reports.items[0];
     sample->run = view_run(view, stored.run);
-    sample->origins =
-        origins_find(arena, log, view_tree(view, sample->run->row.tree), &view->skips);
+    sample->attributions =
+        frames_attribute(arena, log, view_tree(view, sample->run->row.tree), &view->skips);
     sample->program = stored.program;
     return sample;
 }
 
-const struct origin *sample_site(const struct sample *sample, const struct section *section) {
+const struct attribution *sample_site(const struct sample *sample, const struct section *section) {
     const struct stack *stack = section->stack;
     if (!stack || stack->frames.count == 0)
         return NULL;
-    return &sample->origins[stack->frames.items[origin_site(sample->origins, stack)]->index];
+    return &sample->attributions[stack->frames.items[stack_site_frame(sample->attributions, stack)]
+                                     ->index];
 }

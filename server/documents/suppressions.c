@@ -1,10 +1,10 @@
 // A suppression file for a project's ignored races. TSan knows functions and not lines, so a rule
 // is held against the reports of the other races to tell what else it would hide.
+#include "server/browse/list.h"
 #include "server/documents/race.h"
-#include "server/documents/suppression.h"
+#include "server/documents/suppression_pattern.h"
 #include "server/documents/symbol_index.h"
 #include "server/races/rules.h"
-#include "server/store/browse_list.h"
 
 #include <string.h>
 #include <time.h>
@@ -50,14 +50,15 @@ struct writer {
 static size_t inside_frame(const struct writer *writer, struct arena *arena,
                            const struct sample *sample, const struct stack *stack) {
     for (size_t i = 0; i < stack->frames.count; i++) {
-        const struct origin *origin = &sample->origins[stack->frames.items[i]->index];
-        if (origin->owner == OWNER_RUNTIME || origin->owner == OWNER_STDLIB)
+        const struct attribution *attribution =
+            &sample->attributions[stack->frames.items[i]->index];
+        if (attribution->owner == OWNER_RUNTIME || attribution->owner == OWNER_STDLIB)
             continue;
-        struct str library = origin->library, unit = origin->name.unit;
-        if (library.len == 0 && !origin->file)
+        struct str library = attribution->library, unit = attribution->name.unit;
+        if (library.len == 0 && !attribution->file)
             str_next(&unit, '.', &library);
-        struct str inside = rules_inside_text(arena, library, origin->name.stable);
-        return rules_cover(&writer->rules, inside, inside, writer->now) ? i : STR_NOWHERE;
+        struct str inside = rules_inside_text(arena, library, attribution->name.stable);
+        return rules_ignoring(&writer->rules, inside, inside, writer->now) ? i : STR_NOWHERE;
     }
     return STR_NOWHERE;
 }
@@ -81,13 +82,13 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
             VEC_PUSH(scratch, &symbols,
                      (struct indexed_symbol){.symbol = keep(writer, (*frame)->symbol),
                                              .is_top = frame == stack->frames.items});
-        size_t at = is_ignored ? origin_site(sample->origins, stack)
+        size_t at = is_ignored ? stack_site_frame(sample->attributions, stack)
                                : inside_frame(writer, scratch, sample, stack);
         is_unwanted &= at != STR_NOWHERE;
         if (at == STR_NOWHERE)
             continue;
         const struct frame *frame = stack->frames.items[at];
-        const struct name *name = &sample->origins[frame->index].name;
+        const struct name *name = &sample->attributions[frame->index].name;
         footprint.has_targets_on_top &= at == 0;
         VEC_PUSH(writer->arena, &footprint.targets,
                  (struct function){keep(writer, frame->symbol), keep(writer, name->stable),

@@ -1,6 +1,6 @@
 #include "server/documents/symbol_index.h"
 
-#include "server/documents/suppression.h"
+#include "server/documents/suppression_pattern.h"
 
 static int compare_symbols(const void *a, const void *b) {
     return str_compare(((const struct indexed_symbol *)a)->symbol,

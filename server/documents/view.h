@@ -3,11 +3,11 @@
 
 #include "common/json_fields.h"
 #include "common/map.h"
+#include "server/browse/projects.h"
+#include "server/browse/runs.h"
 #include "server/documents/documents.h"
 #include "server/documents/forge.h"
-#include "server/races/tree.h"
-#include "server/store/browse_projects.h"
-#include "server/store/browse_runs.h"
+#include "server/source/tree.h"
 
 enum { RECENT_RUNS = 20 };
 

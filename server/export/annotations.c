@@ -24,13 +24,13 @@ static void add_escaped(struct buffer *out, struct str text, bool is_property) {
 }
 
 static void add_command(struct buffer *out, const char *level, struct str title,
-                        struct shown_place place, struct str message) {
+                        struct shown_location location, struct str message) {
     buffer_format(out, "::%s title=", level);
     add_escaped(out, title, true);
-    if (place.is_in_checkout) {
+    if (location.is_in_checkout) {
         buffer_add(out, STR(",file="));
-        add_escaped(out, place.file, true);
-        buffer_format(out, ",line=%" PRId64, place.line);
+        add_escaped(out, location.file, true);
+        buffer_format(out, ",line=%" PRId64, location.line);
     }
     buffer_add(out, STR("::"));
     add_escaped(out, message, false);
@@ -48,10 +48,10 @@ static void add_race(struct buffer *out, const json_t *race, size_t *spare) {
     buffer_format(&message, "%.*s\n%.*s", STR_ARG(json_get_str(race, "why")),
                   STR_ARG(shared_url(race)));
     struct str title = race_headline(&arena, race), text = str_trim(buffer_str(&message));
-    struct shown_place first = race_place(race);
+    struct shown_location first = race_location(race);
     add_command(out, "error", title, first, text);
     json_array_foreach (race_accesses(race), i, access) {
-        struct shown_place other = access_place(access);
+        struct shown_location other = access_location(access);
         bool is_marked = other.line == first.line && str_equal(other.file, first.file);
         if (*spare > 0 && other.is_in_checkout && !is_marked) {
             add_command(out, "error", title, other, text);
@@ -64,7 +64,7 @@ void export_annotations(struct buffer *out, const struct export_run *run) {
     SCOPED(arena_release) struct arena arena = {0};
     size_t room = PER_LEVEL_MAX, failing = export_failing_count(run);
     if (export_is_inconclusive(run)) {
-        add_command(out, "error", STR("racebook"), NO_PLACE, export_problem_text(&arena, run));
+        add_command(out, "error", STR("racebook"), NO_LOCATION, export_problem_text(&arena, run));
         room--;
     }
     size_t shown = failing <= room ? failing : room - 1;
@@ -74,10 +74,10 @@ void export_annotations(struct buffer *out, const struct export_run *run) {
         add_race(out, race, &spare);
     }
     if (shown < failing)
-        add_command(out, "error", STR("racebook"), NO_PLACE,
+        add_command(out, "error", STR("racebook"), NO_LOCATION,
                     arena_format(&arena, "%zu more races fail this run.", failing - shown));
     const json_t *warnings = json_object_get(run->head, "warnings");
     for (size_t i = 0; i < json_array_size(warnings) && i < PER_LEVEL_MAX; i++)
-        add_command(out, "warning", STR("racebook"), NO_PLACE,
+        add_command(out, "warning", STR("racebook"), NO_LOCATION,
                     json_str(json_array_get(warnings, i)));
 }

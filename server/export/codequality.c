@@ -2,14 +2,15 @@
 #include "server/export/wording.h"
 
 static void add_entry(struct buffer *out, struct str description, struct str check,
-                      struct str fingerprint, const char *severity, struct shown_place place) {
+                      struct str fingerprint, const char *severity,
+                      struct shown_location location) {
     SCOPED(json_release)
     json_t *entry = JSON_OBJECT_OF(
         {"description", json_text(description)}, {"check_name", json_text(check)},
         {"fingerprint", json_text(fingerprint)}, {"severity", json_string(severity)},
         {"location",
-         JSON_OBJECT_OF({"path", json_text(place.file)},
-                        {"lines", JSON_OBJECT_OF({"begin", json_integer(place.line)})})});
+         JSON_OBJECT_OF({"path", json_text(location.file)},
+                        {"lines", JSON_OBJECT_OF({"begin", json_integer(location.line)})})});
     if (out->ptr[out->len - 1] != '[')
         buffer_add_char(out, ',');
     json_write(out, entry);
@@ -24,7 +25,7 @@ void export_codequality(struct buffer *out, const struct export_run *run) {
             arena_format(&arena, "inconclusive-%.*s-%.*s", STR_ARG(json_get_str(run->head, "id")),
                          STR_ARG(json_get_str(run->head, "created_at")));
         add_entry(out, export_problem_text(&arena, run), STR("inconclusive"), fingerprint,
-                  "blocker", NO_PLACE);
+                  "blocker", NO_LOCATION);
     }
     for (size_t i = 0; i < export_race_count(run); i++) {
         SCOPED(json_release) json_t *race = run->race(run->state, i, false);
@@ -33,7 +34,7 @@ void export_codequality(struct buffer *out, const struct export_run *run) {
                          STR_ARG(json_get_str(race, "why")));
         if (!field_is(race, "status", "ignored"))
             add_entry(out, description, race_rule_id(&arena, race), json_get_str(race, "id"),
-                      race_fails(race) ? "critical" : "minor", race_place(race));
+                      race_fails(race) ? "critical" : "minor", race_location(race));
         arena_release(&arena);
     }
     buffer_add(out, STR("]\n"));

@@ -44,9 +44,9 @@ static json_t *array_of(json_t *item) {
     return json_pack("[o]", item);
 }
 
-static json_t *location_of(struct shown_place place) {
+static json_t *location_of(struct shown_location location) {
     SCOPED(buffer_release) struct buffer uri = {0};
-    for (struct str part; str_next(&place.file, '/', &part);) {
+    for (struct str part; str_next(&location.file, '/', &part);) {
         if (uri.len > 0)
             buffer_add_char(&uri, '/');
         url_add_encoded(&uri, part);
@@ -54,7 +54,7 @@ static json_t *location_of(struct shown_place place) {
     return JSON_OBJECT_OF(
         {"physicalLocation",
          JSON_OBJECT_OF({"artifactLocation", JSON_OBJECT_OF({"uri", json_text(buffer_str(&uri))})},
-                        {"region", JSON_OBJECT_OF({"startLine", json_integer(place.line)})})});
+                        {"region", JSON_OBJECT_OF({"startLine", json_integer(location.line)})})});
 }
 
 // In the order of the calls. NULL for a stack that is lost.
@@ -69,7 +69,7 @@ static json_t *flow_of(struct arena *arena, const json_t *access) {
         const json_t *frame = json_array_get(frames, i);
         if (i > site && field_is(frame, "owner", "runtime"))
             continue;
-        json_t *location = JSON_SET(location_of(frame_place(frame)),
+        json_t *location = JSON_SET(location_of(frame_location(frame)),
                                     {"message", message_of(frame_label(arena, frame))});
         json_array_append_new(steps, JSON_OBJECT_OF({"location", location}));
     }
@@ -78,10 +78,10 @@ static json_t *flow_of(struct arena *arena, const json_t *access) {
                           {"threadFlows", array_of(thread)});
 }
 
-static json_t *result_create(struct str rule, const char *level, struct shown_place place,
+static json_t *result_create(struct str rule, const char *level, struct shown_location location,
                              struct str fingerprint) {
     return JSON_OBJECT_OF({"ruleId", json_text(rule)}, {"level", json_string(level)},
-                          {"locations", array_of(location_of(place))},
+                          {"locations", array_of(location_of(location))},
                           {"partialFingerprints",
                            JSON_OBJECT_OF({"primaryLocationLineHash", json_text(fingerprint)})});
 }
@@ -99,7 +99,7 @@ static json_t *result_of(struct arena *arena, const json_t *race) {
         buffer_add(&message, STR("\n["));
         add_literal(&message, sentence);
         buffer_format(&message, "](%zu)", i + 1);
-        json_array_append_new(related, JSON_SET(location_of(access_place(access)),
+        json_array_append_new(related, JSON_SET(location_of(access_location(access)),
                                                 {"id", json_integer((json_int_t)i + 1)},
                                                 {"message", message_of(sentence)}));
         json_array_append_new(flows, flow_of(arena, access));
@@ -107,7 +107,7 @@ static json_t *result_of(struct arena *arena, const json_t *race) {
     bool fails = race_fails(race);
     struct str url = shared_url(race);
     json_t *result = result_create(race_rule_id(arena, race), fails ? "error" : "warning",
-                                   race_place(race), json_get_str(race, "id"));
+                                   race_location(race), json_get_str(race, "id"));
     return JSON_SET(result, {"message", text_object(buffer_str(&message))},
                     {"baselineState", json_string(fails ? "new" : "unchanged")},
                     {"relatedLocations", related}, {"codeFlows", flows},
@@ -138,7 +138,7 @@ static void add_result(struct sarif *sarif, json_t *result) {
 // With no result, code scanning would close every alert and show a green check.
 static void add_inconclusive(struct sarif *sarif, struct str problem) {
     json_t *result =
-        result_create(STR(INCONCLUSIVE_RULE), "error", NO_PLACE, STR(INCONCLUSIVE_RULE));
+        result_create(STR(INCONCLUSIVE_RULE), "error", NO_LOCATION, STR(INCONCLUSIVE_RULE));
     add_result(sarif, JSON_SET(result, {"message", message_of(problem)}));
     json_object_set_new(
         sarif->rules, INCONCLUSIVE_RULE,

@@ -116,27 +116,28 @@ struct str race_rule_id(struct arena *arena, const json_t *race) {
 }
 
 // Of a site, a frame or a piece of source.
-static struct shown_place place_of(const json_t *document, bool is_own) {
+static struct shown_location shown_location_of(const json_t *document, bool is_own) {
     struct str given = json_get_str(document, "file"), file = given;
     while (str_eat(&file, STR("./")))
         given = file;
     while (str_eat(&file, STR("/")) || str_eat(&file, STR("../")) || str_eat(&file, STR("./")))
         continue;
     int64_t line = json_get_int(document, "line");
-    return (struct shown_place){file.len > 0 ? file : NO_FILE, line > 0 ? line : 1,
-                                is_own && file.len > 0 && file.len == given.len};
+    return (struct shown_location){file.len > 0 ? file : NO_FILE, line > 0 ? line : 1,
+                                   is_own && file.len > 0 && file.len == given.len};
 }
 
-struct shown_place race_place(const json_t *race) {
-    struct shown_place best = NO_PLACE;
+struct shown_location race_location(const json_t *race) {
+    struct shown_location best = NO_LOCATION;
     size_t i;
     const json_t *site;
     json_array_foreach (json_object_get(race, "sites"), i, site) {
-        struct shown_place place = place_of(site, json_get_str(site, "library").len == 0);
+        struct shown_location location =
+            shown_location_of(site, json_get_str(site, "library").len == 0);
         bool decided =
             race_fails(race) && str_equal(json_get_str(site, "id"), json_get_str(race, "site"));
-        if (i == 0 || (place.is_in_checkout && (decided || !best.is_in_checkout)))
-            best = place;
+        if (i == 0 || (location.is_in_checkout && (decided || !best.is_in_checkout)))
+            best = location;
     }
     return best;
 }
@@ -149,13 +150,14 @@ static const json_t *site_frame(const json_t *access) {
     return json_array_get(json_object_get(access, "frames"), (size_t)json_get_int(access, "site"));
 }
 
-struct shown_place frame_place(const json_t *frame) {
-    return place_of(frame, field_is(frame, "owner", "project"));
+struct shown_location frame_location(const json_t *frame) {
+    return shown_location_of(frame, field_is(frame, "owner", "project"));
 }
 
-struct shown_place access_place(const json_t *access) {
+struct shown_location access_location(const json_t *access) {
     const json_t *source = json_object_get(access, "source");
-    return json_is_object(source) ? place_of(source, true) : frame_place(site_frame(access));
+    return json_is_object(source) ? shown_location_of(source, true)
+                                  : frame_location(site_frame(access));
 }
 
 // "lib/cache.ml:9", "a.out+0x4a10" or empty.
@@ -215,8 +217,9 @@ static void add_stack(struct buffer *text, struct arena *arena, const json_t *ac
     size_t site = (size_t)json_get_int(access, "site"), shown = 0, i;
     const json_t *frame;
     json_array_foreach (json_object_get(access, "frames"), i, frame) {
-        bool is_plumbing = i > site && field_is(frame, "owner", "runtime");
-        if (!is_plumbing && i + STACK_TEXT_MAX_FRAMES / 2 > site && shown++ < STACK_TEXT_MAX_FRAMES)
+        bool is_system_frame = i > site && field_is(frame, "owner", "runtime");
+        if (!is_system_frame && i + STACK_TEXT_MAX_FRAMES / 2 > site &&
+            shown++ < STACK_TEXT_MAX_FRAMES)
             buffer_format(text, "    #%zu %.*s\n", i, STR_ARG(frame_label(arena, frame)));
     }
 }

@@ -8,13 +8,13 @@
 // What stands for a file where a format needs one and there is none: the checkout's root.
 #define NO_FILE STR(".")
 
-struct shown_place {
+struct shown_location {
     struct str file;     // Relative, or NO_FILE.
     int64_t line;        // At least 1.
     bool is_in_checkout; // Otherwise a forge cannot show it.
 };
 
-#define NO_PLACE ((struct shown_place){NO_FILE, 1, false})
+#define NO_LOCATION ((struct shown_location){NO_FILE, 1, false})
 
 // Whether `document[key]` is this text.
 bool field_is(const json_t *document, const char *key, const char *text);
@@ -38,14 +38,14 @@ struct str race_headline(struct arena *arena, const json_t *race);
 // "data-race" for the kind "data race".
 struct str race_rule_id(struct arena *arena, const json_t *race);
 // The site that made it fail, or else its first.
-struct shown_place race_place(const json_t *race);
+struct shown_location race_location(const json_t *race);
 
 // The array of the accesses of the race's report; NULL without one.
 const json_t *race_accesses(const json_t *race);
 // "Write by domain T1 in Shop.Cache.store at lib/cache.ml:9".
 struct str access_sentence(struct arena *arena, const json_t *access);
-struct shown_place access_place(const json_t *access);
-struct shown_place frame_place(const json_t *frame);
+struct shown_location access_location(const json_t *access);
+struct shown_location frame_location(const json_t *frame);
 // "Shop.Cache.store lib/cache.ml:9".
 struct str frame_label(struct arena *arena, const json_t *frame);
 // Each access with its line of source and its stack, on several lines.

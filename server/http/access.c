@@ -1,6 +1,6 @@
 #include "server/http/access.h"
 
-#include "server/http/origin.h"
+#include "server/http/cross_site.h"
 #include "server/http/router.h"
 #include "server/store/projects.h"
 #include "server/store/settings.h"
@@ -40,7 +40,7 @@ static bool identify(struct exchange *exchange, struct error *err) {
             session_find(db, request->arena, access_cookie(exchange), &caller->token);
     if (!db_check(db, err))
         return false;
-    return !has_bearer || caller->token.id || exchange->route->gate == GATE_OPEN ||
+    return !has_bearer || caller->token.id || exchange->route->audience == AUDIENCE_ANYONE ||
            error_set(err, ERR_UNAUTHORIZED, "the token is not valid, or has been revoked");
 }
 
@@ -61,7 +61,7 @@ bool request_may_read(const struct request *request, int64_t project) {
 
 static bool is_open_to_public(const struct exchange *exchange) {
     const struct request *request = &exchange->request;
-    if (exchange->route->gate != GATE_SCOPES || exchange->route->scopes != SCOPE_READ)
+    if (exchange->route->audience != AUDIENCE_SCOPES || exchange->route->scopes != SCOPE_READ)
         return false;
     return request->project_name.len > 0 ? is_public(&exchange->caller, request->project)
                                          : exchange->caller.public_projects.count > 0;
@@ -80,7 +80,7 @@ static bool check_token(const struct exchange *exchange, struct error *err) {
     if (request->project_name.len > 0 && request->project != token->project)
         return error_set(err, ERR_FORBIDDEN, "the token is for the project %s, not for %s",
                          token->project_name.ptr, request->project_name.ptr);
-    if (exchange->route->gate != GATE_SOCKET &&
+    if (exchange->route->audience != AUDIENCE_SOCKET &&
         !(scopes_implied(token->scopes) & exchange->route->scopes))
         return error_set(err, ERR_FORBIDDEN, "this needs a token with the scope %s; yours has %s",
                          scopes_text(request->arena, exchange->route->scopes, " or ").ptr,
@@ -94,11 +94,11 @@ static bool authorize(const struct exchange *exchange, struct error *err) {
         return true;
     if (!exchange->caller.needs_token && !origin_check_host(exchange, err))
         return false;
-    if (route->gate == GATE_OPEN)
+    if (route->audience == AUDIENCE_ANYONE)
         return true;
     if (exchange->caller.needs_token && !check_token(exchange, err))
         return false;
-    if (route->gate == GATE_SOCKET)
+    if (route->audience == AUDIENCE_SOCKET)
         return error_set(err, ERR_FORBIDDEN, "this is served only on the data folder's socket");
     // A form cannot send this header, and a script on another site may not.
     if (exchange->caller.has_cookie && !str_equal(str_from(route->method), STR("GET")) &&

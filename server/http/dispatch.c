@@ -56,7 +56,8 @@ static bool admit(struct exchange *exchange, struct error *err) {
     const struct route *route = exchange->route;
     enum lane lane = str_equal(str_from(route->method), STR("GET")) ? LANE_READ : LANE_WRITE;
     // Strangers must not be able to fill a lane, and /healthz must answer when one is full.
-    if (route->gate != GATE_OPEN && !connection_enter_lane(exchange->connection, lane, err))
+    if (route->audience != AUDIENCE_ANYONE &&
+        !connection_enter_lane(exchange->connection, lane, err))
         return false;
     return !route->begin || route->begin(&exchange->request, err);
 }
@@ -128,7 +129,7 @@ static struct exchange *exchange_create(struct listener *listener, struct MHD_Co
         .connection =
             MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         .started_ms = monotonic_ms(),
-        .json_claim = {.uploads = listener->server->engine->uploads},
+        .json_claim = {.pool = listener->server->engine->pool},
         .failure = {ERR_SYSTEM, "the request failed"},
     };
     exchange->method = arena_copy(&exchange->arena, str_from(method));

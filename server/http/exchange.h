@@ -3,12 +3,12 @@
 #pragma once
 
 #include "common/map.h"
-#include "server/engine/uploads.h"
 #include "server/http/connections.h"
 #include "server/http/metrics.h"
 #include "server/http/route.h"
 #include "server/http/settings.h"
 #include "server/store/tokens.h"
+#include "server/upload/pool.h"
 
 #include <microhttpd.h>
 

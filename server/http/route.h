@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/json.h"
-#include "server/engine/engine.h"
+#include "server/engine.h"
 #include "server/store/scope.h"
 
 #define PROJECT_PATH "/api/v1/projects/{project}"
@@ -15,11 +15,11 @@
 struct request;
 
 // Who may call a route, when it is not a matter of scopes.
-enum gate {
-    GATE_SCOPES, // A token that has one of the route's scopes, for the project in the path.
-    GATE_TOKEN,  // The same, but a public project does not open it.
-    GATE_OPEN,   // Anyone.
-    GATE_SOCKET, // Only the data folder's owner, through its socket.
+enum audience {
+    AUDIENCE_SCOPES, // A token that has one of the route's scopes, for the project in the path.
+    AUDIENCE_TOKEN,  // The same, but a public project does not open it.
+    AUDIENCE_ANYONE, // Anyone.
+    AUDIENCE_SOCKET, // Only the data folder's owner, through its socket.
 };
 
 // A table of routes ends with {0}. The first match wins, and HEAD goes where GET does.
@@ -33,7 +33,7 @@ struct route {
     // If set, runs before the body and fills request->sink. If not, the body must be empty or a
     // JSON object, and goes to request->json.
     bool (*begin)(struct request *request, struct error *err);
-    enum gate gate;
+    enum audience audience;
 };
 
 // Takes a request's body piece by piece. After a failure it gets no more, and `handle` never runs.

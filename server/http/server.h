@@ -1,7 +1,7 @@
 // The HTTP server: a data folder's socket, and at most one TCP address. Safe on any thread.
 #pragma once
 
-#include "server/engine/engine.h"
+#include "server/engine.h"
 #include "server/http/settings.h"
 
 // Starts serving the socket. Returns NULL and fills `err` on failure. The engine must outlive it.

@@ -51,7 +51,7 @@ static const struct inside_rule *find_rule(const struct rules *rules, struct str
     return NULL;
 }
 
-const struct inside_rule *rules_cover(const struct rules *rules, struct str first,
-                                      struct str second, int64_t now) {
+const struct inside_rule *rules_ignoring(const struct rules *rules, struct str first,
+                                         struct str second, int64_t now) {
     return find_rule(rules, second, now) ? find_rule(rules, first, now) : NULL;
 }

@@ -22,5 +22,5 @@ bool rules_skip(const str_vec *skips, struct str function);
 // How an access inside a dependency is recorded: "Re Re.Compile.loop".
 struct str rules_inside_text(struct arena *arena, struct str library, struct str function);
 // The rule in force that covers the first access, if both are covered; else NULL.
-const struct inside_rule *rules_cover(const struct rules *rules, struct str first,
-                                      struct str second, int64_t now);
+const struct inside_rule *rules_ignoring(const struct rules *rules, struct str first,
+                                         struct str second, int64_t now);

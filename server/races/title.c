@@ -9,12 +9,12 @@
 enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 };
 
 static struct str site_name(struct arena *arena, const struct site *site) {
-    const struct spot *spot = &site->spot;
-    struct str name = name_with_place(arena, spot->function, spot->path, spot->line);
+    const struct location *location = &site->location;
+    struct str name = name_with_place(arena, location->function, location->path, location->line);
     // All of C++'s lambdas have this name.
-    if (str_equal(name, STR("operator()")) && spot->line > 0)
+    if (str_equal(name, STR("operator()")) && location->line > 0)
         name = arena_format(arena, "operator() at %.*s:%u",
-                            STR_ARG(str_after_last(spot->path, '/')), spot->line);
+                            STR_ARG(str_after_last(location->path, '/')), location->line);
     return text_cut(name, TITLE_NAME_MAX_BYTES);
 }
 
@@ -64,7 +64,7 @@ struct str race_title(struct arena *arena, const struct race *race) {
             buffer_add(&title, i < names.count ? names.items[i] : STR("itself"));
         }
     }
-    struct str library = race->sites.items[0]->spot.library;
+    struct str library = race->sites.items[0]->location.library;
     if (library.len > 0)
         buffer_format(&title, " (inside %.*s)", STR_ARG(text_cut(library, TITLE_NAME_MAX_BYTES)));
     return arena_copy(arena, buffer_str(&title));
@@ -74,8 +74,8 @@ struct str race_search_text(struct arena *arena, const struct race *race) {
     SCOPED(buffer_release) struct buffer text = {0};
     buffer_add(&text, race->name);
     for (size_t i = 0; i < race->sites.count && i < SEARCH_MAX_SITES; i++) {
-        const struct spot *spot = &race->sites.items[i]->spot;
-        const struct str parts[] = {spot->function, spot->path, spot->library};
+        const struct location *location = &race->sites.items[i]->location;
+        const struct str parts[] = {location->function, location->path, location->library};
         for (size_t part = 0; part < COUNT(parts); part++) {
             if (!str_contains(buffer_str(&text), parts[part])) {
                 buffer_add_char(&text, '\n');
@@ -89,11 +89,13 @@ struct str race_search_text(struct arena *arena, const struct race *race) {
 struct str race_propose_name(struct arena *arena, const struct race *race, unsigned attempt) {
     const struct site *site = race->sites.items[0];
     SCOPED(buffer_release) struct buffer seed = {0};
-    buffer_format(&seed, "%.*s\n%.*s\n%.*s\n%.*s", STR_ARG(race->kind), STR_ARG(site->spot.path),
-                  STR_ARG(site->spot.function), STR_ARG(site->anchor.tokens));
+    buffer_format(&seed, "%.*s\n%.*s\n%.*s\n%.*s", STR_ARG(race->kind),
+                  STR_ARG(site->location.path), STR_ARG(site->location.function),
+                  STR_ARG(site->anchor.tokens));
     // Many races can look alike, and none should have to count past all the others.
     if (attempt > 0)
-        buffer_format(&seed, "\n%u %s", site->spot.line, attempt > 1 ? digest_random().hex : "");
+        buffer_format(&seed, "\n%u %s", site->location.line,
+                      attempt > 1 ? digest_random().hex : "");
     struct digest digest = digest_of(buffer_str(&seed));
     return arena_copy(arena, (struct str){digest.hex, RACE_NAME_LEN});
 }

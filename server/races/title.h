@@ -1,8 +1,8 @@
-// What a race is called. The race is open (book.h) and has a site.
+// What a race is called. The race is open (graph.h) and has a site.
 #pragma once
 
 #include "common/digest.h"
-#include "server/races/book.h"
+#include "server/races/graph.h"
 
 enum { RACE_NAME_LEN = 8 };
 

@@ -35,15 +35,15 @@ static const struct wording reasons[] = {
 
 static const struct {
     const char *name, *sentence;
-} rules[] = {
-    [RULE_NONE] = {"none", ""},
-    [RULE_SAME_FILE] = {"same_file", " Matched by its line in an unchanged file."},
-    [RULE_SAME_LINE] = {"same_line",
-                        " Matched by its line's tokens, which stand once in the file."},
-    [RULE_ALIGNED] = {"aligned", " Matched by aligning its line and the code around it."},
-    [RULE_MOVED] = {"moved", " Matched in the file that its code moved to."},
-    [RULE_INLINED] = {"inlined", " Matched through a call that only one build inlines."},
-    [RULE_FUNCTION] = {"function", " Matched by function alone, for lack of source or lines."},
+} methods[] = {
+    [MATCH_NONE] = {"none", ""},
+    [MATCH_SAME_FILE] = {"same_file", " Matched by its line in an unchanged file."},
+    [MATCH_SAME_LINE] = {"same_line",
+                         " Matched by its line's tokens, which stand once in the file."},
+    [MATCH_ALIGNED] = {"aligned", " Matched by aligning its line and the code around it."},
+    [MATCH_MOVED] = {"moved", " Matched in the file that its code moved to."},
+    [MATCH_INLINED] = {"inlined", " Matched through a call that only one build inlines."},
+    [MATCH_FUNCTION] = {"function", " Matched by function alone, for lack of source or lines."},
 };
 
 bool status_fails(enum status status) {
@@ -59,13 +59,13 @@ const char *reason_name(enum reason reason) {
     return reasons[reason < COUNT(reasons) ? reason : 0].name;
 }
 
-const char *rule_name(enum rule rule) {
-    return rules[rule < COUNT(rules) ? rule : 0].name;
+const char *match_method_name(enum match_method method) {
+    return methods[method < COUNT(methods) ? method : 0].name;
 }
 
 struct str verdict_explain(struct arena *arena, struct verdict verdict, struct str site) {
     const struct wording *wording = &reasons[verdict.reason < COUNT(reasons) ? verdict.reason : 0];
-    bool matched = verdict.status != STATUS_NEW && verdict.rule < COUNT(rules);
+    bool matched = verdict.status != STATUS_NEW && verdict.method < COUNT(methods);
     return arena_format(arena, "%s%.*s%s%s", wording->before_site, STR_ARG(site),
-                        wording->after_site, matched ? rules[verdict.rule].sentence : "");
+                        wording->after_site, matched ? methods[verdict.method].sentence : "");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
-#include "server/races/match_method.h"
+#include "server/source/match_method.h"
 
 // In the order of the status table, so the smallest of a race's reports is the race's status.
 enum status { STATUS_NEW, STATUS_REGRESSED, STATUS_IGNORED, STATUS_KNOWN };
@@ -26,13 +26,13 @@ enum reason {
 struct verdict {
     enum status status;
     enum reason reason;
-    enum rule rule; // The weakest of those that matched the report's sites.
+    enum match_method method; // The weakest of those that matched the report's sites.
 };
 
 bool status_fails(enum status status);
 // The names that JSON uses: "new", "unknown_site", "same_line".
 const char *status_name(enum status status);
 const char *reason_name(enum reason reason);
-const char *rule_name(enum rule rule);
+const char *match_method_name(enum match_method method);
 // One or two sentences. `site` names the site that decided, such as "lib/cache.ml:9".
 struct str verdict_explain(struct arena *arena, struct verdict verdict, struct str site);

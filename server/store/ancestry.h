@@ -1,7 +1,7 @@
 // The order of commits, from the parents that runs have told. Time never orders them.
 #pragma once
 
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 enum containment { CONTAINS_NO, CONTAINS_YES, CONTAINS_UNTOLD };
 

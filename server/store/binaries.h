@@ -2,7 +2,7 @@
 // A file is in place before its row is committed, and is removed after its row.
 #pragma once
 
-#include "server/store/store.h"
+#include "server/database/store.h"
 #include "server/symbols/answer.h"
 
 // A worker may die once of a busy machine. After this many times it is the binary.

@@ -1,7 +1,7 @@
 #include "server/store/content.h"
 
+#include "common/compression.h"
 #include "common/digest.h"
-#include "common/packing.h"
 
 int64_t content_find(struct db *db, int64_t project, struct str hash) {
     return db_run(db, "SELECT id FROM content WHERE project = ?1 AND hash = ?2", SQL_INT(project),
@@ -13,11 +13,11 @@ int64_t content_put(struct db *db, int64_t project, struct str bytes) {
     int64_t id = content_find(db, project, digest_str(&hash));
     if (id)
         return id;
-    SCOPED(packer_release) struct packer *packer = packer_create();
-    SCOPED(buffer_release) struct buffer packed = {0};
-    packer_add(packer, bytes, true, &packed);
+    SCOPED(compressor_release) struct compressor *compressor = compressor_create();
+    SCOPED(buffer_release) struct buffer compressed = {0};
+    compressor_add(compressor, bytes, true, &compressed);
     db_run(db, "INSERT INTO content (project, hash, packed) VALUES (?1, ?2, ?3)", SQL_INT(project),
-           SQL_TEXT(digest_str(&hash)), SQL_BLOB(buffer_str(&packed)));
+           SQL_TEXT(digest_str(&hash)), SQL_BLOB(buffer_str(&compressed)));
     return db_last_id(db);
 }
 
@@ -26,7 +26,7 @@ bool content_get(struct db *db, struct arena *arena, int64_t id, struct str *byt
     struct query query = db_query(db, "SELECT packed FROM content WHERE id = ?1", SQL_INT(id));
     if (!query_next(&query))
         return false;
-    if (!unpack_whole(arena, query_bytes(&query, 0), STR(""), bytes)) {
+    if (!decompress_whole(arena, query_bytes(&query, 0), STR(""), bytes)) {
         *bytes = STR("");
         db_fail_damaged(db);
     }

@@ -1,7 +1,7 @@
 // A project's source files and trees, stored compressed under the digest of their contents.
 #pragma once
 
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 // Returns the row, adding it if it is missing.
 int64_t content_put(struct db *db, int64_t project, struct str bytes);

@@ -1,8 +1,8 @@
 #include "server/store/logs.h"
 
+#include "common/compression.h"
 #include "common/file.h"
-#include "common/packing.h"
-#include "server/store/scratch.h"
+#include "server/database/scratch.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,8 +11,8 @@ enum { PIECE_BYTES = 512 << 10 };
 
 struct log_spool {
     const char *folder;
-    struct packer *packer; // NULL before the first text and after the last.
-    struct buffer packed;  // What follows the file's bytes.
+    struct compressor *compressor; // NULL before the first text and after the last.
+    struct buffer compressed;      // What follows the file's bytes.
     int fd;
     uint64_t file_bytes;
 };
@@ -20,7 +20,7 @@ struct log_spool {
 struct log_reader {
     int64_t run, position;
     struct buffer inputs, piece;
-    struct unpacker *unpacker;
+    struct decompressor *decompressor;
     struct str unread; // Of the piece.
 };
 
@@ -32,8 +32,8 @@ struct log_spool *log_spool_create(const char *folder) {
 
 void log_spool_release(struct log_spool **spool) {
     if (*spool) {
-        packer_release(&(*spool)->packer);
-        buffer_release(&(*spool)->packed);
+        compressor_release(&(*spool)->compressor);
+        buffer_release(&(*spool)->compressed);
         fd_release(&(*spool)->fd);
     }
     free(*spool);
@@ -41,20 +41,20 @@ void log_spool_release(struct log_spool **spool) {
 }
 
 static bool spill(struct log_spool *spool, struct error *err) {
-    if (!scratch_append(spool->folder, &spool->fd, buffer_str(&spool->packed), err))
+    if (!scratch_append(spool->folder, &spool->fd, buffer_str(&spool->compressed), err))
         return false;
-    spool->file_bytes += spool->packed.len;
-    buffer_resize(&spool->packed, 0);
+    spool->file_bytes += spool->compressed.len;
+    buffer_resize(&spool->compressed, 0);
     return true;
 }
 
 static bool add_part(struct log_spool *spool, struct str text, bool is_last, struct error *err) {
-    if (!spool->packer)
-        spool->packer = packer_create_stream(is_last ? PACK_TIGHTLY : PACK_QUICKLY);
-    packer_add(spool->packer, text, is_last, &spool->packed);
+    if (!spool->compressor)
+        spool->compressor = compressor_create_stream(is_last ? COMPRESS_TIGHTLY : COMPRESS_QUICKLY);
+    compressor_add(spool->compressor, text, is_last, &spool->compressed);
     if (is_last)
-        packer_release(&spool->packer);
-    return spool->packed.len <= PIECE_BYTES || spill(spool, err);
+        compressor_release(&spool->compressor);
+    return spool->compressed.len <= PIECE_BYTES || spill(spool, err);
 }
 
 bool log_spool_add(struct log_spool *spool, struct str text, struct error *err) {
@@ -66,12 +66,12 @@ bool log_spool_end(struct log_spool *spool, struct str text, struct error *err) 
 }
 
 size_t log_spool_memory_bytes(const struct log_spool *spool) {
-    return packer_memory_bytes(spool->packer) + spool->packed.capacity;
+    return compressor_memory_bytes(spool->compressor) + spool->compressed.capacity;
 }
 
-static void store_piece(struct db *db, int64_t run, int64_t position, struct str packed) {
+static void store_piece(struct db *db, int64_t run, int64_t position, struct str compressed) {
     db_run(db, "INSERT INTO log_piece (run, position, packed) VALUES (?1, ?2, ?3)", SQL_INT(run),
-           SQL_INT(position), SQL_BLOB(packed));
+           SQL_INT(position), SQL_BLOB(compressed));
 }
 
 void log_store(struct db *db, int64_t run, struct str inputs, const struct log_spool *spool) {
@@ -89,8 +89,8 @@ void log_store(struct db *db, int64_t run, struct str inputs, const struct log_s
         store_piece(db, run, position++, (struct str){piece.ptr, (size_t)got});
         at += (uint64_t)got;
     }
-    if (spool->packed.len > 0)
-        store_piece(db, run, position, buffer_str(&spool->packed));
+    if (spool->compressed.len > 0)
+        store_piece(db, run, position, buffer_str(&spool->compressed));
 }
 
 struct log_reader *log_reader_create(struct db *db, int64_t run, struct error *err) {
@@ -107,13 +107,13 @@ struct log_reader *log_reader_create(struct db *db, int64_t run, struct error *e
     struct log_reader *reader = allocated(calloc(1, sizeof(*reader)));
     reader->run = query_int(&query, 0);
     buffer_add(&reader->inputs, query_bytes(&query, 1));
-    reader->unpacker = unpacker_create();
+    reader->decompressor = decompressor_create();
     return reader;
 }
 
 void log_reader_release(struct log_reader **reader) {
     if (*reader) {
-        unpacker_release(&(*reader)->unpacker);
+        decompressor_release(&(*reader)->decompressor);
         buffer_release(&(*reader)->inputs);
         buffer_release(&(*reader)->piece);
     }
@@ -141,13 +141,14 @@ static bool load_piece(struct log_reader *reader, struct db *db, struct error *e
 
 bool log_reader_read(struct log_reader *reader, struct db *db, char *bytes, size_t room,
                      size_t *len, struct error *err) {
-    for (*len = 0; *len == 0 && !unpacker_is_at_end(reader->unpacker);) {
-        if (!unpacker_read(reader->unpacker, &reader->unread, bytes, room, len, err)) {
+    for (*len = 0; *len == 0 && !decompressor_is_at_end(reader->decompressor);) {
+        if (!decompressor_read(reader->decompressor, &reader->unread, bytes, room, len, err)) {
             err->kind = ERR_SYSTEM;
             return error_wrap(err, "reading a stored log");
         }
         bool is_starved = *len == 0 && reader->unread.len == 0;
-        if (is_starved && !unpacker_is_at_end(reader->unpacker) && !load_piece(reader, db, err))
+        if (is_starved && !decompressor_is_at_end(reader->decompressor) &&
+            !load_piece(reader, db, err))
             return false;
     }
     return true;

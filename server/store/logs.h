@@ -2,7 +2,7 @@
 // memory. A spool or reader belongs to one thread at a time.
 #pragma once
 
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 // Compresses text until its run can be stored. What outgrows memory goes to a nameless file in
 // the data folder's tmp/. `folder` must outlive the spool.

@@ -1,7 +1,7 @@
 #include "server/store/project_rules.h"
 
-#include "server/store/column.h"
-#include "server/store/queue.h"
+#include "server/database/column.h"
+#include "server/database/queue.h"
 
 struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project) {
     struct rules rules = {0};
@@ -48,7 +48,7 @@ static const struct inside_rule *rule_over_race(struct db *db, const struct rule
                               " JOIN pair_inside ON pair_inside.pair = pair.id WHERE race = ?1",
                               SQL_INT(race));
     while (query_next(&q)) {
-        rule = rules_cover(rules, query_bytes(&q, 0), query_bytes(&q, 1), now);
+        rule = rules_ignoring(rules, query_bytes(&q, 0), query_bytes(&q, 1), now);
         if (!rule)
             break;
     }

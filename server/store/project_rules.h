@@ -1,8 +1,8 @@
 // A project's helpers to skip and libraries to ignore races inside.
 #pragma once
 
+#include "server/database/db.h"
 #include "server/races/rules.h"
-#include "server/store/db.h"
 
 struct project_rule {
     struct str type; // "skip" or "inside".

@@ -1,6 +1,6 @@
 #include "server/store/projects.h"
 
-#include "server/store/column.h"
+#include "server/database/column.h"
 
 int64_t project_find(struct db *db, struct str name) {
     return db_run(db, "SELECT id FROM project WHERE name = ?1", SQL_TEXT(name));

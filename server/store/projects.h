@@ -1,7 +1,7 @@
 // Projects, and what their runs say of them.
 #pragma once
 
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 // The row, or 0.
 int64_t project_find(struct db *db, struct str name);

@@ -1,8 +1,8 @@
 #include "server/store/races.h"
 
 #include "common/buffer.h"
+#include "server/database/column.h"
 #include "server/races/verdict.h"
-#include "server/store/column.h"
 
 int64_t race_find(struct db *db, int64_t project, struct str name) {
     return db_run(db, "SELECT id FROM race WHERE project = ?1 AND name = ?2", SQL_INT(project),

@@ -1,8 +1,8 @@
 // Changes to a race as a whole: merging, counting, and what people decide.
 #pragma once
 
+#include "server/database/db.h"
 #include "server/races/rules.h"
-#include "server/store/db.h"
 
 // The row of the race with exactly this id, merged or not; 0 if there is none.
 int64_t race_find(struct db *db, int64_t project, struct str name);
@@ -28,7 +28,7 @@ struct decision {
 
 void race_record(struct db *db, int64_t race, const struct decision *decision);
 
-// `tree` is the code at which it happens. The sites' and pairs' covers are the book's business.
+// `tree` is the code at which it happens. The sites' and pairs' covers are the graph's business.
 void race_set_accepted(struct db *db, int64_t race, int64_t tree);
 // With a date, a fix or a regression is only set aside until race_end_ignore.
 void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason);

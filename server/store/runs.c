@@ -1,7 +1,7 @@
 #include "server/store/runs.h"
 
-#include "server/store/column.h"
-#include "server/store/queue.h"
+#include "server/database/column.h"
+#include "server/database/queue.h"
 
 int64_t run_insert(struct db *db, const struct new_run *run) {
     db_run(
@@ -32,7 +32,7 @@ void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str re
                  "INSERT INTO hit SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11 FROM queue",
                  SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
                  SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
-                 SQL_INT(hit->verdict.rule), SQL_INT(hit->site), SQL_INT(hit->report_count),
+                 SQL_INT(hit->verdict.method), SQL_INT(hit->site), SQL_INT(hit->report_count),
                  SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
     }
     db_run(db,
@@ -45,9 +45,9 @@ void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str re
            SQL_INT(STATUS_IGNORED), SQL_INT(STATUS_KNOWN));
 }
 
-void run_finish(struct db *db, int64_t run, struct str judgement, struct str warnings) {
+void run_finish(struct db *db, int64_t run, struct str verdicts_digest, struct str warnings) {
     db_run(db, "UPDATE run SET judgement = ?2, warnings = ?3 WHERE id = ?1", SQL_INT(run),
-           SQL_TEXT(judgement), SQL_TEXT(warnings));
+           SQL_TEXT(verdicts_digest), SQL_TEXT(warnings));
 }
 
 bool run_set_modules(struct db *db, int64_t run, struct str modules) {
@@ -62,12 +62,12 @@ int64_t run_by_key(struct db *db, int64_t project, struct str key) {
                   SQL_INT(project), SQL_TEXT(key));
 }
 
-int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str judgement,
+int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str verdicts_digest,
                          int64_t except) {
     return db_run(db,
                   "SELECT id FROM run WHERE judgement = ?3 AND id = (SELECT max(id) FROM run"
                   " INDEXED BY run_by_key WHERE project = ?1 AND key = ?2 AND id != ?4)",
-                  SQL_INT(project), SQL_TEXT(key), SQL_TEXT(judgement), SQL_INT(except));
+                  SQL_INT(project), SQL_TEXT(key), SQL_TEXT(verdicts_digest), SQL_INT(except));
 }
 
 int64_t run_last(struct db *db, int64_t project, struct str branch) {
@@ -136,7 +136,8 @@ struct stored_run run_load(struct db *db, struct arena *arena, int64_t run) {
                  SQL_INT(run));
     while (query_next(&hits)) {
         struct verdict verdict = {(enum status)query_int(&hits, 4),
-                                  (enum reason)query_int(&hits, 5), (enum rule)query_int(&hits, 6)};
+                                  (enum reason)query_int(&hits, 5),
+                                  (enum match_method)query_int(&hits, 6)};
         VEC_PUSH(arena, &stored.hits,
                  (struct hit){query_int(&hits, 0), query_int(&hits, 1), query_int(&hits, 2),
                               query_int(&hits, 3), verdict, (size_t)query_int(&hits, 7),

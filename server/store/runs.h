@@ -1,8 +1,8 @@
 // Writes a run and its hits, and answers what judging asks about earlier runs.
 #pragma once
 
+#include "server/database/db.h"
 #include "server/races/verdict.h"
-#include "server/store/db.h"
 
 // The columns of the table `run` that are known before its reports are grouped.
 struct new_run {
@@ -29,14 +29,14 @@ typedef VEC(struct hit) hit_vec;
 int64_t run_insert(struct db *db, const struct new_run *run);
 // Replaces the run's hits and counts its races. `reports` is the column of that name.
 void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str reports);
-void run_finish(struct db *db, int64_t run, struct str judgement, struct str warnings);
+void run_finish(struct db *db, int64_t run, struct str verdicts_digest, struct str warnings);
 // True if they differ from those that it had.
 bool run_set_modules(struct db *db, int64_t run, struct str modules);
 
 // The first run with this key, or 0.
 int64_t run_by_key(struct db *db, int64_t project, struct str key);
 // The last run with this key, if it has this judgement and is not `except`; else 0.
-int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str judgement,
+int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct str verdicts_digest,
                          int64_t except);
 // The last run of `branch`, or of the project if the branch is empty or has none; 0 without runs.
 int64_t run_last(struct db *db, int64_t project, struct str branch);

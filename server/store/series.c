@@ -1,8 +1,8 @@
 #include "server/store/series.h"
 
+#include "server/database/column.h"
+#include "server/database/queue.h"
 #include "server/races/absence.h"
-#include "server/store/column.h"
-#include "server/store/queue.h"
 
 // A suite that has not run for this long is retired, and no longer holds a fix back.
 enum { RETIRED_AFTER_SECONDS = 30 * 24 * 60 * 60 };

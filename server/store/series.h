@@ -1,7 +1,7 @@
 // The runs of one suite on one branch, and how often each race shows or is missed in them.
 #pragma once
 
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 struct series {
     int64_t id;

@@ -1,6 +1,6 @@
 #include "server/store/settings.h"
 
-#include "server/store/column.h"
+#include "server/database/column.h"
 
 bool settings_is_public(struct db *db, int64_t project) {
     return db_run(db, "SELECT 1 FROM public_project WHERE project = ?1", SQL_INT(project));

@@ -1,8 +1,8 @@
 // Reads a run's code from the store.
 #pragma once
 
-#include "server/races/code.h"
-#include "server/store/db.h"
+#include "server/database/db.h"
+#include "server/source/code.h"
 
 // The code of a tree, whose sources are read through `db`. `tree` is NULL outside a checkout.
 struct code code_open(struct arena *arena, struct db *db, int64_t project, const struct tree *tree,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/digest.h"
-#include "server/store/db.h"
+#include "server/database/db.h"
 
 // Every token starts so, which lets logs and secret scanners spot one.
 #define TOKEN_PREFIX "rbk_"

@@ -1,7 +1,7 @@
 #include "server/store/webhooks.h"
 
 #include "common/digest.h"
-#include "server/store/column.h"
+#include "server/database/column.h"
 
 bool webhook_find(struct db *db, struct arena *arena, int64_t project, struct webhook *webhook) {
     SCOPED(query_release)

@@ -1,8 +1,8 @@
 // Each project's webhook, and the queue of runs that are still to be announced.
 #pragma once
 
+#include "server/database/db.h"
 #include "server/races/verdict.h"
-#include "server/store/db.h"
 
 struct webhook {
     struct str url, secret, last_error;

@@ -1,8 +1,8 @@
 #include "server/symbols/elf_file.h"
 
+#include "common/compression.h"
 #include "common/digest.h"
 #include "common/limits.h"
-#include "common/packing.h"
 #include "server/symbols/wire.h"
 
 #include <elfutils/libdwelf.h>
@@ -76,9 +76,10 @@ static bool unpack_zstd(Elf *elf, Elf_Scn *section, GElf_Shdr *header, size_t si
     Elf_Data *data = elf_getdata(section, NULL);
     size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
     void *bytes = data ? malloc(size) : NULL;
-    if (!bytes || !unpack_into(bytes, size,
-                               (struct str){(char *)data->d_buf + skipped, data->d_size - skipped},
-                               STR(""))) {
+    if (!bytes ||
+        !decompress_into(bytes, size,
+                         (struct str){(char *)data->d_buf + skipped, data->d_size - skipped},
+                         STR(""))) {
         free(bytes);
         return false;
     }

@@ -1,7 +1,7 @@
 #include "server/tsan/decoder.h"
 
+#include "common/compression.h"
 #include "common/limits.h"
-#include "common/packing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,20 +14,20 @@ enum {
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
-enum packing { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD };
+enum compression { COMPRESSED_UNKNOWN, COMPRESSED_NOT, COMPRESSED_GZIP, COMPRESSED_ZSTD };
 
 struct decoder {
     struct text_sink sink;
-    uint64_t unpacked_bytes, text_bytes; // Of all files so far.
+    uint64_t decompressed_bytes, text_bytes; // Of all files so far.
     // The rest is about the current file.
-    enum packing packing;
+    enum compression compression;
     char magic[MAGIC_BYTES];
     size_t magic_len;
     bool is_inside_member; // A file may be several archives, one after another.
     z_stream gzip;
-    struct unpacker *zstd;
+    struct decompressor *zstd;
     struct encoding encoding;
-    char unpacked[STEP_BYTES];
+    char decompressed[STEP_BYTES];
 };
 
 bool log_size_check(uint64_t bytes, struct error *err) {
@@ -45,10 +45,10 @@ static bool write_text(void *state, struct str text, struct error *err) {
 }
 
 static void reset(struct decoder *decoder) {
-    if (decoder->packing == PACKING_GZIP)
+    if (decoder->compression == COMPRESSED_GZIP)
         inflateEnd(&decoder->gzip);
-    unpacker_release(&decoder->zstd);
-    decoder->packing = PACKING_UNKNOWN;
+    decompressor_release(&decoder->zstd);
+    decoder->compression = COMPRESSED_UNKNOWN;
     decoder->magic_len = 0;
     decoder->is_inside_member = false;
     decoder->encoding = (struct encoding){.sink = {decoder, write_text}};
@@ -69,16 +69,16 @@ void decoder_release(struct decoder **decoder) {
 }
 
 size_t decoder_memory_bytes(const struct decoder *decoder) {
-    return sizeof(*decoder) + unpacker_memory_bytes(decoder->zstd);
+    return sizeof(*decoder) + decompressor_memory_bytes(decoder->zstd);
 }
 
-static bool write_unpacked(struct decoder *decoder, struct str bytes, struct error *err) {
-    decoder->unpacked_bytes += bytes.len;
-    return log_size_check(decoder->unpacked_bytes, err) &&
+static bool write_decompressed(struct decoder *decoder, struct str bytes, struct error *err) {
+    decoder->decompressed_bytes += bytes.len;
+    return log_size_check(decoder->decompressed_bytes, err) &&
            encoding_feed(&decoder->encoding, bytes, err);
 }
 
-static bool unpack_gzip(struct decoder *decoder, struct str bytes, struct error *err) {
+static bool decompress_gzip(struct decoder *decoder, struct str bytes, struct error *err) {
     z_stream *gzip = &decoder->gzip;
     for (bool is_full = false; bytes.len > 0 || is_full;) {
         if (!decoder->is_inside_member && str_eat(&bytes, STR("\0")))
@@ -86,40 +86,41 @@ static bool unpack_gzip(struct decoder *decoder, struct str bytes, struct error 
         uInt offered = (uInt)str_slice(bytes, 0, STEP_BYTES).len;
         gzip->next_in = (const Bytef *)bytes.ptr;
         gzip->avail_in = offered;
-        gzip->next_out = (Bytef *)decoder->unpacked;
+        gzip->next_out = (Bytef *)decoder->decompressed;
         gzip->avail_out = STEP_BYTES;
         int status = inflate(gzip, Z_NO_FLUSH);
         if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
             return error_set(err, ERR_INVALID, "its gzip data is damaged (%s)",
                              gzip->msg ? gzip->msg : zError(status));
         bytes = str_slice(bytes, offered - gzip->avail_in, bytes.len);
-        struct str unpacked = {decoder->unpacked, STEP_BYTES - gzip->avail_out};
+        struct str decompressed = {decoder->decompressed, STEP_BYTES - gzip->avail_out};
         decoder->is_inside_member = status != Z_STREAM_END;
-        is_full = decoder->is_inside_member && unpacked.len == STEP_BYTES;
+        is_full = decoder->is_inside_member && decompressed.len == STEP_BYTES;
         if (status == Z_STREAM_END)
             inflateReset(gzip);
-        if (!write_unpacked(decoder, unpacked, err))
+        if (!write_decompressed(decoder, decompressed, err))
             return false;
     }
     return true;
 }
 
-static bool unpack_zstd(struct decoder *decoder, struct str bytes, struct error *err) {
+static bool decompress_zstd(struct decoder *decoder, struct str bytes, struct error *err) {
     for (size_t len = 0; bytes.len > 0 || len == STEP_BYTES;) {
-        if (!unpacker_read(decoder->zstd, &bytes, decoder->unpacked, STEP_BYTES, &len, err) ||
-            !write_unpacked(decoder, (struct str){decoder->unpacked, len}, err))
+        if (!decompressor_read(decoder->zstd, &bytes, decoder->decompressed, STEP_BYTES, &len,
+                               err) ||
+            !write_decompressed(decoder, (struct str){decoder->decompressed, len}, err))
             return false;
-        decoder->is_inside_member = !unpacker_is_at_end(decoder->zstd);
+        decoder->is_inside_member = !decompressor_is_at_end(decoder->zstd);
     }
     return true;
 }
 
-static bool unpack(struct decoder *decoder, struct str bytes, struct error *err) {
-    if (decoder->packing == PACKING_GZIP)
-        return unpack_gzip(decoder, bytes, err);
-    if (decoder->packing == PACKING_ZSTD)
-        return unpack_zstd(decoder, bytes, err);
-    return write_unpacked(decoder, bytes, err);
+static bool decompress(struct decoder *decoder, struct str bytes, struct error *err) {
+    if (decoder->compression == COMPRESSED_GZIP)
+        return decompress_gzip(decoder, bytes, err);
+    if (decoder->compression == COMPRESSED_ZSTD)
+        return decompress_zstd(decoder, bytes, err);
+    return write_decompressed(decoder, bytes, err);
 }
 
 static bool is_zstd(struct str magic) {
@@ -129,21 +130,21 @@ static bool is_zstd(struct str magic) {
 
 static bool recognize(struct decoder *decoder, struct error *err) {
     struct str magic = {decoder->magic, decoder->magic_len};
-    decoder->packing = PACKING_NONE;
+    decoder->compression = COMPRESSED_NOT;
     if (str_starts(magic, STR("\037\213"))) {
         decoder->gzip = (z_stream){0};
         if (inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) != Z_OK)
             return error_set(err, ERR_SYSTEM, "zlib cannot start");
-        decoder->packing = PACKING_GZIP;
+        decoder->compression = COMPRESSED_GZIP;
     } else if (is_zstd(magic)) {
-        decoder->zstd = unpacker_create();
-        decoder->packing = PACKING_ZSTD;
+        decoder->zstd = decompressor_create();
+        decoder->compression = COMPRESSED_ZSTD;
     }
-    return unpack(decoder, magic, err);
+    return decompress(decoder, magic, err);
 }
 
 bool decoder_feed(struct decoder *decoder, struct str bytes, struct error *err) {
-    if (decoder->packing == PACKING_UNKNOWN && bytes.len > 0) {
+    if (decoder->compression == COMPRESSED_UNKNOWN && bytes.len > 0) {
         struct str start = str_slice(bytes, 0, MAGIC_BYTES - decoder->magic_len);
         memcpy(decoder->magic + decoder->magic_len, start.ptr, start.len);
         decoder->magic_len += start.len;
@@ -151,15 +152,15 @@ bool decoder_feed(struct decoder *decoder, struct str bytes, struct error *err) 
         if (decoder->magic_len == MAGIC_BYTES && !recognize(decoder, err))
             return false;
     }
-    return bytes.len == 0 || unpack(decoder, bytes, err);
+    return bytes.len == 0 || decompress(decoder, bytes, err);
 }
 
 bool decoder_end(struct decoder *decoder, struct error *err) {
-    if (decoder->packing == PACKING_UNKNOWN && !recognize(decoder, err))
+    if (decoder->compression == COMPRESSED_UNKNOWN && !recognize(decoder, err))
         return false;
     if (decoder->is_inside_member)
         return error_set(err, ERR_INVALID, "its %s data is truncated, so reports may be missing",
-                         decoder->packing == PACKING_GZIP ? "gzip" : "zstd");
+                         decoder->compression == COMPRESSED_GZIP ? "gzip" : "zstd");
     if (!encoding_end(&decoder->encoding, err))
         return false;
     reset(decoder);

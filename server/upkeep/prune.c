@@ -1,9 +1,9 @@
 #include "server/upkeep/prune.h"
 
-#include "server/races/tree.h"
-#include "server/store/browse_projects.h"
+#include "server/browse/projects.h"
+#include "server/maintenance/retention.h"
+#include "server/source/tree.h"
 #include "server/store/content.h"
-#include "server/store/retention.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 // the trees and sources that show it, follow a site or judge the next run.
 #pragma once
 
-#include "server/store/store.h"
+#include "server/database/store.h"
 
 struct pruned {
     int64_t logs, binaries, samples, contents;

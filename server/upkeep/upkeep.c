@@ -1,7 +1,7 @@
 #include "server/upkeep/upkeep.h"
 
-#include "server/engine/triage.h"
 #include "server/store/search_index.h"
+#include "server/triage/triage.h"
 #include "server/upkeep/announce.h"
 #include "server/upkeep/journal.h"
 #include "server/upkeep/prune.h"

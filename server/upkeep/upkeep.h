@@ -1,7 +1,7 @@
 // A server's work in the background: expiring ignores, indexing races, retention and webhooks.
 #pragma once
 
-#include "server/engine/engine.h"
+#include "server/engine.h"
 
 // Starts its threads, which log their failures. `base_url` starts the links in webhooks. It and the
 // engine must outlive the result.

@@ -1,6 +1,6 @@
 // Any bytes as a baseline file. It is refused with its line, or writing it gives a file that reads
 // as the same.
-#include "server/races/baseline_file.h"
+#include "server/baseline_file/format.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct baseline_file second;
     baseline_file_write(&once, &first);
     REQUIRE(baseline_file_read(&arena, buffer_str(&once), &second, &err));
-    REQUIRE(second.book.sites.count == first.book.sites.count);
+    REQUIRE(second.graph.sites.count == first.graph.sites.count);
     baseline_file_write(&twice, &second);
     REQUIRE(str_equal(buffer_str(&once), buffer_str(&twice)));
     return 0;

@@ -1,7 +1,7 @@
 // Any bytes as two versions of a source file, parted by a NUL, in both languages. An anchor must
-// land on its own line in its own version, and within the file in the other.
-#include "server/races/landing.h"
-#include "server/races/parse.h"
+// be found on its own line in its own version, and within the file in the other.
+#include "server/source/anchor_match.h"
+#include "server/source/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { ANCHORS_MAX = 8 };
@@ -28,12 +28,12 @@ static void check(struct str path, struct str before, struct str after) {
         struct span span = anchor_line_span(old, line);
         REQUIRE(span.first <= at && span.end > span.first);
         struct anchor anchor = anchor_make(&arena, old, span);
-        struct landing home = anchor_land(&anchor, old, false);
-        REQUIRE(home.rule != RULE_SAME_LINE || landing_has_line(&home, line));
-        struct landing landing = anchor_land(&anchor, now, at % 2);
-        REQUIRE(landing.rule == RULE_NONE ||
-                (landing.lines != 0 && landing.span.first < landing.span.end &&
-                 landing.span.end <= now->tokens.count));
+        struct anchor_match home = anchor_find(&anchor, old, false);
+        REQUIRE(home.method != MATCH_SAME_LINE || anchor_match_has_line(&home, line));
+        struct anchor_match anchor_match = anchor_find(&anchor, now, at % 2);
+        REQUIRE(anchor_match.method == MATCH_NONE ||
+                (anchor_match.lines != 0 && anchor_match.span.first < anchor_match.span.end &&
+                 anchor_match.span.end <= now->tokens.count));
     }
 }
 

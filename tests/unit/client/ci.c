@@ -18,7 +18,7 @@ static const struct {
     const char *name, *variables, *event;
     const char *branch, *base, *ancestor;
     enum kind kind;
-} origins[] = {
+} attributions[] = {
     {"no CI", "HOME=/ CI=true", NULL, "", "", "", BRANCH},
     {"marker set to false", "GITHUB_ACTIONS=false GITHUB_REF=refs/heads/x", NULL, "", "", "", BRANCH},
     {"github push", GITHUB "GITHUB_REF=refs/heads/fix/a GITHUB_BASE_REF= GITHUB_HEAD_REF=",
@@ -98,16 +98,16 @@ static struct ci read_with(struct arena *arena, const char *variables, const cha
     return ci;
 }
 
-static void test_origins(void **state) {
+static void test_attributions(void **state) {
     (void)state;
     SCOPED(arena_release) struct arena arena = {0};
-    for (size_t i = 0; i < COUNT(origins); i++) {
-        struct ci ci = read_with(&arena, origins[i].variables, origins[i].event);
-        CHECK_STR(ci.branch, origins[i].branch, origins[i].name);
-        CHECK_STR(ci.base, origins[i].base, origins[i].name);
-        CHECK_STR(ci.vouched_ancestor, origins[i].ancestor, origins[i].name);
+    for (size_t i = 0; i < COUNT(attributions); i++) {
+        struct ci ci = read_with(&arena, attributions[i].variables, attributions[i].event);
+        CHECK_STR(ci.branch, attributions[i].branch, attributions[i].name);
+        CHECK_STR(ci.base, attributions[i].base, attributions[i].name);
+        CHECK_STR(ci.vouched_ancestor, attributions[i].ancestor, attributions[i].name);
         enum kind kind = ci.is_merge_queue ? QUEUE : ci.is_pull_request ? PULL : BRANCH;
-        CHECK(kind == origins[i].kind, "%s", origins[i].name);
+        CHECK(kind == attributions[i].kind, "%s", attributions[i].name);
     }
 }
 
@@ -124,6 +124,7 @@ static void test_jobs(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_origins), cmocka_unit_test(test_jobs)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_attributions),
+                                       cmocka_unit_test(test_jobs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

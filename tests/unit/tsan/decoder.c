@@ -81,26 +81,26 @@ static void test_encodings(void **state) {
 
 static void test_archives(void **state) {
     (void)state;
-    void (*const packers[])(struct buffer *, struct str) = {add_gzip, add_zstd};
+    void (*const compressors[])(struct buffer *, struct str) = {add_gzip, add_zstd};
     SCOPED(buffer_release) struct buffer text = {0};
     while (text.len < (256 << 10)) // A whole number of the decoder's steps.
         buffer_format(&text, "%07zu\n", text.len % 999);
-    for (size_t i = 0; i < COUNT(packers); i++) {
-        SCOPED(buffer_release) struct buffer packed = {0};
-        packers[i](&packed, str_slice(buffer_str(&text), 0, 128 << 10));
-        packers[i](&packed, STR(""));
-        packers[i](&packed, str_slice(buffer_str(&text), 128 << 10, text.len));
-        check_decodes(buffer_str(&packed), buffer_str(&text), "three members");
-        buffer_add(&packed, STR("and then some text"));
-        check_refuses(buffer_str(&packed), "damaged");
+    for (size_t i = 0; i < COUNT(compressors); i++) {
+        SCOPED(buffer_release) struct buffer compressed = {0};
+        compressors[i](&compressed, str_slice(buffer_str(&text), 0, 128 << 10));
+        compressors[i](&compressed, STR(""));
+        compressors[i](&compressed, str_slice(buffer_str(&text), 128 << 10, text.len));
+        check_decodes(buffer_str(&compressed), buffer_str(&text), "three members");
+        buffer_add(&compressed, STR("and then some text"));
+        check_refuses(buffer_str(&compressed), "damaged");
 
-        buffer_resize(&packed, 0);
-        packers[i](&packed, STR("\xff\xfeo\0k\0"));
-        check_decodes(buffer_str(&packed), STR("ok"), "UTF-16 inside");
-        for (size_t len = 4; len < packed.len; len++)
-            check_refuses(str_slice(buffer_str(&packed), 0, len), "truncated");
+        buffer_resize(&compressed, 0);
+        compressors[i](&compressed, STR("\xff\xfeo\0k\0"));
+        check_decodes(buffer_str(&compressed), STR("ok"), "UTF-16 inside");
+        for (size_t len = 4; len < compressed.len; len++)
+            check_refuses(str_slice(buffer_str(&compressed), 0, len), "truncated");
         SCOPED(buffer_release) struct buffer twice = {0};
-        packers[i](&twice, buffer_str(&packed));
+        compressors[i](&twice, buffer_str(&compressed));
         check_refuses(buffer_str(&twice), "twice");
     }
 }
@@ -126,16 +126,16 @@ static bool discard(void *state, struct str bytes, struct error *err) {
 static void test_one_limit_for_all_files(void **state) {
     (void)state;
     enum { FILE_BYTES = 4 << 20 };
-    SCOPED(buffer_release) struct buffer packed = {0};
+    SCOPED(buffer_release) struct buffer compressed = {0};
     char *zeros = calloc(1, FILE_BYTES);
-    add_zstd(&packed, (struct str){zeros, FILE_BYTES});
+    add_zstd(&compressed, (struct str){zeros, FILE_BYTES});
     free(zeros);
     SCOPED(decoder_release)
     struct decoder *decoder = decoder_create((struct text_sink){.write = discard});
     struct error err;
     for (size_t i = 0; i < LOG_MAX_BYTES / FILE_BYTES; i++)
-        CHECK(decoder_feed(decoder, buffer_str(&packed), &err) && decoder_end(decoder, &err), "%s",
-              err.text);
+        CHECK(decoder_feed(decoder, buffer_str(&compressed), &err) && decoder_end(decoder, &err),
+              "%s", err.text);
     CHECK(!decoder_feed(decoder, STR("more"), &err) && err.kind == ERR_TOO_LARGE, "past it");
 }
 

@@ -1,0 +1,163 @@
+#include "server/browse/races.h"
+
+#include "server/database/column.h"
+
+id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, struct str name) {
+    id_vec exact = query_ids(
+        db_query(db, "SELECT ifnull(merged_into, id) FROM race WHERE project = ?1 AND name = ?2",
+                 SQL_INT(project), SQL_TEXT(name)),
+        arena);
+    if (exact.count > 0)
+        return exact;
+    return query_ids(db_query(db,
+                              "SELECT DISTINCT ifnull(merged_into, id) FROM race"
+                              " WHERE project = ?1 AND name > ?2 AND name < ?2 || char(127)"
+                              " LIMIT 2",
+                              SQL_INT(project), SQL_TEXT(name)),
+                     arena);
+}
+
+struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race) {
+    SCOPED(query_release)
+    struct query q = db_query(
+        db,
+        "SELECT id, name, kind, title, state, ignore_reason,"
+        " iif(ignored_until IS NULL, fixed_at, NULL), is_accepted, is_quiet,"
+        " is_regressed AND ignored_until IS NULL, ignored_until, report_count, first_run, last_run"
+        " FROM race WHERE id = (SELECT ifnull(merged_into, id) FROM race WHERE id = ?1)",
+        SQL_INT(race));
+    if (!query_next(&q))
+        return (struct shown_race){0};
+    return (struct shown_race){
+        .id = query_int(&q, 0),
+        .name = query_str(&q, 1, arena),
+        .kind = query_str(&q, 2, arena),
+        .title = query_str(&q, 3, arena),
+        .state = query_str(&q, 4, arena),
+        .ignore_reason = query_str(&q, 5, arena),
+        .fixed_commit = query_str(&q, 6, arena),
+        .is_accepted = query_int(&q, 7),
+        .is_quiet = query_int(&q, 8),
+        .is_regressed = query_int(&q, 9),
+        .ignored_until = query_int(&q, 10),
+        .report_count = query_int(&q, 11),
+        .first_run = query_int(&q, 12),
+        .last_run = query_int(&q, 13),
+    };
+}
+
+static struct shown_site site_read(struct query *q, struct arena *arena) {
+    return (struct shown_site){
+        .id = query_int(q, 0),
+        .function = query_str(q, 1, arena),
+        .library = query_str(q, 2, arena),
+        .path = query_str(q, 3, arena),
+        .file_hash = query_str(q, 4, arena),
+        .line = (uint32_t)query_int(q, 5),
+        .is_accepted = query_int(q, 6),
+        .is_split = query_int(q, 7),
+        .is_vague = query_int(q, 8),
+        .tree = query_int(q, 9),
+    };
+}
+
+shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race) {
+    SCOPED(query_release)
+    struct query q = db_query(
+        db,
+        "SELECT id, function, library, path, file_hash, line, is_accepted, is_split, is_vague, tree"
+        " FROM site WHERE race = ?1 ORDER BY id",
+        SQL_INT(race));
+    shown_site_vec sites = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &sites, site_read(&q, arena));
+    return sites;
+}
+
+#define SELECT_PAIRS "SELECT id, sample, report_count, sites, is_accepted, ignored_until FROM pair"
+
+static struct shown_pair pair_read(struct query *q, struct arena *arena) {
+    return (struct shown_pair){
+        .id = query_int(q, 0),
+        .sample = query_int(q, 1),
+        .report_count = query_int(q, 2),
+        .sites = query_ids(
+            db_query(q->db, "SELECT value FROM json_each(?1)", SQL_TEXT(query_bytes(q, 3))), arena),
+        .is_accepted = query_int(q, 4),
+        .ignored_until = query_int(q, 5),
+    };
+}
+
+shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race) {
+    SCOPED(query_release)
+    struct query q =
+        db_query(db, SELECT_PAIRS " WHERE race = ?1 ORDER BY report_count DESC, id", SQL_INT(race));
+    shown_pair_vec pairs = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &pairs, pair_read(&q, arena));
+    return pairs;
+}
+
+struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair) {
+    SCOPED(query_release)
+    struct query q = db_query(db, SELECT_PAIRS " WHERE id = ?1", SQL_INT(pair));
+    return query_next(&q) ? pair_read(&q, arena) : (struct shown_pair){0};
+}
+
+shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, size_t limit) {
+    SCOPED(query_release)
+    struct query q = db_query(db,
+                              "SELECT suite, branch, hits, rounds - rounds_before"
+                              " FROM race_series JOIN series ON series.id = race_series.series"
+                              " WHERE race = ?1 AND rounds > rounds_before"
+                              " ORDER BY is_baseline DESC, last_run DESC LIMIT ?2",
+                              SQL_INT(race), SQL_INT(limit));
+    shown_rate_vec rates = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &rates,
+                 (struct shown_rate){query_str(&q, 0, arena), query_str(&q, 1, arena),
+                                     query_int(&q, 2), query_int(&q, 3)});
+    return rates;
+}
+
+run_share_vec browse_shares(struct db *db, struct arena *arena, int64_t race, int64_t first_run,
+                            size_t limit) {
+    SCOPED(query_release)
+    struct query q = db_query(db,
+                              "SELECT run, sum(report_count) FROM hit INDEXED BY hit_by_race"
+                              " WHERE race = ?1 AND run >= ?2"
+                              " GROUP BY run ORDER BY run DESC LIMIT ?3",
+                              SQL_INT(race), SQL_INT(first_run), SQL_INT(limit));
+    run_share_vec shares = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &shares, (struct run_share){query_int(&q, 0), query_int(&q, 1)});
+    return shares;
+}
+
+shown_decision_vec browse_history(struct db *db, struct arena *arena, int64_t race) {
+    SCOPED(query_release)
+    struct query q = db_query(db,
+                              "SELECT action, actor, revision, note, at, until FROM decision"
+                              " WHERE race = ?1 ORDER BY id",
+                              SQL_INT(race));
+    shown_decision_vec history = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &history,
+                 (struct shown_decision){query_str(&q, 0, arena), query_str(&q, 1, arena),
+                                         query_str(&q, 2, arena), query_str(&q, 3, arena),
+                                         query_int(&q, 4), query_int(&q, 5)});
+    return history;
+}
+
+str_vec browse_programs(struct db *db, struct arena *arena, int64_t race) {
+    return query_strs(db_query(db,
+                               "SELECT program FROM race_program WHERE race = ?1 AND program != ''",
+                               SQL_INT(race)),
+                      arena);
+}
+
+str_vec browse_merged(struct db *db, struct arena *arena, int64_t race) {
+    return query_strs(
+        db_query(db, "SELECT name FROM race WHERE merged_into = ?1 ORDER BY id", SQL_INT(race)),
+        arena);
+}

@@ -1,0 +1,13 @@
+// From an upload to a stored verdict.
+#pragma once
+
+#include "server/engine.h"
+#include "server/upload/upload.h"
+
+// Judges and stores the run in one transaction, creating the project if need be.
+MUST_USE bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run,
+                            struct error *err);
+
+// Groups the reports and stores nothing: {"site_count", "report_count", "races": [id], "problems"}.
+// Returns NULL and fills `err` on failure.
+json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err);

@@ -1,0 +1,124 @@
+#include "server/ingest/missing.h"
+
+#include "server/ingest/judgement.h"
+#include "server/store/content.h"
+#include "server/store/graph_load.h"
+#include "server/store/projects.h"
+#include "server/store/runs.h"
+#include "server/store/stored_code.h"
+#include "server/symbolize/symbolize.h"
+
+enum { MOVE_TARGETS_MAX = 500 };
+
+static struct symbolize_job symbolize_job(struct engine *engine, struct upload *upload) {
+    SCOPED(store_return) struct db *db = store_read(engine->store);
+    return (struct symbolize_job){.arena = &upload->arena,
+                                  .log = &upload->log,
+                                  .programs = &upload->envelope.programs,
+                                  .project = project_find(db, upload->project)};
+}
+
+bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error *err) {
+    if (upload->is_symbolized)
+        return true;
+    struct symbolize_job job = symbolize_job(engine, upload);
+    if (!engine_symbolize(engine, &job, err)) {
+        json_release(&job.modules);
+        return false;
+    }
+    upload->is_symbolized = true;
+    upload->modules = job.modules;
+    VEC_EACH (warning, &job.warnings)
+        VEC_PUSH(&upload->arena, &upload->log.warnings, *warning);
+    return true;
+}
+
+static bool find_binaries(struct engine *engine, struct upload *upload, struct missing *missing,
+                          struct error *err) {
+    if (upload->envelope.no_binaries || upload->has_asked_for_binaries)
+        return true;
+    struct symbolize_job job = symbolize_job(engine, upload);
+    upload->has_asked_for_binaries = engine_missing_binaries(engine, &job, &missing->binaries, err);
+    return upload->has_asked_for_binaries;
+}
+
+struct wishes {
+    struct db *db;
+    int64_t project;
+    struct upload *upload;
+    struct missing *missing;
+    struct map hashes; // A set.
+};
+
+static void wish_for(struct wishes *wishes, const struct tree_file *file) {
+    struct arena *arena = &wishes->upload->arena;
+    if (file && map_add(arena, &wishes->hashes, file->hash) &&
+        !content_find(wishes->db, wishes->project, file->hash))
+        VEC_PUSH(
+            arena, &wishes->missing->sources,
+            (struct missing_source){arena_copy(arena, file->path), arena_copy(arena, file->hash)});
+}
+
+// The files that hold sites. Those that have not changed since the last run were asked for then.
+static void wish_for_holders(struct wishes *wishes, struct code *code) {
+    const struct tree *last =
+        code_tree(code, run_tree(wishes->db, run_last(wishes->db, wishes->project, STR(""))));
+    MAP_EACH (entry, &code->tree->files) {
+        if (!tree_has_same(last, entry->value) &&
+            site_path_is_stored(wishes->db, wishes->project, entry->key))
+            wish_for(wishes, entry->value);
+    }
+}
+
+// To rewrite the file, its sites are followed into whatever files are new or changed.
+static void wish_for_listed(struct wishes *wishes, const struct checkout *checkout) {
+    VEC_EACH (site, &checkout->file->graph.sites)
+        wish_for(wishes, tree_find(checkout->tree, (*site)->location.path));
+    if (wishes->upload->log.inputs.count > 0 || wishes->upload->envelope.is_captured)
+        return;
+    MAP_EACH (entry, &checkout->tree->files) {
+        if (wishes->missing->sources.count < MOVE_TARGETS_MAX &&
+            checkout->file->graph.sites.count > 0 &&
+            !tree_has_same(&checkout->file->sources, entry->value))
+            wish_for(wishes, entry->value);
+    }
+}
+
+static bool find_sources(struct engine *engine, struct upload *upload, struct missing *missing,
+                         struct error *err) {
+    if (upload->envelope.no_source || upload->has_asked_for_sources)
+        return true;
+    SCOPED(arena_release) struct arena arena = {0};
+    struct checkout checkout;
+    if (!checkout_read(&arena, upload, &checkout, err))
+        return false;
+    if (!checkout.tree)
+        return true;
+    SCOPED(store_return) struct db *db = store_read(engine->store);
+    struct wishes wishes = {.db = db,
+                            .project = project_find(db, upload->project),
+                            .upload = upload,
+                            .missing = missing};
+    const struct attribution *attributions =
+        frames_attribute(&arena, &upload->log, checkout.tree, NULL);
+    for (size_t i = 0; i < upload->log.frames.count; i++) {
+        wish_for(&wishes, attributions[i].file);
+        wish_for(&wishes, attributions[i].unit_file);
+    }
+    struct code code = code_open(&arena, db, wishes.project, checkout.tree, 0);
+    wish_for_holders(&wishes, &code);
+    if (checkout.file)
+        wish_for_listed(&wishes, &checkout);
+    upload->has_asked_for_sources = db_check(db, err);
+    return upload->has_asked_for_sources;
+}
+
+bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,
+                    struct error *err) {
+    *missing = (struct missing){0};
+    if (!find_binaries(engine, upload, missing, err))
+        return false;
+    // Which sources matter is only known once the binaries have named them.
+    return missing->binaries.count > 0 ||
+           (ingest_symbolize(engine, upload, err) && find_sources(engine, upload, missing, err));
+}

@@ -1,0 +1,174 @@
+#include "server/ingest/record.h"
+
+#include "common/buffer.h"
+#include "server/ingest/sampler.h"
+#include "server/store/project_rules.h"
+#include "server/store/seen_in.h"
+
+enum { SAMPLE_KEY_LEN = 16 };
+
+static struct str program_name(const struct recording *recording, const struct report *report) {
+    int32_t program = recording->analysis->log->inputs.items[report->input].program;
+    bool is_known = program >= 0 && (size_t)program < recording->programs->count;
+    return is_known ? recording->programs->items[program].name : STR("");
+}
+
+// The first part tells the versions of the files at the sites, and the second the whole tree.
+static struct str sample_key(const struct recording *recording, const struct finding *finding,
+                             struct buffer *scratch) {
+    buffer_resize(scratch, 0);
+    VEC_EACH (side, &finding->sides) {
+        buffer_add(scratch, side->observed->key);
+        buffer_add(scratch, side->observed->location.file_hash);
+    }
+    return arena_format(recording->analysis->arena, "%.*s:%lld", SAMPLE_KEY_LEN,
+                        digest_of(buffer_str(scratch)).hex,
+                        (long long)recording->analysis->code.tree_id);
+}
+
+static void choose_samples(struct recording *recording, struct sampler *sampler) {
+    const struct grouping *grouping = recording->grouping;
+    SCOPED(buffer_release) struct buffer text = {0};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map chosen = {0};
+    VEC_EACH (each, &grouping->findings->all) {
+        const struct finding *finding = *each;
+        const struct ruling *ruling = &grouping->rulings[finding->index];
+        struct pair *pair = ruling->pair;
+        bool has_failed = status_fails(ruling->verdict.status);
+        const void *kind_of_hit[] = {pair, has_failed ? pair : NULL};
+        struct map_entry *entry = map_entry(&scratch, &chosen, MAP_KEY(kind_of_hit));
+        int64_t *sample = &recording->samples[finding->index];
+        if (entry->value) {
+            *sample = *(int64_t *)entry->value;
+            continue;
+        }
+        entry->value = sample;
+        struct str key = sample_key(recording, finding, &text);
+        // A failure is shown with this run's own callers; for the rest, the same lines will do.
+        struct str needed = has_failed ? key : str_slice(key, 0, SAMPLE_KEY_LEN);
+        *sample = pair->sample;
+        if (pair->sample && str_starts(pair->sample_key, needed) && !recording->renews_samples)
+            continue;
+        *sample = sampler_add(sampler, finding->report, program_name(recording, finding->report));
+        if (recording->renews_samples
+                ? !pair->sample || str_equal(pair->sample_key, key)
+                : !pair->sample || grouping->is_baseline || !pair->race->is_known) {
+            pair->sample = *sample;
+            pair->sample_key = key;
+            pair->is_changed = true;
+        }
+    }
+}
+
+static void remember_positions(const struct recording *recording) {
+    const struct grouping *grouping = recording->grouping;
+    VEC_EACH (each, &grouping->findings->observed_sites) {
+        const struct observed_site *observed = *each;
+        const struct match *match = &grouping->matches[observed->index];
+        if (!observed_is_in_file(observed) || !observed->is_collision || match->is_remembered ||
+            match->method >= MATCH_INLINED)
+            continue;
+        struct digest key = position_key(observed);
+        VEC_EACH (site, &match->sites)
+            site_remember_position(recording->db, digest_str(&key), (*site)->id);
+    }
+}
+
+static void note_findings(const struct recording *recording) {
+    const struct grouping *grouping = recording->grouping;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map noted = {0};
+    VEC_EACH (each, &grouping->findings->all) {
+        const struct finding *finding = *each;
+        const struct pair *pair = grouping->rulings[finding->index].pair;
+        pair_note_inside(recording->db, pair->id, finding->sides.items[0].inside,
+                         finding->sides.items[finding->sides.count - 1].inside);
+        VEC_EACH (file, &finding->files) {
+            const void *key[] = {pair->race, *file};
+            if (map_add(&scratch, &noted, MAP_KEY(key)))
+                race_note_file(recording->db, recording->saving.project, pair->race->id,
+                               (*file)->path);
+        }
+        struct str program = program_name(recording, finding->report);
+        const void *key[] = {pair->race, program.ptr};
+        if (program.len > 0 && map_add(&scratch, &noted, MAP_KEY(key)))
+            race_note_program(recording->db, pair->race->id, program);
+    }
+}
+
+void record_graph(struct recording *recording) {
+    recording->samples =
+        ARENA_NEW(recording->analysis->arena, int64_t, recording->grouping->findings->all.count);
+    struct sampler *sampler =
+        sampler_create(recording->db, recording->analysis->log, recording->saving.run);
+    choose_samples(recording, sampler);
+    sampler_start(sampler);
+    graph_save(recording->db, recording->grouping->graph, &recording->saving);
+    remember_positions(recording);
+    note_findings(recording);
+    sampler_finish(sampler);
+}
+
+struct tally {
+    struct arena *arena;
+    hit_vec hits;
+    struct map numbers; // A pair and a verdict to the number of their hit.
+    struct map rounds;  // A set of races and rounds.
+    struct map races;   // A race to the count of its rounds.
+};
+
+static size_t find_hit(struct tally *tally, const struct ruling *ruling, struct verdict verdict,
+                       int64_t sample) {
+    const int64_t key[] = {ruling->pair->id, verdict.status, verdict.reason};
+    struct map_entry *entry = map_entry(tally->arena, &tally->numbers, MAP_KEY(key));
+    if (!entry->value) {
+        size_t *number = entry->value = ARENA_NEW(tally->arena, size_t, 1);
+        *number = tally->hits.count;
+        VEC_PUSH(tally->arena, &tally->hits,
+                 (struct hit){.pair = ruling->pair->id,
+                              .race = ruling->pair->race->id,
+                              .site = ruling->sites[ruling->deciding]->id,
+                              .sample = sample,
+                              .verdict = verdict});
+    }
+    return *(size_t *)entry->value;
+}
+
+static void count_round(struct tally *tally, int64_t race, uint32_t round) {
+    const int64_t key[] = {race, round};
+    if (!map_add(tally->arena, &tally->rounds, MAP_KEY(key)))
+        return;
+    struct map_entry *entry = map_entry(tally->arena, &tally->races, MAP_KEY(race));
+    if (!entry->value)
+        entry->value = ARENA_NEW(tally->arena, uint32_t, 1);
+    ++*(uint32_t *)entry->value;
+}
+
+hit_vec record_hits(const struct recording *recording, int64_t run,
+                    const struct verdict *verdicts) {
+    const struct log *log = recording->analysis->log;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct tally tally = {.arena = &scratch};
+    // The hits outlive the scratch arena, so they get all the room that they can need.
+    tally.hits.capacity = verdicts ? log->reports.count : recording->grouping->findings->all.count;
+    tally.hits.items = ARENA_NEW(recording->analysis->arena, struct hit, tally.hits.capacity);
+    SCOPED(buffer_release) struct buffer reports = {0};
+    buffer_add_char(&reports, '[');
+    for (size_t i = 0; i < log->reports.count; i++) {
+        const struct report *report = &log->reports.items[i];
+        size_t finding = recording->grouping->findings->of_report[i]->index;
+        const struct ruling *ruling = &recording->grouping->rulings[finding];
+        size_t number = find_hit(&tally, ruling, verdicts ? verdicts[i] : ruling->verdict,
+                                 recording->samples[finding]);
+        tally.hits.items[number].report_count++;
+        count_round(&tally, ruling->pair->race->id, log->inputs.items[report->input].round);
+        buffer_format(&reports, "%s%lld", i > 0 ? "," : "",
+                      report->cut_off ? -1 - (long long)number : (long long)number);
+    }
+    buffer_add_char(&reports, ']');
+    VEC_EACH (hit, &tally.hits)
+        hit->race_rounds = *(uint32_t *)map_get(&tally.races, MAP_KEY(hit->race));
+    run_put_hits(recording->db, run, &tally.hits, buffer_str(&reports));
+    return tally.hits;
+}

@@ -1,0 +1,347 @@
+#include "server/judge/attribution.h"
+
+#include "server/judge/system_frames.h"
+#include "server/races/rules.h"
+#include "server/source/path.h"
+#include "server/source/source.h"
+#include "server/source/words.h"
+
+// What the log as a whole shows, which one frame cannot.
+struct survey {
+    struct arena *arena;
+    const struct tree *tree;
+    struct map ocaml_modules; // A set: programs that hold OCaml code.
+    struct map lined_modules; // A set: programs whose C code has the project's file names.
+    struct map own_libraries; // A set, capitalised: dune libraries that are not vendored.
+    struct map votes;         // Library to int: its files in the checkout, less those that are not.
+    struct map unit_paths;    // Program and unit to the frame whose position is in the unit's file.
+    bool has_executable_units;
+};
+
+static struct str up_to(struct str text, char separator) {
+    struct str first = {0};
+    str_next(&text, separator, &first);
+    return first;
+}
+
+static bool is_in_own_file(const struct frame *frame, const struct name *name) {
+    return frame->file.len > 0 &&
+           str_equal_fold(path_stem(frame->file), str_after_last(name->unit, '.'));
+}
+
+static struct str unit_key(struct survey *survey, const struct frame *frame,
+                           const struct name *name) {
+    // Only executables can share a unit's name.
+    if (!name->in_executable)
+        return name->unit;
+    return arena_format(survey->arena, "%d %.*s %.*s", frame->program, STR_ARG(frame->module),
+                        STR_ARG(name->unit));
+}
+
+static struct str library_key(struct survey *survey, struct str name) {
+    char first = name.len > 0 ? name.ptr[0] : ' ';
+    if (first < 'a' || first > 'z')
+        return name;
+    return arena_format(survey->arena, "%c%.*s", first - 'a' + 'A',
+                        STR_ARG(str_slice(name, 1, name.len)));
+}
+
+// What the checkout's own path holds says nothing about the files in it.
+static bool is_installed(const struct survey *survey, struct str path) {
+    struct str below = path;
+    bool is_below = survey->tree && survey->tree->root.len > 0 &&
+                    str_eat(&below, survey->tree->root) && str_starts(below, STR("/"));
+    return path_is_installed(is_below ? below : path);
+}
+
+// The checkout's file at the frame's position, if it has such a line.
+static const struct tree_file *file_at(const struct survey *survey, const struct frame *frame) {
+    if (frame->file.len == 0 || is_installed(survey, frame->file))
+        return NULL;
+    const struct tree_file *file = tree_resolve(survey->tree, frame->file);
+    return file && frame->line <= file->line_count + 1 ? file : NULL;
+}
+
+static void survey_ocaml_frame(struct survey *survey, const struct frame *frame,
+                               const struct name *name) {
+    map_add(survey->arena, &survey->ocaml_modules, frame->module);
+    survey->has_executable_units |= name->in_executable;
+    if (!is_in_own_file(frame, name))
+        return;
+    struct map_entry *entry =
+        map_entry(survey->arena, &survey->unit_paths, unit_key(survey, frame, name));
+    if (entry->value)
+        return;
+    entry->value = (void *)frame;
+    entry = map_entry(survey->arena, &survey->votes, up_to(name->unit, '.'));
+    if (!entry->value)
+        entry->value = ARENA_NEW(survey->arena, int, 1);
+    *(int *)entry->value += file_at(survey, frame) ? 1 : -1;
+}
+
+static void survey_log(struct survey *survey, const struct log *log,
+                       struct attribution *attributions) {
+    for (size_t i = 0; i < log->frames.count; i++) {
+        const struct frame *frame = log->frames.items[i];
+        attributions[i].name = name_parse(survey->arena, frame->symbol);
+        if (attributions[i].name.is_ocaml)
+            survey_ocaml_frame(survey, frame, &attributions[i].name);
+        else if (!path_is_ocaml_runtime(frame->file) && file_at(survey, frame))
+            map_add(survey->arena, &survey->lined_modules, frame->module);
+    }
+    if (!survey->tree)
+        return;
+    MAP_EACH (entry, &survey->tree->libraries) {
+        struct str inner = arena_format(survey->arena, "%s/dune", entry->key.ptr);
+        VEC_EACH (name, (const str_vec *)entry->value) {
+            if (!tree_is_vendored(survey->tree, inner))
+                map_add(survey->arena, &survey->own_libraries, library_key(survey, *name));
+        }
+    }
+}
+
+// Whether compiling `file` can give this unit. An installed library may have the same paths.
+static bool builds_unit(struct survey *survey, const struct tree_file *file,
+                        const struct name *name) {
+    if (name->in_executable)
+        return true;
+    struct str library = up_to(name->unit, '.');
+    bool is_wrapped = library.len < name->unit.len;
+    const str_vec *declared = tree_libraries(survey->tree, file->path);
+    if (!declared) {
+        const int *votes = map_get(&survey->votes, library);
+        return !is_wrapped || map_get(&survey->own_libraries, library) ||
+               (survey->tree->libraries.entries.count == 0 && (!votes || *votes > 0));
+    }
+    VEC_EACH (wrapper, declared) {
+        if (wrapper->len == 0 ? !is_wrapped : str_equal_fold(*wrapper, library))
+            return true;
+    }
+    // Before dune 2, an executable's units had no prefix.
+    return !is_wrapped && !survey->has_executable_units;
+}
+
+// The one file that a unit can come from, when no frame names it.
+static const struct tree_file *guess_unit_file(struct survey *survey, const struct name *name,
+                                               bool *is_own) {
+    const struct tree_file *found = NULL;
+    size_t count = 0;
+    for (const struct tree_file *file =
+             tree_find_stem(survey->tree, str_after_last(name->unit, '.'));
+         file; file = file->namesake) {
+        if (source_is_ocaml(file->path) && !str_ends(file->path, STR("i")) &&
+            builds_unit(survey, file, name) && !tree_is_vendored(survey->tree, file->path)) {
+            found = file;
+            count++;
+        }
+    }
+    *is_own = count > 0;
+    return count == 1 ? found : NULL;
+}
+
+// Sets the path and file of a unit that is the project's.
+static bool find_unit(struct survey *survey, const struct frame *frame,
+                      struct attribution *attribution) {
+    const struct name *name = &attribution->name;
+    const struct frame *witness = is_in_own_file(frame, name)
+                                      ? frame
+                                      : map_get(&survey->unit_paths, unit_key(survey, frame, name));
+    struct str compiled = witness ? witness->file : STR("");
+    if (is_installed(survey, compiled))
+        return false;
+    attribution->path = path_without_build_folder(compiled);
+    if (!survey->tree)
+        return !path_looks_vendored(compiled);
+    bool is_own = false;
+    const struct tree_file *file =
+        witness ? tree_resolve(survey->tree, compiled) : guess_unit_file(survey, name, &is_own);
+    if (file && builds_unit(survey, file, name)) {
+        attribution->file = file;
+        attribution->path = file->path;
+        return !tree_is_vendored(survey->tree, file->path);
+    }
+    return is_own || name->in_executable || map_get(&survey->own_libraries, up_to(name->unit, '.'));
+}
+
+// Takes the position of a frame whose symbol is the project's and whose file is another's.
+static void observe_inlined(struct survey *survey, const struct frame *frame, const str_vec *skips,
+                            struct attribution *attribution) {
+    attribution->is_inlined = true;
+    struct str path = path_without_build_folder(frame->file);
+    const struct tree_file *file = file_at(survey, frame);
+    if (path_is_stdlib(frame->file) && !(file && str_equal(file->path, path)))
+        return;
+    if (survey->tree ? !file || tree_is_vendored(survey->tree, file->path)
+                     : path_is_installed(frame->file) || path_looks_vendored(path))
+        return;
+    for (size_t i = 0; skips && i < skips->count; i++) {
+        if (str_equal_fold(str_after_last(skips->items[i], '.'), path_stem(path)))
+            return;
+    }
+    attribution->unit_file = attribution->file;
+    attribution->file = file;
+    attribution->path = file ? file->path : path;
+    attribution->line = frame->line;
+}
+
+static void find_ocaml(struct survey *survey, const struct frame *frame, const str_vec *skips,
+                       struct attribution *attribution) {
+    const struct name *name = &attribution->name;
+    bool is_stdlib = unit_is_stdlib(name->unit) && !name->in_executable &&
+                     !(survey->tree && is_in_own_file(frame, name) &&
+                       tree_find(survey->tree, path_without_build_folder(frame->file)) &&
+                       !str_starts(name->unit, STR("Stdlib")));
+    if (is_stdlib || !find_unit(survey, frame, attribution)) {
+        *attribution = (struct attribution){
+            .name = *name,
+            .owner = is_stdlib ? OWNER_STDLIB : OWNER_DEPENDENCY,
+            .library = is_stdlib ? STR("Stdlib") : up_to(name->unit, '.'),
+        };
+    } else if (is_in_own_file(frame, name)) {
+        attribution->line = frame->line;
+    } else if (frame->file.len > 0) {
+        observe_inlined(survey, frame, skips, attribution);
+    }
+}
+
+// A shared library's name, the folder below the one for vendored code, or a C++ namespace.
+static struct str native_library(const struct frame *frame, const struct name *name) {
+    struct str module = str_after_last(frame->module, '/');
+    if (words_occur(".so .dylib", module))
+        return up_to(module, '.');
+    struct str rest = frame->file;
+    for (struct str folder; str_next(&rest, '/', &folder);) {
+        if ((path_looks_vendored(folder) || words_have("include _deps", folder)) && rest.len > 0)
+            return up_to(up_to(rest, '/'), '.');
+    }
+    return str_contains(name->stable, STR("::")) ? up_to(name->stable, ':')
+                                                 : path_stem(frame->file);
+}
+
+// Whether a frame that is no system frame, and has no file in the checkout, is the project's still.
+static bool may_be_own(const struct survey *survey, const struct frame *frame) {
+    if (is_installed(survey, frame->file) || is_installed(survey, frame->module) ||
+        words_start("/lib/ /lib64/", frame->module))
+        return false;
+    if (frame->file.len == 0)
+        return !map_get(&survey->lined_modules, frame->module) &&
+               !words_occur(".so .dylib", str_after_last(frame->module, '/'));
+    if (!survey->tree)
+        return !path_looks_vendored(frame->file);
+    // A bare name that several of the checkout's files have.
+    return !str_contains(frame->file, STR("/")) && tree_find_stem(survey->tree, frame->file);
+}
+
+static enum owner native_owner(const struct survey *survey, const struct frame *frame,
+                               struct attribution *attribution) {
+    bool is_ocaml_program = map_get(&survey->ocaml_modules, frame->module);
+    if (frame_is_sanitizer(frame))
+        return OWNER_RUNTIME;
+    if (is_ocaml_program && path_is_ocaml_runtime(frame->file) &&
+        !tree_find(survey->tree, path_without_build_folder(frame->file)))
+        return OWNER_RUNTIME;
+    const struct tree_file *file = file_at(survey, frame);
+    if (file && !tree_is_vendored(survey->tree, file->path)) {
+        attribution->file = file;
+        return OWNER_PROJECT;
+    }
+    if (frame_is_system_library(frame, &attribution->name))
+        return OWNER_STDLIB;
+    // A project's C stubs are often named caml_ too, and then have a file.
+    bool has_other_file = frame->file.len > 0 && !path_is_ocaml_runtime(frame->file) &&
+                          !words_occur("runtime/ otherlibs/", frame->file);
+    if (function_is_runtime(attribution->name.stable) && !has_other_file)
+        return OWNER_RUNTIME;
+    return !file && may_be_own(survey, frame) ? OWNER_PROJECT : OWNER_DEPENDENCY;
+}
+
+// Linked with the project's code, from a file that is neither in the checkout nor a package's.
+static bool may_be_generated(const struct survey *survey, const struct frame *frame) {
+    return frame->file.len > 0 && map_get(&survey->lined_modules, frame->module) &&
+           !is_installed(survey, frame->file) && !path_looks_vendored(frame->file) &&
+           !file_at(survey, frame);
+}
+
+static void find_native(const struct survey *survey, const struct frame *frame,
+                        struct attribution *attribution) {
+    attribution->owner = native_owner(survey, frame, attribution);
+    if (attribution->owner == OWNER_PROJECT) {
+        attribution->path =
+            attribution->file ? attribution->file->path : path_without_build_folder(frame->file);
+        attribution->line = frame->line;
+    } else if (attribution->owner == OWNER_DEPENDENCY) {
+        attribution->library = native_library(frame, &attribution->name);
+        attribution->is_untold = may_be_generated(survey, frame);
+    }
+}
+
+struct attribution *frames_attribute(struct arena *arena, const struct log *log,
+                                     const struct tree *tree, const str_vec *skips) {
+    struct attribution *attributions = ARENA_NEW(arena, struct attribution, log->frames.count);
+    struct survey survey = {.arena = arena, .tree = tree};
+    survey_log(&survey, log, attributions);
+    for (size_t i = 0; i < log->frames.count; i++) {
+        struct attribution *attribution = &attributions[i];
+        if (attribution->name.is_ocaml)
+            find_ocaml(&survey, log->frames.items[i], skips, attribution);
+        else
+            find_native(&survey, log->frames.items[i], attribution);
+        // Dune's own wrappers and test runners hold no code of anybody's.
+        attribution->is_untold |= attribution->owner == OWNER_PROJECT && !attribution->file &&
+                                  !str_ends(attribution->path, STR(".ml-gen"));
+        attribution->is_skipped = rules_skip(skips, attribution->name.stable);
+    }
+    return attributions;
+}
+
+// The smaller, the better a site.
+static int site_rank(const struct attribution *attribution, const struct frame *frame) {
+    if (attribution->owner == OWNER_PROJECT)
+        return attribution->is_skipped ? 2 : 0;
+    if (attribution->owner == OWNER_DEPENDENCY)
+        return attribution->is_skipped ? 3 : 1;
+    if (frame_is_sanitizer(frame))
+        return 6;
+    // Whatever runs on a domain has this at the bottom of its stack.
+    if (str_equal(attribution->name.stable, STR("Stdlib.Domain.body")))
+        return 5;
+    return attribution->owner == OWNER_STDLIB && attribution->name.is_ocaml ? 4 : 5;
+}
+
+size_t stack_site_frame(const struct attribution *attributions, const struct stack *stack) {
+    size_t best = 0;
+    int best_rank = INT32_MAX;
+    for (size_t i = 0; i < stack->frames.count && best_rank > 0; i++) {
+        const struct frame *frame = stack->frames.items[i];
+        int rank = site_rank(&attributions[frame->index], frame);
+        if (rank < best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static bool has_section(const struct report *report, enum section_kind kind) {
+    for (size_t i = 0; i < report->section_count; i++) {
+        if (report->sections[i].kind == kind)
+            return true;
+    }
+    return false;
+}
+
+bool report_is_collision(const struct report *report) {
+    return has_section(report, SECTION_ACCESS);
+}
+
+bool section_is_key(const struct report *report, const struct section *section) {
+    static const enum section_kind telling[] = {SECTION_ACCESS, SECTION_LOCK_TAKEN, SECTION_STACK};
+    for (size_t i = 0; i < COUNT(telling); i++) {
+        if (has_section(report, telling[i]))
+            return section->kind == telling[i];
+    }
+    // A leaked thread is told by where it was made, and an unknown kind by what stacks it has.
+    if (str_equal(report->kind, STR("thread leak")))
+        return section->kind == SECTION_THREAD;
+    return section->kind == SECTION_OTHER && section->stack;
+}

@@ -1,0 +1,79 @@
+#include "server/judge/system_frames.h"
+
+#include "server/source/path.h"
+#include "server/source/words.h"
+
+static const char ocaml_runtime_files[] =
+    "addrmap.c afl.c alloc.c array.c backtrace.c backtrace_nat.c bigarray.c blake2.c callback.c "
+    "codefrag.c compare.c custom.c domain.c dynlink_nat.c extern.c fail.c fail_nat.c fiber.c "
+    "finalise.c floats.c frame_descriptors.c gc_ctrl.c gc_stats.c globroots.c hash.c intern.c "
+    "ints.c io.c lexing.c lf_skiplist.c main.c major_gc.c md5.c memory.c memprof.c meta.c "
+    "minor_gc.c misc.c obj.c parsing.c platform.c printexc.c prng.c roots.c runtime_events.c "
+    "shared_heap.c signals.c signals_nat.c skiplist.c startup_aux.c startup_nat.c st_stubs.c "
+    "str.c sync.c sys.c tsan.c unix.c weak.c amd64.S arm64.S platform.h sync_posix.h st_pthreads.h";
+
+static const char stdlib_files[] =
+    "arg.ml array.ml atomic.ml bigarray.ml bool.ml buffer.ml bytes.ml char.ml condition.ml "
+    "digest.ml domain.ml dynarray.ml effect.ml either.ml ephemeron.ml filename.ml float.ml "
+    "format.ml fun.ml gc.ml hashtbl.ml in_channel.ml int.ml int32.ml int64.ml lazy.ml lexing.ml "
+    "list.ml map.ml marshal.ml mutex.ml obj.ml option.ml out_channel.ml parsing.ml pqueue.ml "
+    "printexc.ml printf.ml queue.ml random.ml result.ml scanf.ml semaphore.ml seq.ml set.ml "
+    "stack.ml stdlib.ml string.ml sys.ml weak.ml camlinternalLazy.ml camlinternalFormat.ml";
+
+// What TSan intercepts. Clang links these into the program, with neither file nor library.
+static const char libc_functions[] =
+    "malloc calloc realloc free aligned_alloc posix_memalign mmap munmap memcpy memmove memset "
+    "memcmp memchr bcmp strlen strnlen strcpy strncpy strcat strncat strcmp strncmp strchr strrchr "
+    "strstr strdup strndup strtok read write pread pwrite readv writev open close dup dup2 pipe "
+    "socket connect accept recv send recvfrom sendto recvmsg sendmsg poll epoll_ctl epoll_wait "
+    "printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf puts fputs fread fwrite "
+    "fopen fclose fflush qsort sleep usleep nanosleep raise kill exit localtime gmtime";
+
+bool frame_is_sanitizer(const struct frame *frame) {
+    return words_start("libtsan libclang_rt.", str_after_last(frame->module, '/')) ||
+           words_start("__tsan __sanitizer __interceptor ___interceptor", frame->symbol) ||
+           words_occur("libsanitizer/ compiler-rt/ tsan_interceptors sanitizer_common",
+                       frame->file);
+}
+
+bool path_is_ocaml_runtime(struct str path) {
+    struct str name = str_after_last(path, '/');
+    struct str folder = str_slice(path, 0, path.len - name.len);
+    return words_have(ocaml_runtime_files, name) &&
+           (folder.len == 0 || str_ends(folder, STR("runtime/")) ||
+            words_occur("runtime/caml/ otherlibs/", folder));
+}
+
+bool function_is_runtime(struct str function) {
+    return str_starts(function, STR("caml_")) ||
+           words_have(
+               "domain_thread_func backup_thread_func start_thread clone clone3 _start "
+               "__libc_start_main __libc_start_call_main execute_native_thread_routine",
+               function);
+}
+
+bool frame_is_system_library(const struct frame *frame, const struct name *name) {
+    if (words_start(
+            "libc.so libc-2 libpthread libstdc++ libc++ libgcc_s libm.so ld-linux libsystem",
+            str_after_last(frame->module, '/')) ||
+        words_occur("/include/c++/ /c++/ /glibc- /sysdeps/ /rustc/ /bits/", frame->file) ||
+        words_start("std:: __gnu_cxx:: __cxa_ __gthread", name->stable) ||
+        words_start("std:: __gnu_cxx::", name->text))
+        return true;
+    return frame->file.len == 0 && (words_have(libc_functions, name->stable) ||
+                                    words_start("pthread_ sem_ mtx_ cnd_ thrd_", name->stable) ||
+                                    str_starts(name->text, STR("operator new")) ||
+                                    str_starts(name->text, STR("operator delete")));
+}
+
+bool unit_is_stdlib(struct str unit) {
+    return words_have("Stdlib Std_exit Domain Thread Unix Str", unit) ||
+           words_start("Stdlib. Camlinternal", unit);
+}
+
+bool path_is_stdlib(struct str path) {
+    struct str name = str_after_last(path, '/');
+    struct str folder = path_without_build_folder(path);
+    folder = str_slice(folder, 0, folder.len - name.len);
+    return words_have(stdlib_files, name) && (folder.len == 0 || str_ends(folder, STR("stdlib/")));
+}

@@ -1,0 +1,18 @@
+// Tells the runtime, the standard libraries and installed packages by path and name alone.
+#pragma once
+
+#include "server/symbols/name.h"
+#include "server/tsan/report.h"
+
+// The sanitizer's own code, and the interceptors that it names as its own.
+bool frame_is_sanitizer(const struct frame *frame);
+// A C file of OCaml's runtime. Only ask about a program that holds OCaml code.
+bool path_is_ocaml_runtime(struct str path);
+// What OCaml's runtime and the system call to start programs, threads and callbacks.
+bool function_is_runtime(struct str function);
+// libc and the C++ and Rust standard libraries.
+bool frame_is_system_library(const struct frame *frame, const struct name *name);
+// An OCaml unit such as "Stdlib.Hashtbl" or "CamlinternalLazy".
+bool unit_is_stdlib(struct str unit);
+// A source file of OCaml's standard library, as the compiler names it where it inlines one.
+bool path_is_stdlib(struct str path);

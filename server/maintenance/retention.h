@@ -1,0 +1,43 @@
+// The folder's retention policy, and the queries that carry it out (upkeep/prune.h).
+#pragma once
+
+#include "common/map.h"
+#include "server/database/store.h"
+
+// 0 is no limit.
+struct retention {
+    int64_t keep_days, max_bytes;
+};
+
+// A run's log, or a binary.
+struct expendable {
+    bool is_binary;
+    int64_t id, bytes;
+};
+
+typedef VEC(struct expendable) expendable_vec;
+
+struct retention retention_get(struct db *db);
+// Also makes a sweep due.
+void retention_set(struct db *db, struct retention policy);
+
+// Adds what the policy says must go, oldest first. True if there is any, or if a sweep is due for
+// another reason, such as an earlier one that did not finish.
+bool retention_choose(struct db *db, struct arena *arena, expendable_vec *items);
+// Both are false if it has gone already. A binary also stays if it has been used since.
+bool retention_remove_log(struct db *db, int64_t run);
+bool retention_remove_binary(struct db *db, int64_t binary);
+// Removes the samples that neither a pair nor a run with a log shows. Returns their count.
+int64_t retention_remove_samples(struct db *db);
+
+// The trees that stay with their sources: of logs, samples, sites, tips and acceptances.
+id_vec retention_needed_trees(struct db *db, struct arena *arena, int64_t project);
+// Those that stay without, as the gate only compares their hashes: where a branch may have left the
+// baseline, what last passed there, and where each race last showed, which accepting it records.
+id_vec retention_compared_trees(struct db *db, struct arena *arena, int64_t project);
+// Keeps the rows in the set `trees`, the sources in the set `hashes` and those that hold a site.
+// Returns how many went.
+int64_t retention_remove_contents(struct db *db, int64_t project, const struct map *trees,
+                                  const struct map *hashes);
+// Ends a sweep: returns the database's free pages to the file system.
+MUST_USE bool retention_shrink(struct store *store, struct error *err);

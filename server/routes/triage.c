@@ -1,0 +1,171 @@
+// What people decide: about races, and about helpers and libraries.
+#include "server/triage/triage.h"
+#include "common/date.h"
+#include "common/json_fields.h"
+#include "common/limits.h"
+#include "server/documents/documents.h"
+#include "server/http/route.h"
+#include "server/ingest/regroup.h"
+#include "server/routes/body_fields.h"
+#include "server/routes/reading.h"
+#include "server/store/project_rules.h"
+#include "server/store/projects.h"
+
+static bool read_until(const struct request *request, int64_t *until, struct error *err) {
+    struct str text;
+    *until = FOR_EVER;
+    return body_text(request, "until", LABEL_MAX_BYTES, &text, err) &&
+           (text.len == 0 || date_read(text, until) ||
+            error_set(err, ERR_INVALID, "\"%.*s\" is not a day as YYYY-MM-DD", STR_ARG(text)));
+}
+
+static bool accept(const struct request *request, struct triage *triage, struct error *err) {
+    struct str id;
+    struct str branch;
+    int64_t run = 0;
+    if (!body_text(request, "run", LABEL_MAX_BYTES, &id, err) ||
+        !body_text(request, "branch", LABEL_MAX_BYTES, &branch, err) ||
+        !triage_find_run(triage, id, branch, &run, err))
+        return false;
+    if (!run)
+        return error_set(err, ERR_NOT_FOUND, "there is no run to accept; `racebook run` makes one");
+    triage_accept(triage, run);
+    return true;
+}
+
+static bool ignore(const struct request *request, struct triage *triage, struct error *err) {
+    int64_t until = 0;
+    if (triage->note.len == 0)
+        return error_set(err, ERR_INVALID, "ignoring a race needs a reason");
+    if (!read_until(request, &until, err))
+        return false;
+    triage_ignore(triage, until);
+    return true;
+}
+
+static bool resolve(const struct request *request, struct triage *triage, struct error *err) {
+    struct str commit;
+    if (!body_text(request, "commit", LABEL_MAX_BYTES, &commit, err))
+        return false;
+    triage_resolve(triage, commit);
+    return true;
+}
+
+static bool reopen(UNUSED const struct request *request, struct triage *triage, struct error *err) {
+    return triage_reopen(triage, err);
+}
+
+static bool note(UNUSED const struct request *request, struct triage *triage, struct error *err) {
+    if (triage->note.len == 0)
+        return error_set(err, ERR_INVALID, "the note is empty");
+    triage_note(triage);
+    return true;
+}
+
+static bool merge(UNUSED const struct request *request, struct triage *triage, struct error *err) {
+    return triage_merge(triage, err);
+}
+
+static bool split(const struct request *request, struct triage *triage, struct error *err) {
+    uint64_t site = 0;
+    if (!str_to_u64(json_get_str(request->json, "site"), 10, &site) || site > INT64_MAX)
+        return error_set(err, ERR_INVALID, "splitting needs the id of a site, as a string");
+    return triage_split(triage, (int64_t)site, err);
+}
+
+static const struct action {
+    const char *name;
+    bool needs_races;
+    bool (*act)(const struct request *request, struct triage *triage, struct error *err);
+} actions[] = {
+    {"accept", false, accept}, {"ignore", true, ignore}, {"resolve", true, resolve},
+    {"reopen", true, reopen},  {"note", true, note},     {"merge", true, merge},
+    {"split", false, split},
+};
+
+static bool has_project(const struct request *request, struct error *err) {
+    return request->project ||
+           error_set(err, ERR_NOT_FOUND, "the project %s has no runs yet; `racebook run` makes one",
+                     request->project_name.ptr);
+}
+
+static bool triage_post(struct request *request, struct error *err) {
+    const struct action *action = NULL;
+    for (size_t i = 0; i < COUNT(actions); i++) {
+        if (str_equal(json_get_str(request->json, "action"), str_from(actions[i].name)))
+            action = &actions[i];
+    }
+    if (!action)
+        return error_set(
+            err, ERR_INVALID,
+            "\"action\" must be accept, ignore, resolve, reopen, note, merge or split");
+    if (!has_project(request, err))
+        return false;
+    SCOPED(store_return) struct db *db = store_write(request->engine->store);
+    struct triage triage = {
+        .db = db, .arena = request->arena, .project = request->project, .actor = request->actor};
+    str_vec ids = {0};
+    if (!body_text(request, "note", NOTE_MAX_BYTES, &triage.note, err) ||
+        !body_race_ids(request, &ids, err) || !triage_find_races(&triage, &ids, err))
+        return false;
+    if (action->needs_races && triage.races.count == 0)
+        return error_set(err, ERR_INVALID, "\"races\" must name a race to %s", action->name);
+    if (!action->act(request, &triage, err))
+        return false;
+    json_t *head = JSON_OBJECT_OF({"next", json_null()}, {"warnings", json_texts(triage.warnings)});
+    // A failed commit replaces the reply.
+    return reply_races(request, db, &triage.races, head, err) && store_commit(db, err);
+}
+
+static bool read_rule(const struct request *request, struct project_rule *rule, bool is_removal,
+                      struct error *err) {
+    *rule =
+        (struct project_rule){.type = json_get_str(request->json, "type"), .actor = request->actor};
+    bool is_inside = str_equal(rule->type, STR("inside"));
+    if (!is_inside && !str_equal(rule->type, STR("skip")))
+        return error_set(err, ERR_INVALID, "\"type\" must be skip or inside");
+    if (!body_text(request, "name", LABEL_MAX_BYTES, &rule->name, err) ||
+        !body_text(request, "reason", NOTE_MAX_BYTES, &rule->reason, err) ||
+        !read_until(request, &rule->until, err))
+        return false;
+    if (rule->name.len == 0)
+        return error_set(err, ERR_INVALID, "the rule needs a name");
+    if (!is_inside && rule->until != FOR_EVER)
+        return error_set(err, ERR_INVALID,
+                         "a helper is skipped until it is removed, not to a date");
+    return !is_inside || is_removal || rule->reason.len > 0 ||
+           error_set(err, ERR_INVALID, "ignoring a library's races needs a reason");
+}
+
+static bool rules_post(struct request *request, struct error *err) {
+    struct project_rule rule;
+    bool is_removal = false;
+    if (!body_flag(request, "remove", &is_removal, err) ||
+        !read_rule(request, &rule, is_removal, err))
+        return false;
+    SCOPED(store_return) struct db *db = store_write(request->engine->store);
+    // A rule may come before the first run.
+    int64_t project = project_ensure(db, request->project_name);
+    if (!is_removal)
+        project_rule_put(db, project, &rule);
+    else if (!project_rule_remove(db, project, rule.type, rule.name))
+        return db_check(db, err) && error_set(err, ERR_NOT_FOUND, "there is no %.*s rule for %.*s",
+                                              STR_ARG(rule.type), STR_ARG(rule.name));
+    triage_apply_rules(db, project);
+    struct view *view = view_create(request->arena, db, project, request->base_url);
+    SCOPED(json_release) json_t *document = JSON_OBJECT_OF({"rules", project_rules_document(view)});
+    if (!store_commit(db, err))
+        return false;
+    store_return(&db);
+    struct regroup_result regrouped = {0};
+    if (str_equal(rule.type, STR("skip")) &&
+        !regroup(request->engine, project, NULL, &regrouped, err))
+        return false;
+    return reply_json(request, json_incref(document));
+}
+
+const struct route triage_routes[] = {
+    {"POST", PROJECT_PATH "/triage", SCOPE_TRIAGE, JSON_MAX_BYTES, .handle = triage_post},
+    {"POST", PROJECT_PATH "/rules", SCOPE_TRIAGE, JSON_MAX_BYTES, .handle = rules_post},
+    {0},
+};

@@ -1,0 +1,13 @@
+// What a path alone tells about a file.
+#pragma once
+
+#include "common/str.h"
+
+// A compiler's path without dune's build folder or leading dots.
+struct str path_without_build_folder(struct str path);
+// A file's name without folder and endings: "cache" for lib/cache.pp.ml.
+struct str path_stem(struct str path);
+// Under a package manager's or the system's folders.
+bool path_is_installed(struct str path);
+// In a folder that projects keep other people's code in.
+bool path_looks_vendored(struct str path);

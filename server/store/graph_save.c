@@ -1,0 +1,224 @@
+#include "server/store/graph_load.h"
+
+#include "common/buffer.h"
+#include "server/database/queue.h"
+#include "server/races/title.h"
+#include "server/store/races.h"
+#include "server/store/search_index.h"
+
+enum { INDEXED_AT_ONCE_MAX = 1000 };
+
+struct saver {
+    struct db *db;
+    struct race_graph *graph;
+    const struct graph_saving *saving;
+    VEC(struct race *) added;
+    int64_t last_race, last_site, last_pair; // Ids: a queued row cannot be asked for its own.
+};
+
+// All names are found before any race is queued, as each query would empty the queue.
+static void name_races(const struct saver *saver) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map taken = {0};
+    VEC_EACH (each, &saver->added) {
+        struct race *race = *each;
+        unsigned attempt = 0;
+        while (race->name.len == 0 || !map_add(&scratch, &taken, race->name) ||
+               race_find(saver->db, saver->saving->project, race->name))
+            race->name = race_propose_name(saver->graph->arena, race, attempt++);
+    }
+}
+
+static void insert_race(struct saver *saver, struct race *race) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct str title = race_title(&scratch, race);
+    race->id = ++saver->last_race;
+    db_queue(saver->db,
+             "INSERT INTO race (id, project, name, kind, is_set, title, is_accepted, is_known,"
+             " accepted_tree, report_count, first_run, last_run)"
+             " SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c11 FROM queue",
+             SQL_INT(race->id), SQL_INT(saver->saving->project), SQL_TEXT(race->name),
+             SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title),
+             SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known), SQL_ID(race->accepted_tree),
+             SQL_INT(race->added_reports), SQL_ID(saver->saving->run));
+    struct str text = race_search_text(&scratch, race);
+    db_queue(saver->db, "INSERT INTO race_text SELECT c1, c2 FROM queue", SQL_INT(race->id),
+             SQL_TEXT(text));
+}
+
+static int compare_sites(const void *a, const void *b) {
+    // A site that is not stored yet has the id 0, which becomes the largest.
+    uint64_t left = (uint64_t)(*(struct site *const *)a)->id - 1;
+    uint64_t right = (uint64_t)(*(struct site *const *)b)->id - 1;
+    return (left > right) - (left < right);
+}
+
+static void update_race(const struct saver *saver, struct race *race, struct arena *scratch) {
+    graph_load_members(saver->graph, race);
+    if (race->sites.count == 0)
+        return;
+    VEC_SORT(&race->sites, compare_sites);
+    struct str title = race_title(scratch, race);
+    struct str text = race_search_text(scratch, race);
+    db_run(saver->db,
+           "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
+           SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),
+           SQL_INT(race->is_known));
+    db_run(saver->db, "UPDATE race_text SET text = ?2 WHERE race = ?1 AND text != ?2",
+           SQL_INT(race->id), SQL_TEXT(text));
+}
+
+static void save_race(struct saver *saver, struct race *race) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    if (race->id == 0) {
+        VEC_PUSH(saver->graph->arena, &saver->added, race);
+        return;
+    }
+    if (race->is_changed)
+        update_race(saver, race, &scratch);
+    if (race->added_reports > 0)
+        db_run(saver->db,
+               "UPDATE race SET report_count = report_count + ?2, last_run = ?3 WHERE id = ?1",
+               SQL_INT(race->id), SQL_INT(race->added_reports), SQL_INT(saver->saving->run));
+}
+
+#define SITE_COLUMNS                                                                               \
+    "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
+    " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
+    " is_accepted, ignored_until"
+
+static void save_site(struct saver *saver, struct site *site) {
+    const struct location *location = &site->location;
+    const struct anchor *anchor = &site->anchor;
+    bool is_stored = site->id;
+    if (!is_stored)
+        site->id = ++saver->last_site;
+    const struct value *values =
+        SQL_VALUES(SQL_INT(site->id), SQL_INT(saver->saving->project), SQL_INT(site->race->id),
+                   SQL_TEXT(location->kind), SQL_TEXT(location->function),
+                   SQL_TEXT(function_short(location->function)), SQL_TEXT(location->callee),
+                   SQL_TEXT(location->inlined_into), SQL_TEXT(location->library),
+                   SQL_TEXT(location->path), SQL_INT(location->line), SQL_INT(location->precision),
+                   SQL_TEXT(location->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
+                   SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
+                   SQL_TEXT(anchor->twins), SQL_TEXT(anchor->scope), SQL_INT(site->is_split),
+                   SQL_INT(site->known_by.is_accepted), SQL_INT(site->known_by.ignored_until));
+    if (is_stored)
+        db_run_with(saver->db,
+                    "UPDATE site SET (" SITE_COLUMNS
+                    ") = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,"
+                    " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23) WHERE id = ?1",
+                    values);
+    else
+        db_queue_with(saver->db,
+                      "INSERT INTO site (id, project, " SITE_COLUMNS
+                      ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
+                      " c16, c17, c18, c19, c20, c21, c22, c23 FROM queue",
+                      values);
+}
+
+static void insert_pair(struct saver *saver, struct pair *pair) {
+    SCOPED(buffer_release) struct buffer ids = {0};
+    SCOPED(buffer_release) struct buffer copy = {0};
+    // Rulings borrow the pair's sites in their own order.
+    buffer_add(&copy, (struct str){(const char *)pair->sites.items,
+                                   pair->sites.count * sizeof(struct site *)});
+    struct site **sites = (struct site **)(void *)copy.ptr;
+    array_sort(sites, pair->sites.count, sizeof(struct site *), compare_sites);
+    for (size_t i = 0; i < pair->sites.count; i++)
+        buffer_format(&ids, "%c%lld", i == 0 ? '[' : ',', (long long)sites[i]->id);
+    buffer_add_char(&ids, ']');
+    pair->id = ++saver->last_pair;
+    db_queue(saver->db,
+             "INSERT INTO pair (id, race, sites, sample, sample_key, report_count, is_accepted,"
+             " ignored_until) SELECT c1, c2, c3, c4, c5, c6, c7, c8 FROM queue",
+             SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)),
+             SQL_ID(pair->sample), SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+             SQL_INT(pair->known_by.is_accepted), SQL_INT(pair->known_by.ignored_until));
+}
+
+static void save_pair(struct saver *saver, struct pair *pair) {
+    if (pair->id == 0)
+        insert_pair(saver, pair);
+    else
+        db_run(saver->db,
+               "UPDATE pair SET race = ?2, sample = ?3, sample_key = ?4,"
+               " report_count = report_count + ?5, is_accepted = ?6, ignored_until = ?7"
+               " WHERE id = ?1",
+               SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_ID(pair->sample),
+               SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+               SQL_INT(pair->known_by.is_accepted), SQL_INT(pair->known_by.ignored_until));
+}
+
+static void note_shown(const struct saver *saver, const struct pair *pair) {
+    if (pair->known_by.is_shown && pair->is_changed)
+        db_queue(saver->db, "INSERT OR IGNORE INTO pair_shown SELECT c1, c2, c3 FROM queue",
+                 SQL_INT(pair->id), SQL_TEXT(saver->saving->base), SQL_TEXT(saver->saving->commit));
+}
+
+static void add_races(struct saver *saver) {
+    if (saver->added.count == 0)
+        return;
+    int64_t before = saver->last_race;
+    name_races(saver);
+    VEC_EACH (race, &saver->added)
+        insert_race(saver, *race);
+    db_run(saver->db,
+           "INSERT INTO race_bucket SELECT project, state, is_accepted, is_quiet, kind, count(*)"
+           " FROM race NOT INDEXED WHERE id > ?1 GROUP BY is_accepted, kind"
+           " ON CONFLICT DO UPDATE SET race_count = race_count + excluded.race_count",
+           SQL_INT(before));
+    // A verdict does not wait for the index of many. The upkeep sees to them.
+    if (saver->added.count <= INDEXED_AT_ONCE_MAX)
+        search_index_catch_up(saver->db);
+}
+
+// A race that has absorbed many is recounted once.
+static void merge_races(const struct saver *saver) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map survivors = {0};
+    VEC_EACH (race, &saver->graph->races) {
+        if (!(*race)->merged_into || !(*race)->id)
+            continue;
+        struct race *survivor = race_survivor(*race);
+        race_absorb(saver->db, survivor->id, (*race)->id);
+        map_entry(&scratch, &survivors, MAP_KEY(survivor->id))->value = survivor;
+    }
+    MAP_EACH (entry, &survivors)
+        race_recount(saver->db, ((const struct race *)entry->value)->id);
+}
+
+void graph_save(struct db *db, struct race_graph *graph, const struct graph_saving *saving) {
+    struct saver saver = {
+        .db = db,
+        .graph = graph,
+        .saving = saving,
+        .last_race = db_run(db, "SELECT max(id) FROM race"),
+        .last_site = db_run(db, "SELECT seq FROM sqlite_sequence WHERE name = 'site'"),
+        .last_pair = db_run(db, "SELECT max(id) FROM pair"),
+    };
+    VEC_EACH (site, &graph->sites)
+        (*site)->race->is_changed |= (*site)->is_changed;
+    merge_races(&saver);
+    // Opening a race can add others to the graph, so this loop counts.
+    for (size_t i = 0; i < graph->races.count; i++) {
+        if (!graph->races.items[i]->merged_into)
+            save_race(&saver, graph->races.items[i]);
+    }
+    add_races(&saver);
+    VEC_EACH (site, &graph->sites) {
+        if ((*site)->is_changed)
+            save_site(&saver, *site);
+    }
+    VEC_EACH (pair, &graph->pairs) {
+        if ((*pair)->is_changed || (*pair)->added_reports > 0)
+            save_pair(&saver, *pair);
+    }
+    VEC_EACH (pair, &graph->pairs)
+        note_shown(&saver, *pair);
+}
+
+void site_remember_position(struct db *db, struct str position_key, int64_t site) {
+    db_queue(db, "INSERT OR IGNORE INTO site_at SELECT c1, c2 FROM queue", SQL_TEXT(position_key),
+             SQL_INT(site));
+}

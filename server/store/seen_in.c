@@ -1,0 +1,23 @@
+#include "server/store/seen_in.h"
+
+#include "server/database/queue.h"
+
+void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
+    db_queue(db, "INSERT OR IGNORE INTO race_file SELECT c1, c2, c3 FROM queue", SQL_INT(race),
+             SQL_INT(project), SQL_TEXT(path));
+}
+
+void race_note_program(struct db *db, int64_t race, struct str program) {
+    db_queue(db, "INSERT OR IGNORE INTO race_program SELECT c1, c2 FROM queue", SQL_INT(race),
+             SQL_TEXT(program));
+}
+
+void site_note_caller(struct db *db, int64_t site, struct str caller) {
+    db_queue(db, "INSERT OR IGNORE INTO site_caller SELECT c1, c2 FROM queue", SQL_INT(site),
+             SQL_TEXT(caller));
+}
+
+bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {
+    return db_run(db, "SELECT NOT max(function = ?2) FROM site_caller WHERE site = ?1",
+                  SQL_INT(site), SQL_TEXT(caller));
+}

@@ -1,0 +1,10 @@
+// Where races and sites have been seen: in which files and programs, and from which callers.
+#pragma once
+
+#include "server/database/db.h"
+
+void race_note_file(struct db *db, int64_t project, int64_t race, struct str path);
+void race_note_program(struct db *db, int64_t race, struct str program);
+void site_note_caller(struct db *db, int64_t site, struct str caller);
+// Whether the site has callers, and this is not one of them.
+bool site_lacks_caller(struct db *db, int64_t site, struct str caller);

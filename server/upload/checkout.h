@@ -1,0 +1,14 @@
+// What an upload brings besides its logs, parsed.
+#pragma once
+
+#include "server/baseline_file/format.h"
+#include "server/upload/upload.h"
+
+struct checkout {
+    const struct tree *tree;    // NULL outside a checkout.
+    struct baseline_file *file; // NULL without one.
+};
+
+// Everything lives in `arena`.
+MUST_USE bool checkout_read(struct arena *arena, const struct upload *upload,
+                            struct checkout *checkout, struct error *err);
