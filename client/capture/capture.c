@@ -3,7 +3,7 @@
 #include "client/capture/collect.h"
 #include "client/capture/command.h"
 #include "client/capture/descriptors.h"
-#include "client/capture/dune.h"
+#include "client/capture/dune_rerun.h"
 #include "client/capture/environment.h"
 #include "client/capture/folder.h"
 #include "client/capture/paths.h"
@@ -22,7 +22,8 @@ struct diagnosis capture_diagnosis(const struct capture *capture) {
 }
 
 static void examine(struct capture *capture, const struct capture_folder *folder,
-                    const struct command_result *result, struct round *round) {
+                    const struct dune_rerun *rerun, const struct command_result *result,
+                    struct round *round) {
     struct evidence *evidence = capture->evidence;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     SCOPED(arena_release) struct arena scratch = {0};
@@ -41,7 +42,8 @@ static void examine(struct capture *capture, const struct capture_folder *folder
                              result->is_interrupted ? 0 : TEST_WAIT_MS, &processes, &err))
         diagnosis_problem(&diagnosis, "Reports may be lost: %s", err.text);
     collect(capture, folder->path, &processes, &diagnosis, round);
-    round->has_tests = diagnose_round(&diagnosis, &processes);
+    dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
+    round->has_tests = diagnose_round(&diagnosis, &processes, result->status);
     round->has_problems = diagnosis.problem_count > 0;
     if (result->has_stragglers && !round->has_problems)
         diagnosis_warning(&diagnosis,
@@ -49,8 +51,8 @@ static void examine(struct capture *capture, const struct capture_folder *folder
                           "from now on are not part of this run.");
 }
 
-static bool run_held(struct capture *capture, const struct held_signals *signals,
-                     struct round *round, struct error *err) {
+static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
+                     const struct held_signals *signals, struct round *round, struct error *err) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct evidence *evidence = capture->evidence;
     struct str binaries = collect_binaries_folder(&scratch, evidence);
@@ -73,7 +75,7 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
             evidence->exit_status = result.status;
         round->status = result.status;
         round->is_interrupted = result.is_interrupted;
-        examine(capture, &folder, &result, round);
+        examine(capture, &folder, rerun, &result, round);
     }
     salvage_unmark(&scratch, evidence->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
@@ -85,11 +87,13 @@ static bool run_held(struct capture *capture, const struct held_signals *signals
 bool capture_round(struct capture *capture, struct round *round, struct error *err) {
     *round = (struct round){.first_log = capture->evidence->logs.count};
     dune_find_folders(capture->arena, capture->evidence->command, &capture->dune_folders);
-    dune_forget(&capture->dune_folders, capture->is_fresh);
     descriptors_pass_only(&capture->passed_fds);
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct dune_rerun rerun = dune_rerun_prepare(&scratch, capture->evidence->command,
+                                                 &capture->dune_folders, capture->is_fresh);
     struct held_signals signals;
     signals_hold(&signals);
-    bool ok = run_held(capture, &signals, round, err);
+    bool ok = run_held(capture, &rerun, &signals, round, err);
     round->is_interrupted |= signals_release(&signals);
     return ok;
 }

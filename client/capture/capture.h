@@ -35,7 +35,7 @@ struct round {
     bool is_interrupted;
     bool has_tests, has_problems;
     size_t first_log; // Its logs are the evidence's from here on.
-    uint64_t report_count, log_bytes;
+    uint64_t test_count, report_count, log_bytes;
 };
 
 // Runs the command once more. Fails only if it cannot capture, and then the command has not run.

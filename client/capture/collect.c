@@ -103,17 +103,6 @@ static struct captured_program *add_program(struct collector *collector,
     return program;
 }
 
-// So that the next round can make dune run it again.
-static void note_dune_files(struct collector *collector, const struct process *process) {
-    struct capture *capture = collector->capture;
-    struct dune_file built;
-    if (process->role != ROLE_TEST)
-        return;
-    if (dune_locate(&collector->scratch, process->executable, &built))
-        texts_add_once(capture->arena, &capture->dune_folders, built.folder);
-    dune_note_output(process->output);
-}
-
 static bool scan_log(struct collector *collector, struct str path, struct log_scan *scan) {
     struct error err;
     if (log_scan(&collector->scratch, path.ptr, scan, &err))
@@ -150,7 +139,7 @@ static void add_log(struct collector *collector, struct str path, const struct l
 // Returns the first failure that its logs tell of.
 static struct str collect_test(struct collector *collector, const struct process *process) {
     struct captured_program *program = add_program(collector, process);
-    note_dune_files(collector, process);
+    collector->round->test_count += process->role == ROLE_TEST;
     struct str failure = {0};
     VEC_EACH (path, &process->logs) {
         struct log_scan scan;

@@ -189,7 +189,22 @@ static void diagnose_no_test(struct diagnosis *diagnosis, const struct processes
             listed.ptr, names.count > NAMES_SHOWN ? ", ..." : "");
 }
 
-bool diagnose_round(struct diagnosis *diagnosis, const struct processes *processes) {
+// Only the compiler's own output tells a compile error from a failed test without TSan.
+static void diagnose_failed_build(struct diagnosis *diagnosis, const struct processes *processes,
+                                  int status) {
+    bool has_tsan_toolchain = false;
+    VEC_EACH (process, &processes->all)
+        has_tsan_toolchain |= process->role == ROLE_TOOLCHAIN;
+    diagnosis_problem(diagnosis,
+                      "The command failed with status %d before any instrumented test ran.\n"
+                      "Mend the compile error, or other failure, that it has printed. %s",
+                      status,
+                      has_tsan_toolchain ? ""
+                                         : "If tests did run, they lack ThreadSanitizer: "
+                                           "`racebook doctor` checks the set-up.");
+}
+
+bool diagnose_round(struct diagnosis *diagnosis, const struct processes *processes, int status) {
     bool has_started = processes->stray_logs.count > 0, has_ended = has_started;
     VEC_EACH (process, &processes->all) {
         if (process->role != ROLE_TEST || process->record.stage < STAGE_RUNNING)
@@ -199,7 +214,9 @@ bool diagnose_round(struct diagnosis *diagnosis, const struct processes *process
     }
     if (diagnosis->problem_count > 0)
         return has_started;
-    if (!has_started)
+    if (!has_started && status != 0)
+        diagnose_failed_build(diagnosis, processes, status);
+    else if (!has_started)
         diagnose_no_test(diagnosis, processes);
     else if (!has_ended)
         diagnosis_problem(diagnosis, "No instrumented test ran to its end.\n" IF_INTENDED);

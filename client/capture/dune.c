@@ -7,26 +7,37 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
+#include <string.h>
 #include <unistd.h>
 
-#define BUILD_NAME "_build"
-// dune's record of the rules that it has run.
-#define RULES_FILE ".db"
-// racebook's own list of tests' outputs: paths below the build folder, each ended by a NUL.
-#define OUTPUTS_FILE ".racebook-outputs"
+enum { SEARCH_DEPTH = 2, FORMAT_MAX_BYTES = 128 };
 
-enum { SEARCH_DEPTH = 2, FORGET_DEPTH = 64, OUTPUTS_MAX_BYTES = 4 << 20 };
+struct str dune_records_format(struct arena *arena, struct str folder) {
+    const char *path = arena_format(arena, "%.*s/" DUNE_RECORDS, STR_ARG(folder)).ptr;
+    SCOPED(fd_release) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char bytes[FORMAT_MAX_BYTES];
+    ssize_t count = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
+    struct str start = {bytes, count > 0 ? (size_t)count : 0}, format;
+    return str_eat(&start, STR("DUNE-")) && str_next(&start, ':', &format)
+               ? arena_copy(arena, format)
+               : STR("");
+}
 
-static bool is_build_folder(struct str folder) {
-    return (path_has(folder, "default") &&
-            (str_ends(folder, STR("/" BUILD_NAME)) || path_has(folder, RULES_FILE))) ||
-           (path_has(folder, RULES_FILE) && path_has(folder, ".digest-db"));
+// dune writes its records when it exits, so a first build has only its lock to show.
+bool dune_is_build_folder(struct str folder) {
+    SCOPED(arena_release) struct arena arena = {0};
+    if (str_ends(folder, STR("/" DUNE_BUILD_NAME)) &&
+        (path_has(folder, "default") || path_has(folder, DUNE_LOCK)))
+        return true;
+    if (path_has(folder, DUNE_LOCK) &&
+        (path_has(folder, ".filesystem-clock") || path_has(folder, DUNE_ACTIONS)))
+        return true;
+    return path_has(folder, DUNE_RECORDS) && dune_records_format(&arena, folder).len > 0;
 }
 
 bool dune_locate(struct arena *arena, struct str path, struct dune_file *file) {
     struct str folder = path_parent(path);
-    while (folder.len > 0 && !is_build_folder(folder))
+    while (folder.len > 0 && !dune_is_build_folder(folder))
         folder = path_parent(folder);
     struct str rest = str_slice(path, folder.len + 1, path.len), sandbox, context;
     if (str_eat(&rest, STR(".sandbox/")))
@@ -38,6 +49,37 @@ bool dune_locate(struct arena *arena, struct str path, struct dune_file *file) {
     file->path =
         arena_format(arena, "%s/%.*s/%s", file->folder.ptr, STR_ARG(context), file->name.ptr);
     return true;
+}
+
+static bool is_called(const char *word, struct str name) {
+    return word && str_equal(str_after_last(str_from(word), '/'), name);
+}
+
+static size_t count_launcher_words(char *const *words) {
+    size_t count = 1;
+    if (is_called(words[0], STR("setarch"))) {
+        // Only the first argument may be an architecture.
+        count += words[1] && words[1][0] != '-';
+        while (words[count] && words[count][0] == '-')
+            count++;
+        return count;
+    }
+    if (!is_called(words[0], STR("opam")) || !is_called(words[1], STR("exec")))
+        return 0;
+    for (count = 2; words[count] && words[count][0] == '-'; count++) {
+        if (strcmp(words[count], "--") == 0)
+            return count + 1;
+        bool has_value = !strcmp(words[count], "--switch") || !strcmp(words[count], "--root");
+        count += has_value && words[count + 1];
+    }
+    return count;
+}
+
+struct dune_command dune_command_read(char *const *words) {
+    size_t start = 0;
+    for (size_t count; (count = count_launcher_words(words + start)) > 0;)
+        start += count;
+    return (struct dune_command){words, start, is_called(words[start], STR("dune"))};
 }
 
 struct search {
@@ -55,7 +97,7 @@ static void look_in(struct search *search, struct str root) {
         if (access(path.ptr, F_OK) != 0)
             continue;
         struct str folder = path_resolve(search->arena, path.ptr);
-        if (folder.len > 0 && is_build_folder(folder))
+        if (folder.len > 0 && dune_is_build_folder(folder))
             texts_add_once(search->arena, search->found, folder);
     }
 }
@@ -90,7 +132,7 @@ static void add_words(struct arena *arena, struct str argument, str_vec *words) 
 
 void dune_find_folders(struct arena *arena, char *const *command, str_vec *folders) {
     struct search search = {.arena = arena, .found = folders};
-    VEC_PUSH(arena, &search.names, STR(BUILD_NAME));
+    VEC_PUSH(arena, &search.names, STR(DUNE_BUILD_NAME));
     struct str named = str_from(getenv("DUNE_BUILD_DIR"));
     if (named.len > 0)
         VEC_PUSH(arena, &search.names, named);
@@ -105,6 +147,8 @@ void dune_find_folders(struct arena *arena, char *const *command, str_vec *folde
     // Any word may be a project's root: after --root, -C or cd.
     VEC_EACH (word, &words)
         look_in(&search, *word);
+    if (dune_command_read(command).is_dune && texts_contain(&words, STR("--root")))
+        return;
     struct str here = path_resolve(arena, ".");
     look_in(&search, here);
     for (struct str above = path_parent(here); above.len > 0; above = path_parent(above))
@@ -113,90 +157,4 @@ void dune_find_folders(struct arena *arena, char *const *command, str_vec *folde
     SCOPED(buffer_release) struct buffer path = {0};
     buffer_add(&path, STR("."));
     look_below(&search, &path, SEARCH_DEPTH);
-}
-
-// The output that a rule compares with NAME.expected, by dune's naming or the usual ones.
-static void remove_compared_output(DIR *listing, struct str stem) {
-    static const char *const endings[] = {".output", ".exe.output", ".out", ".actual", ".result"};
-    for (size_t i = 0; i < COUNT(endings); i++) {
-        SCOPED(buffer_release) struct buffer name = {0};
-        buffer_format(&name, "%.*s%s", STR_ARG(stem), endings[i]);
-        unlinkat(dirfd(listing), name.ptr, 0);
-    }
-}
-
-static bool may_hold_results(struct str folder) {
-    static const char *const never[] = {".", "..", ".sandbox", ".ppx", ".dune", ".pkg"};
-    for (size_t i = 0; i < COUNT(never); i++)
-        if (str_equal(folder, str_from(never[i])))
-            return false;
-    return !str_ends(folder, STR(".objs")) && !str_ends(folder, STR(".eobjs"));
-}
-
-// All that is removed here, dune makes again when it is needed. Links are not followed.
-static void remove_results(struct buffer *path, int depth) {
-    SCOPED(listing_release) DIR *listing = depth > 0 ? opendir(path->ptr) : NULL;
-    size_t length = path->len;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        struct str name = str_from(entry->d_name);
-        struct error ignored; // The probe shows whether the tests ran.
-        buffer_format(path, "/%s", entry->d_name);
-        if (str_equal(name, STR(".actions")) || str_equal(name, STR(".aliases")) ||
-            str_equal(name, STR("cram.out")) || str_ends(name, STR(".exe.output")) ||
-            str_ends(name, STR(".t.corrected")))
-            (void)!folder_remove(path->ptr, &ignored);
-        else if (listing_is_folder(listing, entry) && may_hold_results(name))
-            remove_results(path, depth - 1);
-        else if (str_eat_end(&name, STR(".expected")))
-            remove_compared_output(listing, name);
-        buffer_resize(path, length);
-    }
-}
-
-void dune_note_output(struct str path) {
-    SCOPED(arena_release) struct arena arena = {0};
-    struct dune_file output;
-    if (!dune_locate(&arena, path, &output) || access(output.path.ptr, F_OK) != 0)
-        return;
-    const char *list = arena_format(&arena, "%s/" OUTPUTS_FILE, output.folder.ptr).ptr;
-    SCOPED(fd_release) int fd = open(list, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    struct str entry = path_below(output.path, output.folder);
-    struct error ignored; // The backstop remains.
-    (void)!(fd >= 0 && fd_write(fd, (struct str){entry.ptr, entry.len + 1}, list, &ignored));
-}
-
-// A test that runs again is noted again.
-static void remove_noted_outputs(struct str folder) {
-    SCOPED(arena_release) struct arena arena = {0};
-    const char *list = arena_format(&arena, "%s/" OUTPUTS_FILE, folder.ptr).ptr;
-    struct str entries;
-    struct error missing;
-    if (!file_read(&arena, list, OUTPUTS_MAX_BYTES, &entries, &missing))
-        return;
-    for (struct str entry; str_next(&entries, '\0', &entry);) {
-        struct str path = arena_format(&arena, "%s/%.*s", folder.ptr, STR_ARG(entry));
-        // A build folder may come from a cache, so its list must not lead out of it.
-        if (str_equal(path_resolve(&arena, path.ptr), path))
-            unlink(path.ptr);
-    }
-    unlink(list);
-}
-
-static void forget_in(struct str folder, bool is_fresh) {
-    SCOPED(fd_release) int fd = open(folder.ptr, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    SCOPED(fd_release) int lock = openat(fd, ".lock", O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0))
-        return;
-    if (is_fresh)
-        unlinkat(fd, RULES_FILE, 0);
-    remove_noted_outputs(folder);
-    SCOPED(buffer_release) struct buffer path = {0};
-    buffer_add(&path, folder);
-    remove_results(&path, FORGET_DEPTH);
-}
-
-void dune_forget(const str_vec *folders, bool is_fresh) {
-    VEC_EACH (folder, folders)
-        if (is_build_folder(*folder))
-            forget_in(*folder, is_fresh);
 }

@@ -33,7 +33,11 @@ static bool is_toolchain(struct str executable) {
     for (size_t i = 0; i < COUNT(tools); i++)
         if (str_equal(name, str_from(tools[i])))
             return true;
-    return str_contains(executable, STR("/.ppx/"));
+    // dune builds the packages of `dune pkg`, and its own tools, in a context called _private.
+    return str_contains(executable, STR("/.ppx/")) ||
+           (str_contains(executable, STR("/_private/")) &&
+            (str_contains(executable, STR("/.pkg/")) ||
+             str_contains(executable, STR("/.dev-tool/"))));
 }
 
 static bool is_source(struct str path) {

@@ -18,7 +18,7 @@ struct checkup {
     VEC(struct check_result) results;
 
     // What earlier checks have found, for later ones.
-    bool has_tsan_ocaml, has_dune;
+    bool is_dune_project, has_ocaml, has_tsan_ocaml, has_dune;
     const char *c_compiler; // NULL if there is none.
     bool can_upload;
     struct str failure;     // What was said when the compiler or the provoked race failed.
@@ -38,6 +38,6 @@ void check_dune(struct checkup *checkup);
 void check_stubs(struct checkup *checkup);
 // The server and the token.
 void check_server(struct checkup *checkup);
-// Provokes a race, captures it and asks the server about it.
+// Provokes a race, captures it, makes dune run it again and asks the server about it.
 void check_race(struct checkup *checkup);
 void check_aslr(struct checkup *checkup);

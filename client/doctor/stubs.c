@@ -1,5 +1,6 @@
 // The check for C stubs without instrumentation. dune gives them the flags of bytecode, which has
 // no -fsanitize=thread even on a TSan switch, and races in them then go unseen.
+#include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "client/doctor/checks.h"
 #include "common/file.h"
@@ -33,10 +34,8 @@ static struct str read_without_comments(struct arena *arena, struct str folder, 
     return arena_copy(arena, buffer_str(&out));
 }
 
-// For flags that a rule computes. False unless there are objects, and all call TSan.
-static bool has_instrumented_objects(struct arena *arena, struct str root, struct str folder) {
-    struct str built =
-        arena_format(arena, "%s/_build/default/%.*s", root.ptr, STR_ARG(path_below(folder, root)));
+// False unless there are objects, and all call TSan.
+static bool are_objects_instrumented(struct arena *arena, struct str built) {
     SCOPED(listing_release) DIR *listing = opendir(built.ptr);
     bool has_objects = false;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -48,6 +47,21 @@ static bool has_instrumented_objects(struct arena *arena, struct str root, struc
             return false;
     }
     return has_objects;
+}
+
+// For flags that a rule computes. A workspace may have any contexts, and TSan in only one.
+static bool has_instrumented_objects(struct arena *arena, struct str root, struct str folder) {
+    struct str build = arena_format(arena, "%s/" DUNE_BUILD_NAME, root.ptr);
+    str_vec contexts = {0};
+    struct error unbuilt;
+    if (!folder_list(arena, build.ptr, &contexts, &unbuilt))
+        return false;
+    VEC_EACH (context, &contexts)
+        if (are_objects_instrumented(arena,
+                                     arena_format(arena, "%s/%s/%.*s", build.ptr, context->ptr,
+                                                  STR_ARG(path_below(folder, root)))))
+            return true;
+    return false;
 }
 
 // `has_flag`: an env stanza above gives it.

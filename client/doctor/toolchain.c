@@ -10,10 +10,6 @@
 // The most that older versions of ThreadSanitizer can work with.
 enum { SAFE_RANDOM_BITS = 28 };
 
-static bool is_dune_project(const struct checkup *checkup) {
-    return path_has(checkup->root, "dune-project") || path_has(STR("."), "dune-project");
-}
-
 static struct str config_value(struct str config, struct str label) {
     for (struct str line; str_next(&config, '\n', &line);)
         if (str_eat(&line, label))
@@ -39,6 +35,9 @@ void check_compiler(struct checkup *checkup) {
     struct str config;
     bool has_ocaml = checkup_run_tool(checkup, (char *[]){"ocamlopt", "-config", NULL}, &config);
     struct str version = config_value(config, STR("version:"));
+    checkup->is_dune_project =
+        path_has(checkup->root, "dune-project") || path_has(STR("."), "dune-project");
+    checkup->has_ocaml = has_ocaml;
     checkup->has_tsan_ocaml =
         has_ocaml && str_equal(config_value(config, STR("tsan:")), STR("true"));
     if (checkup->has_tsan_ocaml) {
@@ -55,10 +54,10 @@ void check_compiler(struct checkup *checkup) {
         return;
     }
     find_c_compiler(checkup);
-    if (is_dune_project(checkup) && has_ocaml)
+    if (checkup->is_dune_project && has_ocaml)
         checkup_add(checkup, "compiler", HEALTH_FAILED, fix,
                     "OCaml %.*s was built without ThreadSanitizer", STR_ARG(version));
-    else if (is_dune_project(checkup))
+    else if (checkup->is_dune_project)
         checkup_add(checkup, "compiler", HEALTH_FAILED, fix, "%s",
                     config.len > 0 ? config.ptr : "ocamlopt is not on PATH");
     else if (!checkup->c_compiler)
@@ -75,8 +74,9 @@ void check_dune(struct checkup *checkup) {
     struct str version;
     checkup->has_dune = checkup_run_tool(checkup, (char *[]){"dune", "--version", NULL}, &version);
     if (checkup->has_dune)
-        checkup_add(checkup, "dune", HEALTH_OK, NULL, "version %s", version.ptr);
-    else if (is_dune_project(checkup))
+        checkup_add(checkup, "dune", HEALTH_OK, NULL, "version %s",
+                    str_equal(version, STR("n/a")) ? "not stated" : version.ptr);
+    else if (checkup->is_dune_project)
         checkup_add(checkup, "dune", HEALTH_FAILED, "opam install dune", "%s",
                     version.len > 0 ? version.ptr : "dune is not on PATH");
     else

@@ -5,6 +5,7 @@
 #include "common/file.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -42,19 +43,39 @@ static const char c_source[] =
     "    return pthread_join(other, 0);\n"
     "}\n";
 
+// dune remembers each of these kinds of test in another way: a plain one, one whose output is
+// compared, and a cram test.
+enum { DUNE_TEST_COUNT = 3 };
+#define DUNE_TESTS                                                                                 \
+    "(rule (alias runtest) (action (run ./race.exe)))\n"                                           \
+    "(rule (with-stdout-to race.output (run ./race.exe)))\n"                                       \
+    "(rule (alias runtest) (action (diff race.expected race.output)))\n"                           \
+    "(cram (deps race.exe))\n"
+
 struct trial {
     const char *subject;
     char *const *build, *const *run;
+    const char *dune_file; // NULL unless dune runs the program.
 };
 
-static bool write_sources(struct error *err) {
-    return file_replace("trial.ml", str_from(ocaml_source), 0600, err) &&
-           file_replace("race.c", str_from(c_source), 0600, err) &&
-           file_replace("dune-project", STR("(lang dune 2.0)\n"), 0600, err) &&
-           file_replace("dune", STR("(test (name trial) (libraries unix))\n"), 0600, err);
+static bool write_sources(const struct trial *trial, struct error *err) {
+    const struct {
+        const char *name, *text;
+    } files[] = {
+        {"race.ml", ocaml_source},
+        {"race.c", c_source},
+        {"dune-project", "(lang dune 2.8)\n(cram enable)\n"},
+        {"dune", trial->dune_file},
+        {"race.expected", ""},
+        {"session.t", "  $ ./race.exe\n"},
+    };
+    for (size_t i = 0; i < COUNT(files); i++)
+        if (files[i].text && !file_replace(files[i].name, str_from(files[i].text), 0600, err))
+            return false;
+    return true;
 }
 
-static void judge_capture(struct checkup *checkup, const struct trial *trial,
+static bool judge_capture(struct checkup *checkup, const struct trial *trial,
                           const struct submission *submission, const struct round *round,
                           struct str output) {
     checkup->has_trial_started = round->has_tests;
@@ -73,7 +94,35 @@ static void judge_capture(struct checkup *checkup, const struct trial *trial,
     } else {
         checkup_add(checkup, "capture", HEALTH_OK, NULL, "caught a real race in %s",
                     trial->subject);
+        return true;
     }
+    return false;
+}
+
+static void check_rerun(struct checkup *checkup, struct capture *capture) {
+    static const char fix[] =
+        "Give `racebook run` the option --fresh, with which dune rebuilds all.";
+    const struct evidence *evidence = capture->evidence;
+    size_t warning_count = evidence->warnings.count;
+    struct round round;
+    struct error err;
+    if (ftruncate(capture->stdout_fd, 0) == 0)
+        lseek(capture->stdout_fd, 0, SEEK_SET);
+    if (!capture_round(capture, &round, &err))
+        checkup_add(checkup, "rerun", HEALTH_FAILED, fix, "%s", err.text);
+    else if (round.status != 0)
+        checkup_add(checkup, "rerun", HEALTH_FAILED, fix, "dune failed in a second run:\n%s",
+                    checkup_read_output(checkup, capture->stdout_fd).ptr);
+    else if (round.test_count < DUNE_TEST_COUNT)
+        checkup_add(checkup, "rerun", HEALTH_FAILED, fix,
+                    "in a second run, dune ran only %" PRIu64 " of %d tests", round.test_count,
+                    DUNE_TEST_COUNT);
+    else if (evidence->warnings.count > warning_count)
+        checkup_add(checkup, "rerun", HEALTH_WARNING, NULL, "%s",
+                    evidence->warnings.items[warning_count].ptr);
+    else
+        checkup_add(checkup, "rerun", HEALTH_OK, NULL,
+                    "a second run ran a plain, an expect and a cram test again");
 }
 
 // The working folder is the trial's own.
@@ -97,35 +146,43 @@ static void run_trial(struct checkup *checkup, struct submission *submission,
     struct round round;
     struct error err;
     submission->evidence.command = (char **)trial->run;
-    if (capture_round(&capture, &round, &err))
-        judge_capture(checkup, trial, submission, &round, checkup_read_output(checkup, fd));
-    else
+    if (!capture_round(&capture, &round, &err))
         checkup_add(checkup, "capture", HEALTH_FAILED, NULL, "%s", err.text);
+    else if (judge_capture(checkup, trial, submission, &round, checkup_read_output(checkup, fd)) &&
+             trial->dune_file)
+        check_rerun(checkup, &capture);
     submission->evidence.command = NULL;
 }
 
-static void choose_and_run_trial(struct checkup *checkup, struct submission *submission) {
-    char *const dune_build[] = {"dune",        "build", "--root=.", "--build-dir=_build",
-                                "./trial.exe", NULL};
+static bool choose_and_run_trial(struct checkup *checkup, struct submission *submission,
+                                 struct error *err) {
+    char *const dune_build[] = {"dune",       "build", "--root=.", "--build-dir=_build",
+                                "./race.exe", NULL};
     char *const dune_run[] = {"dune",           "runtest", "--root=.", "--build-dir=_build",
                               "--sandbox=copy", NULL};
-    char *const ocaml_build[] = {"ocamlopt", "-g", "-I",    "+unix", "unix.cmxa",
-                                 "trial.ml", "-o", "trial", NULL};
+    char *const ocaml_build[] = {"ocamlopt", "-g", "-I",       "+unix", "unix.cmxa",
+                                 "race.ml",  "-o", "race.exe", NULL};
     char *const c_build[] = {(char *)checkup->c_compiler,
                              "-g",
                              "-fsanitize=thread",
                              "-pthread",
                              "race.c",
                              "-o",
-                             "trial",
+                             "race.exe",
                              NULL};
-    char *const plain_run[] = {"./trial", NULL};
-    struct trial trial = {"a C program", c_build, plain_run};
+    char *const plain_run[] = {"./race.exe", NULL};
+    struct trial trial = {"a C program", c_build, plain_run, NULL};
     if (checkup->has_tsan_ocaml && checkup->has_dune)
-        trial = (struct trial){"an OCaml test in dune's sandbox", dune_build, dune_run};
+        trial = (struct trial){"an OCaml test in dune's sandbox", dune_build, dune_run,
+                               "(executable (name race) (libraries unix))\n" DUNE_TESTS};
     else if (checkup->has_tsan_ocaml)
-        trial = (struct trial){"an OCaml program", ocaml_build, plain_run};
+        trial = (struct trial){"an OCaml program", ocaml_build, plain_run, NULL};
+    else if (checkup->has_dune && checkup->has_ocaml && checkup->is_dune_project)
+        trial = (struct trial){"a C test in dune's sandbox", c_build, dune_run, DUNE_TESTS};
+    if (!write_sources(&trial, err))
+        return false;
     run_trial(checkup, submission, &trial);
+    return true;
 }
 
 static bool capture_race(struct checkup *checkup, struct submission *submission,
@@ -137,9 +194,7 @@ static bool capture_race(struct checkup *checkup, struct submission *submission,
         return false;
     if (home < 0 || chdir(folder.ptr) != 0)
         return error_errno(err, "entering %s", folder.ptr);
-    bool ok = write_sources(err);
-    if (ok)
-        choose_and_run_trial(checkup, submission);
+    bool ok = choose_and_run_trial(checkup, submission, err);
     return (fchdir(home) == 0 || error_errno(err, "leaving %s", folder.ptr)) && ok;
 }
 
@@ -170,6 +225,8 @@ void check_race(struct checkup *checkup) {
     else if (!submission_open(checkup->session, &submission, &err) ||
              !capture_race(checkup, &submission, &err))
         checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.", "%s", err.text);
+    if (strcmp(checkup->results.items[checkup->results.count - 1].name, "rerun") != 0)
+        checkup_add(checkup, "rerun", HEALTH_SKIPPED, NULL, "it needs a race in a test of dune's");
     check_upload(checkup, &submission);
     if (submission.evidence.folder.len > 0)
         submission_discard(&submission);

@@ -1,5 +1,6 @@
 """racebook doctor finds each fault of a set-up, and names its fix."""
 
+import shutil
 import subprocess
 
 from support import SERVER, Case, refusing_address
@@ -8,7 +9,7 @@ from support import SERVER, Case, refusing_address
 class Doctor(Case):
     def checks(self, checkout, expect, **settings):
         document = checkout.json("doctor", expect=expect, **settings)
-        self.assertEqual(document["ok"], expect == 0)
+        self.assertIn(expect, (None, int(not document["ok"])))
         for check in document["checks"]:
             self.assertTrue(check["fix"] or check["status"] != "failed", check)
         return {check["name"]: check for check in document["checks"]}
@@ -36,6 +37,17 @@ class Doctor(Case):
         checks = self.checks(checkout, 1, env={"PATH": f"{checkout.root}/switch:{checkout.env['PATH']}"})
         self.assertIn("ocaml-option-tsan", checks["compiler"]["fix"])
         self.assertIn("stubs of bad/dune would", checks["stubs"]["detail"])
+
+    def test_a_second_run_must_run_the_tests_again(self):
+        checkout = self.checkout(server=self.server())
+        # This dune does nothing where it has been before.
+        forgetful = f'#!/bin/sh\n[ "$1" = runtest -a -d _build ] || exec {shutil.which("dune")} "$@"\n'
+        checkout.commit({"dune-project": "(lang dune 2.0)\n", "bin/dune": forgetful})
+        (checkout.root / "bin/dune").chmod(0o755)
+        self.assertEqual(self.checks(checkout, None)["rerun"]["status"], "ok")
+        checks = self.checks(checkout, 1, env={"PATH": f"{checkout.root}/bin:{checkout.env['PATH']}"})
+        self.assertEqual((checks["capture"]["status"], checks["rerun"]["status"]), ("ok", "failed"))
+        self.assertIn("0 of 3", checks["rerun"]["detail"])
 
     def test_a_compiler_that_aslr_stops(self):
         checkout = self.checkout(server=self.server())

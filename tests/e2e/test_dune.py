@@ -1,7 +1,10 @@
 """racebook run makes dune run each kind of test again. Plain OCaml calls C that races."""
 
-from programs import PRELUDE
-from support import Case
+import fcntl
+import shutil
+
+from programs import PRELUDE, RACY, compile_c
+from support import Case, call
 
 KINDS = ("plain", "expect", "crammed", "compared", "custom")
 PROJECT = {
@@ -27,6 +30,9 @@ PROJECT = {
     "test/compared.expected": "",
     "test/session.t": "  $ ./crammed.exe\n",
 } | {f"test/{kind}.ml": "let () = Shop.race ()\n" for kind in KINDS}
+
+
+LOCKED = "another dune holds its lock"
 
 
 class Dune(Case):
@@ -61,3 +67,87 @@ class Dune(Case):
         self.shop.racebook("run", *command, expect=66)
         self.assertIn("--fresh", " ".join(self.shop.json("run", *command, expect=70)["problems"]))
         self.shop.racebook("run", "--fresh", *command, expect=66)
+
+    def test_records_that_call_for_a_rebuild(self):
+        command = ("--", "dune", "build", "@test/session")
+        self.shop.racebook("run", *command, expect=66)
+        records = self.shop.root / "_build/.db"
+        # The dune on PATH may not be the one that wrote the records, and then cannot clean them.
+        self.shop.write({"_bin/dune": "#!/bin/sh\necho 'too many arguments'; exit 1\n"})
+        (self.shop.root / "_bin/dune").chmod(0o755)
+        script = ("--", "sh", "-c", f"{shutil.which('dune')} build @test/session")
+        path = f"{self.shop.root}/_bin:{self.env['PATH']}"
+        for start, reason in (b"DUNE-FUTUREv1:", "FUTUREv1"), (b"DUNE-INCREMENTAL-DBv8:", "too many arguments"):
+            records.write_bytes(start)
+            run = self.shop.json("run", *script, env={"PATH": path}, expect=66)
+            self.assertEqual(run["programs"], ["test/crammed.exe"])
+            self.assertRegex(" ".join(run["warnings"]), f"had to rebuild all of .*{reason}")
+
+    def test_a_folder_that_another_dune_has_locked(self):
+        command = ("--", "dune", "build", "@test/session")
+        self.shop.racebook("run", *command, expect=66)
+        self.shop.racebook("accept")
+        with open(self.shop.root / "_build/.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            script = ("--", "sh", "-c", "_build/default/test/crammed.exe")
+            self.assertIn(LOCKED, " ".join(self.shop.json("run", *script, expect=70)["problems"]))
+            # Neither of these has asked dune for anything in that folder.
+            self.shop.racebook("run", "--", "_build/default/test/crammed.exe")
+            self.shop.racebook("run", *command, "--build-dir", "elsewhere")
+
+    def test_old_results_in_a_folder_that_was_not_found(self):
+        deep = "a/b/c/"
+        self.shop.git("rm", "-rq", ".")
+        self.shop.commit({deep + name: text for name, text in PROJECT.items()} | {
+            "check": f'cd {deep} && dune build @test/session "$@"\n',
+        })
+        call(self.shop.root, "sh", "check", env=self.env | {"TSAN_OPTIONS": "report_bugs=0"})
+        command = ("--", "sh", "check", "test/anything")
+        self.assertIn("holds old results", " ".join(self.shop.json("run", *command, expect=70)["problems"]))
+        self.assertEqual(len(self.shop.json("run", *command, expect=66)["programs"]), 2)
+
+    def test_a_compile_error_is_called_one(self):
+        self.shop.write({"lib/shop.ml": "let race = 1 + true\n"})
+        problems = self.shop.json("run", "--", "dune", "build", "@test/session", expect=1)["problems"]
+        self.assertRegex(" ".join(problems), "(?s)^The command failed with status 1 before .* compile error")
+
+
+class BuildFolders(Case):
+    """Folders as the dunes that Debian lacks leave them."""
+
+    def setUp(self):
+        super().setUp()
+        self.shop = self.checkout(server=self.server())
+        self.racy = compile_c(self.shop.root, "racy", RACY)
+        self.shop.commit({".gitignore": "*\n!racy.c\n"})
+
+    def place(self, path):
+        (self.shop.root / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(self.racy, self.shop.root / path)
+        return path
+
+    def test_a_newer_dune_is_asked_to_clean_only_results(self):
+        results = [".actions/tsan/test/runtest-00ff", "tsan/test/.cram.a.t/cram.out", "tsan/test/b.exe.output"]
+        others = {".actions/tsan/lib/00ff": "what ocamldep said", "tsan/test/b.expected": ""}
+        files = dict.fromkeys(results, "") | others | {".db": "DUNE-INCREMENTAL-DBv8:"}
+        self.shop.write({f"out/{name}": text for name, text in files.items()} | {
+            "bin/opam": '#!/bin/sh\nshift 4; PATH=$PWD/switch:$PATH exec "$@"\n',
+            "switch/dune": '#!/bin/sh\nif [ $1 = clean ]; then echo "$@" >asked; else out/tsan/test/t.exe; fi\n',
+        })
+        for script in "bin/opam", "switch/dune":
+            (self.shop.root / script).chmod(0o755)
+        self.place("out/tsan/test/t.exe")
+        command = ("bin/opam", "exec", "--switch", "tsan", "--", "dune", "runtest", "--build-dir", "out")
+        run = self.shop.json("run", "--", *command, expect=66)
+        self.assertEqual((run["programs"], run["warnings"]), (["test/t.exe"], []))
+        options, paths = (self.shop.root / "asked").read_text().split(" -- ")
+        self.assertIn("--build-dir=out", options)
+        self.assertEqual(sorted(paths.split()), [f"out/{name}" for name in results])
+        self.assertEqual([name for name in files if not (self.shop.root / "out" / name).exists()], [])
+
+    def test_what_dune_pkg_built_is_a_tool(self):
+        for folder in ".pkg/gen.1.0-ab", ".dev-tool/gen":
+            tool = self.place(f"_build/_private/default/{folder}/target/bin/gen")
+            run = self.shop.json("run", "--", tool, expect=70)
+            self.assertEqual(run["reports"], [])
+            self.assertIn("build tool", " ".join(run["warnings"]))
