@@ -3,13 +3,17 @@
 import csv
 import gzip
 import json
+import os
 import re
 import shutil
 import subprocess
 from collections import defaultdict, namedtuple
+from pathlib import Path
 
 from support import ROOT, Checkout, call
 
+# scripts/record-logs names the folder of its new logs.
+STORIES = Path(os.environ.get("RACEBOOK_STORIES", ROOT / "tests/data"))
 BASELINE = "racebook.baseline"
 REPORT_START = "WARNING: ThreadSanitizer: "
 CPP_COMPILERS = {"gcc": "g++", "clang": "clang++"}
@@ -26,7 +30,7 @@ def read_table(path):
 
 class Story:
     def __init__(self, name, name_column):
-        self.folder = ROOT / "tests/data" / name
+        self.folder = STORIES / name
         self.steps = [
             Step(
                 name=row[name_column],
