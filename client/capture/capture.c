@@ -7,13 +7,14 @@
 #include "client/capture/environment.h"
 #include "client/capture/folder.h"
 #include "client/capture/paths.h"
-#include "client/capture/salvage.h"
+#include "client/capture/recovery.h"
 #include "common/file.h"
 
 #include <string.h>
 #include <unistd.h>
 
-// On top of the command's own wait for stragglers. TSan sleeps a second when a program exits.
+// On top of the command's own wait for what it leaves running. TSan sleeps a second when a program
+// exits.
 enum { TEST_WAIT_MS = 3000 };
 
 struct diagnosis capture_diagnosis(const struct capture *capture) {
@@ -45,7 +46,7 @@ static void examine(struct capture *capture, const struct capture_folder *folder
     dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
     round->has_tests = diagnose_round(&diagnosis, &processes, result->status);
     round->has_problems = diagnosis.problem_count > 0;
-    if (result->has_stragglers && !round->has_problems)
+    if (result->has_leftovers && !round->has_problems)
         diagnosis_warning(&diagnosis,
                           "The command left processes running. Tests that they start "
                           "from now on are not part of this run.");
@@ -60,7 +61,7 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
     if (!folder_create(binaries.ptr, 0700, err) ||
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
-    salvage_mark(&scratch, evidence->folder, &folder);
+    recovery_mark(&scratch, evidence->folder, &folder);
     struct command_launch command = {
         .arguments = evidence->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
@@ -77,9 +78,9 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
         round->is_interrupted = result.is_interrupted;
         examine(capture, &folder, rerun, &result, round);
     }
-    salvage_unmark(&scratch, evidence->folder);
+    recovery_unmark(&scratch, evidence->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
-    if (!result.has_stragglers)
+    if (!result.has_leftovers)
         capture_folder_remove(&folder);
     return ok;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/capture/diagnosis.h"
-#include "client/capture/evidence.h"
+#include "client/run.h"
 #include "common/map.h"
 
 struct captured_program {

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    STRAGGLER_WAIT_S = 2,
+    LEFTOVER_WAIT_S = 2,
     STATUS_NOT_EXECUTABLE = 126,
     STATUS_NOT_FOUND = 127,
     STATUS_SIGNAL_BASE = 128,
@@ -106,10 +106,10 @@ static int wait_for_command(pid_t command, const sigset_t *held) {
 }
 
 // False if some are left when the time is up, or when a signal says not to wait.
-static bool wait_for_stragglers(sigset_t awaited) {
+static bool wait_for_leftovers(sigset_t awaited) {
     sigaddset(&awaited, SIGALRM);
     sigprocmask(SIG_BLOCK, &awaited, NULL);
-    alarm(STRAGGLER_WAIT_S);
+    alarm(LEFTOVER_WAIT_S);
     for (;;) {
         pid_t ended = waitpid(-1, NULL, WNOHANG);
         if (ended < 0)
@@ -134,7 +134,7 @@ static _Noreturn void become_watcher(const struct command_launch *command,
         _exit(STATUS_NOT_EXECUTABLE);
     }
     int status = wait_for_command(child, &signals->held);
-    result->has_stragglers = !wait_for_stragglers(signals->held);
+    result->has_leftovers = !wait_for_leftovers(signals->held);
     _exit(status);
 }
 

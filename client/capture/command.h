@@ -24,7 +24,7 @@ struct command_result {
     int status;          // As a shell gives it.
     int start_errno;     // Why it could not start, or 0.
     bool is_interrupted; // racebook was asked to stop.
-    bool has_stragglers; // Processes that it started were still running a short while after it.
+    bool has_leftovers;  // Processes that it started were still running a short while after it.
 };
 
 // Waits for the command, and briefly for what it leaves running.

@@ -1,5 +1,5 @@
-// What the last run of a command teaches the next: which programs failed the gate, as the backstop
-// for a build tool that skips a test, and which of dune's build folders it uses.
+// What the last run of a command teaches the next: which programs failed the gate, in case a build
+// tool skips them, and which of dune's build folders it uses.
 #pragma once
 
 #include "client/capture/capture.h"

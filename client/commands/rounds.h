@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/capture/history.h"
-#include "client/upload/submission.h"
+#include "client/upload/prepare.h"
 
 struct rounds {
     struct session *session;

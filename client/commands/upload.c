@@ -1,9 +1,9 @@
 // racebook upload: logs in files, folders and pipes, or runs that the outbox has kept.
 #include "client/commands/commands.h"
 #include "client/stream.h"
-#include "client/upload/delivery.h"
 #include "client/upload/exports.h"
 #include "client/upload/outbox.h"
+#include "client/upload/submit.h"
 #include "common/file.h"
 #include "common/limits.h"
 
@@ -15,42 +15,42 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct gatherer {
+struct log_finder {
     struct session *session;
     struct submission *submission;
     struct map seen; // Device and inode: a file that is named twice counts once.
 };
 
-static void add_log(struct gatherer *gatherer, struct str path, struct str name) {
-    VEC_PUSH(&gatherer->session->arena, &gatherer->submission->evidence.logs,
+static void add_log(struct log_finder *finder, struct str path, struct str name) {
+    VEC_PUSH(&finder->session->arena, &finder->submission->evidence.logs,
              (struct evidence_log){path, name, NO_PROGRAM, 1});
 }
 
 // A pipe can be read only once, and its size must be known before it is sent.
-static bool add_pipe(struct gatherer *gatherer, int fd, struct str name, struct error *err) {
-    struct submission *submission = gatherer->submission;
+static bool add_pipe(struct log_finder *finder, int fd, struct str name, struct error *err) {
+    struct submission *submission = finder->submission;
     struct str path =
-        arena_format(&gatherer->session->arena, "%s/piped-%zu", submission->evidence.folder.ptr,
+        arena_format(&finder->session->arena, "%s/piped-%zu", submission->evidence.folder.ptr,
                      submission->evidence.logs.count);
-    add_log(gatherer, path, name);
+    add_log(finder, path, name);
     return stream_save(&(struct stream){.fd = fd, .name = name.ptr}, path.ptr, O_EXCL,
                        LOG_MAX_BYTES, err);
 }
 
-static bool add_file(struct gatherer *gatherer, struct str path, bool is_named, struct error *err) {
+static bool add_file(struct log_finder *finder, struct str path, bool is_named, struct error *err) {
     SCOPED(fd_release) int fd = open(path.ptr, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
         return error_errno(err, "opening %s", path.ptr);
     if (!S_ISREG(status.st_mode))
-        return add_pipe(gatherer, fd, path, err);
+        return add_pipe(finder, fd, path, err);
     char start[SELFMAG];
     if (read(fd, start, SELFMAG) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0)
         return !is_named || error_set(err, ERR_INVALID,
                                       "%s is a binary, not a log; name it with --binary", path.ptr);
     uint64_t identity[] = {status.st_dev, status.st_ino};
-    if (map_add(&gatherer->session->arena, &gatherer->seen, MAP_KEY(identity)))
-        add_log(gatherer, path, path);
+    if (map_add(&finder->session->arena, &finder->seen, MAP_KEY(identity)))
+        add_log(finder, path, path);
     return true;
 }
 
@@ -62,22 +62,22 @@ static int may_hold_logs(const struct dirent *entry) {
     return true;
 }
 
-static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err);
+static bool add_folder(struct log_finder *finder, struct str folder, struct error *err);
 
 // A link to a file is followed. One to a folder is not, as it may lead in a circle.
-static bool add_entry(struct gatherer *gatherer, struct str path, struct error *err) {
+static bool add_entry(struct log_finder *finder, struct str path, struct error *err) {
     struct stat status;
     if (lstat(path.ptr, &status) == 0 && S_ISDIR(status.st_mode))
-        return add_folder(gatherer, path, err);
+        return add_folder(finder, path, err);
     if (stat(path.ptr, &status) != 0)
         return error_errno(err, "opening %s", path.ptr);
     if (S_ISDIR(status.st_mode))
-        session_warn(gatherer->session,
+        session_warn(finder->session,
                      "%s is a link to a folder, and is read only if it is named itself", path.ptr);
-    return !S_ISREG(status.st_mode) || add_file(gatherer, path, false, err);
+    return !S_ISREG(status.st_mode) || add_file(finder, path, false, err);
 }
 
-static bool add_folder(struct gatherer *gatherer, struct str folder, struct error *err) {
+static bool add_folder(struct log_finder *finder, struct str folder, struct error *err) {
     // As plain logs it would lose its outcome, and a crashed run could pass.
     if (outbox_holds_run(folder))
         return error_set(err, ERR_INVALID, "%s is a kept run: upload it by itself", folder.ptr);
@@ -88,8 +88,8 @@ static bool add_folder(struct gatherer *gatherer, struct str folder, struct erro
     str_eat_end(&folder, STR("/"));
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        ok = ok && add_entry(gatherer,
-                             arena_format(&gatherer->session->arena, "%.*s/%s", STR_ARG(folder),
+        ok = ok && add_entry(finder,
+                             arena_format(&finder->session->arena, "%.*s/%s", STR_ARG(folder),
                                           entries[i]->d_name),
                              err);
         free(entries[i]);
@@ -98,13 +98,13 @@ static bool add_folder(struct gatherer *gatherer, struct str folder, struct erro
     return ok;
 }
 
-static bool add_operand(struct gatherer *gatherer, struct str operand, struct error *err) {
+static bool add_operand(struct log_finder *finder, struct str operand, struct error *err) {
     if (str_equal(operand, STR("-")))
-        return add_pipe(gatherer, STDIN_FILENO, STR("standard input"), err);
+        return add_pipe(finder, STDIN_FILENO, STR("standard input"), err);
     struct stat status;
     if (stat(operand.ptr, &status) == 0 && S_ISDIR(status.st_mode))
-        return add_folder(gatherer, operand, err);
-    return add_file(gatherer, operand, true, err);
+        return add_folder(finder, operand, err);
+    return add_file(finder, operand, true, err);
 }
 
 static int refuse(struct session *session, const struct error *err) {
@@ -117,9 +117,9 @@ static int upload_logs(struct session *session) {
     struct error err;
     if (!submission_open(session, &submission, &err))
         return refuse(session, &err);
-    struct gatherer gatherer = {.session = session, .submission = &submission};
+    struct log_finder finder = {.session = session, .submission = &submission};
     VEC_EACH (operand, &session->options.operands) {
-        if (!add_operand(&gatherer, *operand, &err)) {
+        if (!add_operand(&finder, *operand, &err)) {
             submission_discard(&submission);
             return refuse(session, &err);
         }

@@ -7,16 +7,16 @@
 // Absence is convincing once a race that is still there would have hidden less often than this.
 static const double DOUBT_ALLOWED = 0.05;
 
-enum finding { FINDING_NONE_YET, FINDING_PRESENT, FINDING_ABSENT, FINDING_INCONCLUSIVE };
+enum presence { PRESENCE_UNDECIDED, PRESENCE_SHOWN, PRESENCE_ABSENT, PRESENCE_INCONCLUSIVE };
 
-struct check {
+struct verification {
     const json_t *race;
     struct str id;
     double rate;
     uint32_t needed_rounds, max_rounds;
     uint32_t clean_rounds;
     double doubt; // The chance that the race would have hidden in all of them.
-    enum finding finding;
+    enum presence presence;
 };
 
 // Of the session's suite if that has shown the race, else of all suites that have.
@@ -81,8 +81,8 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct str id,
     return true;
 }
 
-static enum finding judge_absence(struct rounds *rounds, const struct round *round,
-                                  struct check *check) {
+static enum presence judge_absence(struct rounds *rounds, const struct round *round,
+                                   struct verification *check) {
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
     if (round->status != 0)
         diagnosis_problem(&diagnosis, "The command failed with status %d.", round->status);
@@ -90,22 +90,22 @@ static enum finding judge_absence(struct rounds *rounds, const struct round *rou
         diagnosis_problem(&diagnosis, "Interrupted.");
     if (diagnosis.problem_count > 0 || round->has_problems ||
         !has_run_its_programs(rounds, check->race, &diagnosis))
-        return FINDING_INCONCLUSIVE;
+        return PRESENCE_INCONCLUSIVE;
     check->clean_rounds++;
     check->doubt *= 1 - check->rate;
     if (check->clean_rounds >= check->needed_rounds)
-        return FINDING_ABSENT;
+        return PRESENCE_ABSENT;
     if (check->clean_rounds < check->max_rounds)
-        return FINDING_NONE_YET;
+        return PRESENCE_UNDECIDED;
     diagnosis_problem(&diagnosis, "It takes %" PRIu32 " rounds, and --repeat allows %" PRIu32 ".",
                       check->needed_rounds, check->max_rounds);
-    return FINDING_INCONCLUSIVE;
+    return PRESENCE_INCONCLUSIVE;
 }
 
 // Returns STATUS_OK, or the status of a failure to capture or to ask the server.
-static int run_rounds(struct rounds *rounds, struct check *check, struct error *err) {
+static int run_rounds(struct rounds *rounds, struct verification *check, struct error *err) {
     struct str planned = arena_format(&rounds->session->arena, "%" PRIu32, check->needed_rounds);
-    while (check->finding == FINDING_NONE_YET) {
+    while (check->presence == PRESENCE_UNDECIDED) {
         struct round round;
         bool shown;
         if (!capture_round(&rounds->capture, &round, err))
@@ -114,27 +114,27 @@ static int run_rounds(struct rounds *rounds, struct check *check, struct error *
             return STATUS_NO_VERDICT;
         rounds_print_progress(rounds, &round, planned,
                               shown || round.report_count == 0 ? STR("") : STR(" of other races"));
-        check->finding = shown ? FINDING_PRESENT : judge_absence(rounds, &round, check);
+        check->presence = shown ? PRESENCE_SHOWN : judge_absence(rounds, &round, check);
     }
     return STATUS_OK;
 }
 
-static void print_document(const struct rounds *rounds, const struct check *check) {
-    static const char *const results[] = {[FINDING_PRESENT] = "present",
-                                          [FINDING_ABSENT] = "absent",
-                                          [FINDING_INCONCLUSIVE] = "inconclusive"};
+static void print_document(const struct rounds *rounds, const struct verification *check) {
+    static const char *const results[] = {[PRESENCE_SHOWN] = "present",
+                                          [PRESENCE_ABSENT] = "absent",
+                                          [PRESENCE_INCONCLUSIVE] = "inconclusive"};
     const struct evidence *evidence = &rounds->submission.evidence;
     SCOPED(json_release)
     json_t *document = json_pack(
         "{s:o, s:s, s:I, s:I, s:f, s:o, s:o, s:o}", "race", json_text(check->id), "result",
-        results[check->finding], "rounds", (json_int_t)evidence->rounds, "rounds_needed",
+        results[check->presence], "rounds", (json_int_t)evidence->rounds, "rounds_needed",
         (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
-        check->finding == FINDING_PRESENT ? json_null() : json_real(1 - check->doubt), "problems",
+        check->presence == PRESENCE_SHOWN ? json_null() : json_real(1 - check->doubt), "problems",
         json_texts(evidence->problems), "warnings", json_texts(evidence->warnings));
     session_print_json(rounds->session, document);
 }
 
-static void print_finding(const struct rounds *rounds, const struct check *check) {
+static void print_presence(const struct rounds *rounds, const struct verification *check) {
     const struct evidence *evidence = &rounds->submission.evidence;
     struct terminal *out = &rounds->session->out;
     struct str title = json_get_str(check->race, "title");
@@ -143,10 +143,10 @@ static void print_finding(const struct rounds *rounds, const struct check *check
     VEC_EACH (problem, &evidence->problems)
         terminal_note(out, STYLE_BAD, "problem", *problem);
     terminal_print(out, STYLE_STRONG, "Race %.*s: %.*s\n", STR_ARG(check->id), STR_ARG(title));
-    if (check->finding == FINDING_PRESENT)
+    if (check->presence == PRESENCE_SHOWN)
         terminal_print(out, STYLE_BAD, "Still there: it showed in round %" PRIu32 ".\n",
                        evidence->rounds);
-    else if (check->finding == FINDING_INCONCLUSIVE)
+    else if (check->presence == PRESENCE_INCONCLUSIVE)
         terminal_print(out, STYLE_WARNING,
                        "Inconclusive: it did not show, but these rounds do not prove it absent.\n");
     else
@@ -155,11 +155,11 @@ static void print_finding(const struct rounds *rounds, const struct check *check
                        " rounds. At its rate of %.0f%% a "
                        "round, that happens by chance %.1f%% of the time.\n",
                        check->clean_rounds, 100 * check->rate, 100 * check->doubt);
-    if (check->finding == FINDING_ABSENT && evidence->logs.count > 0)
+    if (check->presence == PRESENCE_ABSENT && evidence->logs.count > 0)
         terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
 }
 
-static int verify(struct rounds *rounds, struct check *check) {
+static int verify(struct rounds *rounds, struct verification *check) {
     struct session *session = rounds->session;
     struct error err;
     SCOPED(json_release)
@@ -175,16 +175,16 @@ static int verify(struct rounds *rounds, struct check *check) {
     int status = run_rounds(rounds, check, &err);
     if (status != STATUS_OK)
         return session_fail(session, status, &err);
-    print_finding(rounds, check);
+    print_presence(rounds, check);
     if (session->options.json)
         print_document(rounds, check);
-    if (check->finding == FINDING_INCONCLUSIVE)
+    if (check->presence == PRESENCE_INCONCLUSIVE)
         return STATUS_INCONCLUSIVE;
-    return check->finding == FINDING_PRESENT ? STATUS_RACES : STATUS_OK;
+    return check->presence == PRESENCE_SHOWN ? STATUS_RACES : STATUS_OK;
 }
 
 int command_verify(struct session *session) {
-    struct check check = {.max_rounds = UINT32_MAX, .doubt = 1};
+    struct verification check = {.max_rounds = UINT32_MAX, .doubt = 1};
     struct str repeat = session->options.repeat;
     bool is_auto = str_equal(repeat, STR("auto"));
     struct rounds rounds;

@@ -28,7 +28,7 @@ static struct remote first_origin(struct arena *arena, struct str address, struc
 
 // Data inside the checkout has one project. Data elsewhere may have many, and those that are named
 // after a folder are told apart by their first commit.
-static struct str memo_path(struct arena *arena, const struct options *options,
+static struct str file_path(struct arena *arena, const struct options *options,
                             const struct context *context) {
     if (options->data.len == 0)
         return arena_format(arena, "%s/state/project", context->data.ptr);
@@ -52,7 +52,7 @@ void project_identify(struct arena *arena, const struct options *options,
         return;
 
     if (options->server.len == 0)
-        context->project_memo = memo_path(arena, options, context);
+        context->project_memo = file_path(arena, options, context);
     struct error err;
     if (context->project_memo.len > 0 &&
         file_read(arena, context->project_memo.ptr, LABEL_MAX_BYTES, &context->project, &err) &&

@@ -1,10 +1,10 @@
 #include "client/context/snapshot.h"
 
 #include "client/capture/paths.h"
+#include "client/context/digest_cache.h"
 #include "client/context/dune.h"
 #include "client/context/git.h"
 #include "client/context/source.h"
-#include "client/context/survey.h"
 #include "common/limits.h"
 
 #define ANCESTORS_LIMIT "--max-count=200"
@@ -16,7 +16,7 @@ struct lister {
     struct arena *arena, *scratch;
     const char *root;
     struct snapshot *snapshot;
-    struct survey survey;
+    struct digest_cache digests;
     struct map folders;
     str_vec dune_files, lines;
 };
@@ -41,7 +41,7 @@ static void add_folders_above(struct lister *lister, struct str path) {
 
 static void add_source(struct lister *lister, struct str path, bool is_tracked) {
     struct source_facts facts;
-    if (!survey_file(&lister->survey, path, &facts))
+    if (!digest_cache_get(&lister->digests, path, &facts))
         return;
     VEC_PUSH(lister->scratch, &lister->lines,
              arena_format(lister->scratch, "file %s %u %.*s", facts.digest.hex, facts.line_count,
@@ -184,9 +184,9 @@ struct snapshot *snapshot_take(struct arena *arena, const struct context *contex
     SCOPED(arena_release) struct arena scratch = {0};
     struct lister lister = {
         .arena = arena, .scratch = &scratch, .root = root, .snapshot = snapshot};
-    lister.survey = survey_open(root, context->data.ptr);
+    lister.digests = digest_cache_open(root, context->data.ptr);
     files_finish(&lister, files);
-    survey_close(&lister.survey);
+    digest_cache_close(&lister.digests);
     if (context->has_commit)
         history_finish(&lister, history, context->vouched_ancestor);
     struct str output;

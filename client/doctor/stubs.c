@@ -87,21 +87,22 @@ static void search_folder(struct search *search, struct str folder, bool has_fla
                           has_flag, depth - 1);
 }
 
-void check_stubs(struct checkup *checkup) {
-    struct search search = {.root = checkup->root};
+void check_stubs(struct doctor *doctor) {
+    struct search search = {.root = doctor->root};
     // Outside a project, the working folder may be a whole home.
-    if (checkup->session->context.root.len > 0 || path_has(checkup->root, "dune-project"))
-        search_folder(&search, checkup->root, false, DEPTH_MAX);
+    if (doctor->session->context.root.len > 0 || path_has(doctor->root, "dune-project"))
+        search_folder(&search, doctor->root, false, DEPTH_MAX);
     if (search.with_stubs == 0)
-        checkup_add(checkup, "stubs", HEALTH_SKIPPED, NULL, "no dune file has C stubs");
+        doctor_add_result(doctor, "stubs", HEALTH_SKIPPED, NULL, "no dune file has C stubs");
     else if (search.lacking.len == 0)
-        checkup_add(checkup, "stubs", HEALTH_OK, NULL, "the C stubs are instrumented");
+        doctor_add_result(doctor, "stubs", HEALTH_OK, NULL, "the C stubs are instrumented");
     else
-        checkup_add(checkup, "stubs", HEALTH_FAILED,
-                    "Add (flags (:standard -fsanitize=thread)) to their foreign_stubs, or, for one "
-                    "profile,\n(env (tsan (c_flags (:standard -fsanitize=thread)))) to the root's "
-                    "dune file.",
-                    "races in the C stubs of %s would go unseen: they are not instrumented",
-                    search.lacking.ptr);
+        doctor_add_result(
+            doctor, "stubs", HEALTH_FAILED,
+            "Add (flags (:standard -fsanitize=thread)) to their foreign_stubs, or, for one "
+            "profile,\n(env (tsan (c_flags (:standard -fsanitize=thread)))) to the root's "
+            "dune file.",
+            "races in the C stubs of %s would go unseen: they are not instrumented",
+            search.lacking.ptr);
     buffer_release(&search.lacking);
 }

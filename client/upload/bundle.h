@@ -3,7 +3,7 @@
 
 #include "client/context/snapshot.h"
 #include "client/upload/binary.h"
-#include "client/upload/submission.h"
+#include "client/upload/prepare.h"
 
 struct bundle {
     json_t *envelope; // Without its "parts".

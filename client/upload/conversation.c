@@ -7,7 +7,7 @@
 
 enum { MAX_STARTS = 3, MAX_QUESTIONS = 32, SOURCE_BATCH_BYTES = 1 << 20 };
 
-struct supplier {
+struct sender {
     struct session *session;
     const struct conversation *conversation;
     struct map answered; // Build ids and digests.
@@ -22,31 +22,31 @@ static bool tolerate_refusal(struct session *session, const struct error *err) {
     return true;
 }
 
-static bool supply_binary(struct supplier *supplier, struct str build_id, struct error *err) {
+static bool send_binary(struct sender *sender, struct str build_id, struct error *err) {
     // A stripped binary and its debug file have one id.
-    VEC_EACH (binary, &supplier->conversation->bundle->binaries) {
+    VEC_EACH (binary, &sender->conversation->bundle->binaries) {
         if (!str_equal(binary->build_id, build_id))
             continue;
-        SCOPED(json_release) json_t *answer = binary_send(supplier->session, binary, err);
-        if (!answer && !tolerate_refusal(supplier->session, err))
+        SCOPED(json_release) json_t *answer = binary_send(sender->session, binary, err);
+        if (!answer && !tolerate_refusal(sender->session, err))
             return false;
     }
     return true;
 }
 
-static bool batch_flush(struct supplier *supplier, struct error *err) {
-    if (supplier->batch.len == 0)
+static bool batch_flush(struct sender *sender, struct error *err) {
+    if (sender->batch.len == 0)
         return true;
     struct api_call call = {
         .method = "POST",
         .path = "sources",
-        .pieces = &(struct http_piece){.bytes = buffer_str(&supplier->batch)},
+        .pieces = &(struct http_piece){.bytes = buffer_str(&sender->batch)},
         .piece_count = 1,
         .is_repeatable = true,
     };
-    SCOPED(json_release) json_t *answer = api_send(supplier->session->api, &call, err);
-    buffer_resize(&supplier->batch, 0);
-    return answer || tolerate_refusal(supplier->session, err);
+    SCOPED(json_release) json_t *answer = api_send(sender->session->api, &call, err);
+    buffer_resize(&sender->batch, 0);
+    return answer || tolerate_refusal(sender->session, err);
 }
 
 static bool has_digest(struct str text, struct str hash) {
@@ -56,27 +56,27 @@ static bool has_digest(struct str text, struct str hash) {
 
 // A file may have been edited since the run, as when a run is uploaded days later. Its tracked
 // contents are then still in the run's commit.
-static bool read_committed(struct supplier *supplier, struct str path, struct str hash) {
+static bool read_committed(struct sender *sender, struct str path, struct str hash) {
     SCOPED(arena_release) struct arena arena = {0};
-    const struct bundle *bundle = supplier->conversation->bundle;
+    const struct bundle *bundle = sender->conversation->bundle;
     struct str commit = json_get_str(bundle->envelope, "commit"), text;
     if (!source_has_name(path) || commit.len == 0 || commit.ptr[0] == '-' ||
         !str_contains(bundle->tree, arena_format(&arena, "file %.*s ", STR_ARG(hash))))
         return false;
     const char *object = arena_format(&arena, "%.*s:%.*s", STR_ARG(commit), STR_ARG(path)).ptr;
-    if (!git_run(&arena, supplier->session->context.root.ptr, GIT_ARGS("cat-file", "blob", object),
+    if (!git_run(&arena, sender->session->context.root.ptr, GIT_ARGS("cat-file", "blob", object),
                  &text) ||
         !has_digest(text, hash))
         return false;
-    buffer_resize(&supplier->text, 0);
-    buffer_add(&supplier->text, text);
+    buffer_resize(&sender->text, 0);
+    buffer_add(&sender->text, text);
     return true;
 }
 
-static bool supply_source(struct supplier *supplier, struct str path, struct str hash,
-                          struct error *err) {
-    struct session *session = supplier->session;
-    const struct source_file *file = map_get(&supplier->conversation->snapshot->files, hash);
+static bool send_source(struct sender *sender, struct str path, struct str hash,
+                        struct error *err) {
+    struct session *session = sender->session;
+    const struct source_file *file = map_get(&sender->conversation->snapshot->files, hash);
     if (file && !file->is_tracked) {
         session_warn(session,
                      "%s was not sent, as git does not track it; `git add` it to have its "
@@ -86,66 +86,65 @@ static bool supply_source(struct supplier *supplier, struct str path, struct str
     }
     bool is_unchanged =
         file &&
-        source_read(session->context.root.ptr, file->path, SOURCE_MAX_BYTES, &supplier->text) &&
-        has_digest(buffer_str(&supplier->text), hash);
-    if (!is_unchanged && !read_committed(supplier, path, hash))
+        source_read(session->context.root.ptr, file->path, SOURCE_MAX_BYTES, &sender->text) &&
+        has_digest(buffer_str(&sender->text), hash);
+    if (!is_unchanged && !read_committed(sender, path, hash))
         return true;
-    if (supplier->batch.len + supplier->text.len > SOURCE_BATCH_BYTES &&
-        !batch_flush(supplier, err))
+    if (sender->batch.len + sender->text.len > SOURCE_BATCH_BYTES && !batch_flush(sender, err))
         return false;
-    buffer_format(&supplier->batch, "%.*s %zu\n", STR_ARG(hash), supplier->text.len);
-    buffer_add(&supplier->batch, buffer_str(&supplier->text));
+    buffer_format(&sender->batch, "%.*s %zu\n", STR_ARG(hash), sender->text.len);
+    buffer_add(&sender->batch, buffer_str(&sender->text));
     return true;
 }
 
-static bool supply(struct supplier *supplier, const json_t *missing, struct error *err) {
-    struct session *session = supplier->session;
-    const json_t *envelope = supplier->conversation->bundle->envelope, *item;
+static bool send_missing(struct sender *sender, const json_t *missing, struct error *err) {
+    struct session *session = sender->session;
+    const json_t *envelope = sender->conversation->bundle->envelope, *item;
     size_t i;
     json_array_foreach (json_object_get(missing, "binaries"), i, item)
         if (!session->options.no_binaries &&
-            map_add(&session->arena, &supplier->answered, json_str(item)) &&
-            !supply_binary(supplier, json_str(item), err))
+            map_add(&session->arena, &sender->answered, json_str(item)) &&
+            !send_binary(sender, json_str(item), err))
             return false;
     if (session->options.no_source || json_get_bool(envelope, "no_source") ||
         session->context.root.len == 0)
         return true;
     json_array_foreach (json_object_get(missing, "sources"), i, item) {
         struct str hash = json_get_str(item, "hash");
-        if (digest_is_valid(hash) && map_add(&session->arena, &supplier->answered, hash) &&
-            !supply_source(supplier, json_get_str(item, "path"), hash, err))
+        if (digest_is_valid(hash) && map_add(&session->arena, &sender->answered, hash) &&
+            !send_source(sender, json_get_str(item, "path"), hash, err))
             return false;
     }
-    return batch_flush(supplier, err);
+    return batch_flush(sender, err);
 }
 
-static json_t *ask(struct supplier *supplier, const struct api_call *call, struct error *err) {
-    struct race_list *list = supplier->conversation->list;
+static json_t *ask(struct sender *sender, const struct api_call *call, struct error *err) {
+    struct race_list *list = sender->conversation->list;
     if (!list)
-        return api_send(supplier->session->api, call, err);
-    return race_list_fetch(supplier->session, call, list, err) ? json_incref(list->document) : NULL;
+        return api_send(sender->session->api, call, err);
+    return race_list_fetch(sender->session, call, list, err) ? json_incref(list->document) : NULL;
 }
 
-static json_t *answer_questions(struct supplier *supplier, const json_t *first, struct error *err) {
-    struct session *session = supplier->session;
-    const struct conversation *conversation = supplier->conversation;
+static json_t *answer_questions(struct sender *sender, const json_t *first, struct error *err) {
+    struct session *session = sender->session;
+    const struct conversation *conversation = sender->conversation;
     struct api_call call = {
         .method = "POST",
         .body = conversation->ending_body,
         .is_repeatable = true,
         .is_slow = true,
     };
-    if (!supply(supplier, json_object_get(first, "missing"), err))
+    if (!send_missing(sender, json_object_get(first, "missing"), err))
         return NULL;
     for (int answered = 1; answered <= MAX_QUESTIONS; answered++) {
         call.path = arena_format(&session->arena, "%s/%s?answered=%d",
                                  conversation->upload_path.ptr, conversation->ending, answered)
                         .ptr;
-        SCOPED(json_release) json_t *answer = ask(supplier, &call, err);
+        SCOPED(json_release) json_t *answer = ask(sender, &call, err);
         const json_t *missing = json_object_get(answer, "missing");
         if (!json_is_object(missing))
             return json_incref(answer);
-        if (!supply(supplier, missing, err))
+        if (!send_missing(sender, missing, err))
             return NULL;
     }
     error_fill(err, ERR_SYSTEM, "the server never stopped asking for more files");
@@ -166,10 +165,10 @@ static json_t *hold_once(struct session *session, struct conversation *conversat
     url_add_encoded(&path, json_get_str(first, "upload"));
     conversation->upload_path = arena_copy(&session->arena, buffer_str(&path));
 
-    struct supplier supplier = {.session = session, .conversation = conversation};
-    json_t *answer = answer_questions(&supplier, first, err);
-    buffer_release(&supplier.batch);
-    buffer_release(&supplier.text);
+    struct sender sender = {.session = session, .conversation = conversation};
+    json_t *answer = answer_questions(&sender, first, err);
+    buffer_release(&sender.batch);
+    buffer_release(&sender.text);
     return answer;
 }
 

@@ -1,7 +1,7 @@
 #include "client/upload/outbox.h"
 
 #include "client/capture/paths.h"
-#include "client/capture/salvage.h"
+#include "client/capture/recovery.h"
 #include "client/context/remote.h"
 #include "client/shell.h"
 #include "client/stream.h"
@@ -208,7 +208,7 @@ static void clear_killed_runs(struct session *session, struct str outbox) {
             is_under_way(folder) || outbox_holds_run(folder))
             continue;
         struct error err;
-        if (salvage_run(folder))
+        if (recovery_collect_logs(folder))
             session_warn(
                 session,
                 "a run was killed before it ended, and its logs were never judged. Read or "

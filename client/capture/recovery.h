@@ -3,9 +3,9 @@
 
 #include "client/capture/folder.h"
 
-// Lets the run's own folder lead to the capture folder, until salvage_unmark.
-void salvage_mark(struct arena *arena, struct str run_folder, const struct capture_folder *folder);
-void salvage_unmark(struct arena *arena, struct str run_folder);
+// Lets the run's own folder lead to the capture folder, until recovery_unmark.
+void recovery_mark(struct arena *arena, struct str run_folder, const struct capture_folder *folder);
+void recovery_unmark(struct arena *arena, struct str run_folder);
 // For a run that nobody works on any more: moves its last round's logs into its folder, and removes
 // the capture folder. Returns whether the run's folder holds any file then.
-bool salvage_run(struct str run_folder);
+bool recovery_collect_logs(struct str run_folder);

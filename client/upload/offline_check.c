@@ -1,4 +1,4 @@
-#include "client/upload/glance.h"
+#include "client/upload/offline_check.h"
 
 #include "client/stream.h"
 #include "common/file.h"
@@ -27,25 +27,25 @@ static struct str find_fatal_line(struct str text) {
     return text_cut(str_trim(line), QUOTE_MAX_BYTES);
 }
 
-struct glance glance_at_log(struct arena *arena, const char *path) {
+struct offline_check offline_check_log(struct arena *arena, const char *path) {
     SCOPED(fd_release) int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stream stream = {.fd = fd, .name = path};
     SCOPED(buffer_release) struct buffer window = {0};
-    struct glance glance = {0};
+    struct offline_check check = {0};
     struct error err;
-    for (struct str piece; glance.fatal_line.len == 0 && stream_next(&stream, &piece, &err);) {
+    for (struct str piece; check.fatal_line.len == 0 && stream_next(&stream, &piece, &err);) {
         buffer_add(&window, piece);
         // Compressed text and UTF-16 both hold NUL bytes.
-        glance.may_hold_reports |= memchr(piece.ptr, '\0', piece.len) ||
-                                   str_contains(buffer_str(&window), STR("ThreadSanitizer"));
+        check.may_hold_reports |= memchr(piece.ptr, '\0', piece.len) ||
+                                  str_contains(buffer_str(&window), STR("ThreadSanitizer"));
         struct str line = find_fatal_line(buffer_str(&window));
         if (line.len > 0)
-            glance.fatal_line = arena_copy(arena, line);
+            check.fatal_line = arena_copy(arena, line);
         buffer_resize(&window, 0);
         buffer_add(&window,
                    str_slice(piece, piece.len > QUOTE_MAX_BYTES ? piece.len - QUOTE_MAX_BYTES : 0,
                              piece.len));
     }
-    glance.may_hold_reports |= stream.has_failed;
-    return glance;
+    check.may_hold_reports |= stream.has_failed;
+    return check;
 }

@@ -52,20 +52,20 @@ enum { DUNE_TEST_COUNT = 3 };
     "(rule (alias runtest) (action (diff race.expected race.output)))\n"                           \
     "(cram (deps race.exe))\n"
 
-struct trial {
+struct racy_program {
     const char *subject;
     char *const *build, *const *run;
     const char *dune_file; // NULL unless dune runs the program.
 };
 
-static bool write_sources(const struct trial *trial, struct error *err) {
+static bool write_sources(const struct racy_program *program, struct error *err) {
     const struct {
         const char *name, *text;
     } files[] = {
         {"race.ml", ocaml_source},
         {"race.c", c_source},
         {"dune-project", "(lang dune 2.8)\n(cram enable)\n"},
-        {"dune", trial->dune_file},
+        {"dune", program->dune_file},
         {"race.expected", ""},
         {"session.t", "  $ ./race.exe\n"},
     };
@@ -75,31 +75,32 @@ static bool write_sources(const struct trial *trial, struct error *err) {
     return true;
 }
 
-static bool judge_capture(struct checkup *checkup, const struct trial *trial,
+static bool judge_capture(struct doctor *doctor, const struct racy_program *program,
                           const struct submission *submission, const struct round *round,
                           struct str output) {
-    checkup->has_trial_started = round->has_tests;
+    doctor->has_tsan_started = round->has_tests;
     if (submission->evidence.problems.count > 0) {
-        struct str fix = checkup->failure = submission->evidence.problems.items[0], cause;
+        struct str fix = doctor->failure = submission->evidence.problems.items[0], cause;
         str_next(&fix, '\n', &cause);
-        checkup_add(checkup, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL, "%.*s\n%s",
-                    STR_ARG(cause), output.ptr);
+        doctor_add_result(doctor, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL,
+                          "%.*s\n%s", STR_ARG(cause), output.ptr);
     } else if (round->status != 0) {
-        checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.",
-                    "%s failed with status %d:\n%s", trial->subject, round->status, output.ptr);
+        doctor_add_result(doctor, "capture", HEALTH_FAILED, "Mend what it says above.",
+                          "%s failed with status %d:\n%s", program->subject, round->status,
+                          output.ptr);
     } else if (round->report_count == 0) {
-        checkup_add(checkup, "capture", HEALTH_FAILED,
-                    "Look in TSAN_OPTIONS for suppressions that hide every race.",
-                    "%s raced, and no report came of it", trial->subject);
+        doctor_add_result(doctor, "capture", HEALTH_FAILED,
+                          "Look in TSAN_OPTIONS for suppressions that hide every race.",
+                          "%s raced, and no report came of it", program->subject);
     } else {
-        checkup_add(checkup, "capture", HEALTH_OK, NULL, "caught a real race in %s",
-                    trial->subject);
+        doctor_add_result(doctor, "capture", HEALTH_OK, NULL, "caught a real race in %s",
+                          program->subject);
         return true;
     }
     return false;
 }
 
-static void check_rerun(struct checkup *checkup, struct capture *capture) {
+static void check_rerun(struct doctor *doctor, struct capture *capture) {
     static const char fix[] =
         "Give `racebook run` the option --fresh, with which dune rebuilds all.";
     const struct evidence *evidence = capture->evidence;
@@ -109,60 +110,61 @@ static void check_rerun(struct checkup *checkup, struct capture *capture) {
     if (ftruncate(capture->stdout_fd, 0) == 0)
         lseek(capture->stdout_fd, 0, SEEK_SET);
     if (!capture_round(capture, &round, &err))
-        checkup_add(checkup, "rerun", HEALTH_FAILED, fix, "%s", err.text);
+        doctor_add_result(doctor, "rerun", HEALTH_FAILED, fix, "%s", err.text);
     else if (round.status != 0)
-        checkup_add(checkup, "rerun", HEALTH_FAILED, fix, "dune failed in a second run:\n%s",
-                    checkup_read_output(checkup, capture->stdout_fd).ptr);
+        doctor_add_result(doctor, "rerun", HEALTH_FAILED, fix, "dune failed in a second run:\n%s",
+                          doctor_read_output(doctor, capture->stdout_fd).ptr);
     else if (round.test_count < DUNE_TEST_COUNT)
-        checkup_add(checkup, "rerun", HEALTH_FAILED, fix,
-                    "in a second run, dune ran only %" PRIu64 " of %d tests", round.test_count,
-                    DUNE_TEST_COUNT);
+        doctor_add_result(doctor, "rerun", HEALTH_FAILED, fix,
+                          "in a second run, dune ran only %" PRIu64 " of %d tests",
+                          round.test_count, DUNE_TEST_COUNT);
     else if (evidence->warnings.count > warning_count)
-        checkup_add(checkup, "rerun", HEALTH_WARNING, NULL, "%s",
-                    evidence->warnings.items[warning_count].ptr);
+        doctor_add_result(doctor, "rerun", HEALTH_WARNING, NULL, "%s",
+                          evidence->warnings.items[warning_count].ptr);
     else
-        checkup_add(checkup, "rerun", HEALTH_OK, NULL,
-                    "a second run ran a plain, an expect and a cram test again");
+        doctor_add_result(doctor, "rerun", HEALTH_OK, NULL,
+                          "a second run ran a plain, an expect and a cram test again");
 }
 
-// The working folder is the trial's own.
-static void run_trial(struct checkup *checkup, struct submission *submission,
-                      const struct trial *trial) {
+// The working folder is the program's own.
+static void run_program(struct doctor *doctor, struct submission *submission,
+                        const struct racy_program *program) {
     struct str output;
-    if (!checkup_run_tool(checkup, trial->build, &output)) {
-        checkup_add(checkup, "capture", HEALTH_FAILED,
-                    "Install the compiler's ThreadSanitizer runtime: on Debian, libtsan2 for gcc "
-                    "or libclang-rt-dev for clang.",
-                    "%s could not build a program with ThreadSanitizer:\n%s", trial->build[0],
-                    output.ptr);
-        checkup->failure = output;
+    if (!doctor_run_tool(doctor, program->build, &output)) {
+        doctor_add_result(
+            doctor, "capture", HEALTH_FAILED,
+            "Install the compiler's ThreadSanitizer runtime: on Debian, libtsan2 for gcc "
+            "or libclang-rt-dev for clang.",
+            "%s could not build a program with ThreadSanitizer:\n%s", program->build[0],
+            output.ptr);
+        doctor->failure = output;
         return;
     }
     SCOPED(fd_release) int fd = memfd_create("output", MFD_CLOEXEC);
-    struct capture capture = {.arena = &checkup->session->arena,
+    struct capture capture = {.arena = &doctor->session->arena,
                               .evidence = &submission->evidence,
                               .stdout_fd = fd,
                               .stderr_fd = fd};
     struct round round;
     struct error err;
-    submission->evidence.command = (char **)trial->run;
+    submission->evidence.command = (char **)program->run;
     if (!capture_round(&capture, &round, &err))
-        checkup_add(checkup, "capture", HEALTH_FAILED, NULL, "%s", err.text);
-    else if (judge_capture(checkup, trial, submission, &round, checkup_read_output(checkup, fd)) &&
-             trial->dune_file)
-        check_rerun(checkup, &capture);
+        doctor_add_result(doctor, "capture", HEALTH_FAILED, NULL, "%s", err.text);
+    else if (judge_capture(doctor, program, submission, &round, doctor_read_output(doctor, fd)) &&
+             program->dune_file)
+        check_rerun(doctor, &capture);
     submission->evidence.command = NULL;
 }
 
-static bool choose_and_run_trial(struct checkup *checkup, struct submission *submission,
-                                 struct error *err) {
+static bool choose_and_run_program(struct doctor *doctor, struct submission *submission,
+                                   struct error *err) {
     char *const dune_build[] = {"dune",       "build", "--root=.", "--build-dir=_build",
                                 "./race.exe", NULL};
     char *const dune_run[] = {"dune",           "runtest", "--root=.", "--build-dir=_build",
                               "--sandbox=copy", NULL};
     char *const ocaml_build[] = {"ocamlopt", "-g", "-I",       "+unix", "unix.cmxa",
                                  "race.ml",  "-o", "race.exe", NULL};
-    char *const c_build[] = {(char *)checkup->c_compiler,
+    char *const c_build[] = {(char *)doctor->c_compiler,
                              "-g",
                              "-fsanitize=thread",
                              "-pthread",
@@ -171,63 +173,65 @@ static bool choose_and_run_trial(struct checkup *checkup, struct submission *sub
                              "race.exe",
                              NULL};
     char *const plain_run[] = {"./race.exe", NULL};
-    struct trial trial = {"a C program", c_build, plain_run, NULL};
-    if (checkup->has_tsan_ocaml && checkup->has_dune)
-        trial = (struct trial){"an OCaml test in dune's sandbox", dune_build, dune_run,
-                               "(executable (name race) (libraries unix))\n" DUNE_TESTS};
-    else if (checkup->has_tsan_ocaml)
-        trial = (struct trial){"an OCaml program", ocaml_build, plain_run, NULL};
-    else if (checkup->has_dune && checkup->has_ocaml && checkup->is_dune_project)
-        trial = (struct trial){"a C test in dune's sandbox", c_build, dune_run, DUNE_TESTS};
-    if (!write_sources(&trial, err))
+    struct racy_program program = {"a C program", c_build, plain_run, NULL};
+    if (doctor->has_tsan_ocaml && doctor->has_dune)
+        program = (struct racy_program){"an OCaml test in dune's sandbox", dune_build, dune_run,
+                                        "(executable (name race) (libraries unix))\n" DUNE_TESTS};
+    else if (doctor->has_tsan_ocaml)
+        program = (struct racy_program){"an OCaml program", ocaml_build, plain_run, NULL};
+    else if (doctor->has_dune && doctor->has_ocaml && doctor->is_dune_project)
+        program =
+            (struct racy_program){"a C test in dune's sandbox", c_build, dune_run, DUNE_TESTS};
+    if (!write_sources(&program, err))
         return false;
-    run_trial(checkup, submission, &trial);
+    run_program(doctor, submission, &program);
     return true;
 }
 
-static bool capture_race(struct checkup *checkup, struct submission *submission,
-                         struct error *err) {
+static bool capture_race(struct doctor *doctor, struct submission *submission, struct error *err) {
     struct str folder =
-        arena_format(&checkup->session->arena, "%s/trial", submission->evidence.folder.ptr);
+        arena_format(&doctor->session->arena, "%s/program", submission->evidence.folder.ptr);
     SCOPED(fd_release) int home = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (!folder_create(folder.ptr, 0700, err))
         return false;
     if (home < 0 || chdir(folder.ptr) != 0)
         return error_errno(err, "entering %s", folder.ptr);
-    bool ok = choose_and_run_trial(checkup, submission, err);
+    bool ok = choose_and_run_program(doctor, submission, err);
     return (fchdir(home) == 0 || error_errno(err, "leaving %s", folder.ptr)) && ok;
 }
 
-static void check_upload(struct checkup *checkup, const struct submission *submission) {
+static void check_upload(struct doctor *doctor, const struct submission *submission) {
     static const char fix[] =
         "Look at the server's log. A proxy before it must pass on POST and "
         "PUT with large bodies.";
     struct preview preview;
     struct error err;
-    if (submission->evidence.logs.count == 0 || !checkup->can_upload)
-        checkup_add(checkup, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
-    else if (!submission_preview(checkup->session, submission, STR(""), &preview, &err))
-        checkup_add(checkup, "upload", HEALTH_FAILED, fix, "%s", err.text);
+    if (submission->evidence.logs.count == 0 || !doctor->can_upload)
+        doctor_add_result(doctor, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
+    else if (!submission_preview(doctor->session, submission, STR(""), &preview, &err))
+        doctor_add_result(doctor, "upload", HEALTH_FAILED, fix, "%s", err.text);
     else if (preview.report_count == 0 || preview.site_count == 0)
-        checkup_add(checkup, "upload", HEALTH_FAILED,
-                    "Remove stack_trace_format from TSAN_OPTIONS, if it is there.",
-                    "the server found no race in the log");
+        doctor_add_result(doctor, "upload", HEALTH_FAILED,
+                          "Remove stack_trace_format from TSAN_OPTIONS, if it is there.",
+                          "the server found no race in the log");
     else
-        checkup_add(checkup, "upload", HEALTH_OK, NULL,
-                    "the server read that race and found its site");
+        doctor_add_result(doctor, "upload", HEALTH_OK, NULL,
+                          "the server read that race and found its site");
 }
 
-void check_race(struct checkup *checkup) {
+void check_race(struct doctor *doctor) {
     struct submission submission = {0};
     struct error err;
-    if (!checkup->has_tsan_ocaml && !checkup->c_compiler)
-        checkup_add(checkup, "capture", HEALTH_SKIPPED, NULL, "it needs a compiler");
-    else if (!submission_open(checkup->session, &submission, &err) ||
-             !capture_race(checkup, &submission, &err))
-        checkup_add(checkup, "capture", HEALTH_FAILED, "Mend what it says above.", "%s", err.text);
-    if (strcmp(checkup->results.items[checkup->results.count - 1].name, "rerun") != 0)
-        checkup_add(checkup, "rerun", HEALTH_SKIPPED, NULL, "it needs a race in a test of dune's");
-    check_upload(checkup, &submission);
+    if (!doctor->has_tsan_ocaml && !doctor->c_compiler)
+        doctor_add_result(doctor, "capture", HEALTH_SKIPPED, NULL, "it needs a compiler");
+    else if (!submission_open(doctor->session, &submission, &err) ||
+             !capture_race(doctor, &submission, &err))
+        doctor_add_result(doctor, "capture", HEALTH_FAILED, "Mend what it says above.", "%s",
+                          err.text);
+    if (strcmp(doctor->results.items[doctor->results.count - 1].name, "rerun") != 0)
+        doctor_add_result(doctor, "rerun", HEALTH_SKIPPED, NULL,
+                          "it needs a race in a test of dune's");
+    check_upload(doctor, &submission);
     if (submission.evidence.folder.len > 0)
         submission_discard(&submission);
 }

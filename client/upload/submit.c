@@ -1,14 +1,14 @@
-#include "client/upload/delivery.h"
+#include "client/upload/submit.h"
 
 #include "client/state.h"
 #include "client/terminal/run_view.h"
 #include "client/upload/conversation.h"
 #include "client/upload/exports.h"
-#include "client/upload/glance.h"
+#include "client/upload/offline_check.h"
 #include "client/upload/outbox.h"
 #include "common/file.h"
 
-struct receipt {
+struct stored_run {
     int status; // By the verdict alone.
     struct str result_path;
 };
@@ -35,16 +35,16 @@ static bool verdict_status(struct str verdict, int *status, struct error *err) {
 }
 
 static bool deliver(struct session *session, const struct delivery *delivery,
-                    struct receipt *receipt, struct error *err) {
+                    struct stored_run *stored, struct error *err) {
     if (is_captured(delivery) && !delivery->is_kept && delivery->bundle->logs.count > 0 &&
         !outbox_record(session, delivery->folder, delivery->bundle, err))
         session_warn(session, "%s", err->text);
     struct conversation conversation = {
         .bundle = delivery->bundle, .snapshot = delivery->snapshot, .ending = "finish"};
     SCOPED(json_release) json_t *answer = conversation_hold(session, &conversation, err);
-    if (!answer || !verdict_status(json_get_str(answer, "verdict"), &receipt->status, err))
+    if (!answer || !verdict_status(json_get_str(answer, "verdict"), &stored->status, err))
         return false;
-    receipt->result_path = arena_format(&session->arena, "%s/result", conversation.upload_path.ptr);
+    stored->result_path = arena_format(&session->arena, "%s/result", conversation.upload_path.ptr);
     state_write(session, STATE_LAST_RUN, json_get_str(answer, "run"));
     return true;
 }
@@ -73,13 +73,13 @@ static bool may_prove_something(struct session *session, const struct bundle *bu
     bool has_text = json_get_bool(bundle->envelope, "allow_empty");
     VEC_EACH (log, &bundle->logs) {
         SCOPED(arena_release) struct arena scratch = {0};
-        struct glance glance = glance_at_log(&scratch, log->path.ptr);
-        has_text |= glance.may_hold_reports;
-        if (glance.fatal_line.len == 0)
+        struct offline_check check = offline_check_log(&scratch, log->path.ptr);
+        has_text |= check.may_hold_reports;
+        if (check.fatal_line.len == 0)
             continue;
         terminal_note(&session->log, STYLE_BAD, "error",
                       arena_format(&scratch, "%.*s: ThreadSanitizer gave up: %s",
-                                   STR_ARG(log->name), glance.fatal_line.ptr));
+                                   STR_ARG(log->name), check.fatal_line.ptr));
         return false;
     }
     if (!has_text)
@@ -115,10 +115,10 @@ static int handle_failure(struct session *session, const struct delivery *delive
     return status;
 }
 
-static int show_summary(struct session *session, const struct receipt *receipt,
+static int show_summary(struct session *session, const struct stored_run *stored,
                         struct outcome *outcome) {
     struct error err;
-    struct str path = arena_format(&session->arena, "%s?format=summary", receipt->result_path.ptr);
+    struct str path = arena_format(&session->arena, "%s?format=summary", stored->result_path.ptr);
     SCOPED(json_release) json_t *summary = api_json(session->api, "GET", path.ptr, NULL, &err);
     if (!summary) {
         error_prefix(&err, "the run is stored, but its result could not be fetched");
@@ -134,18 +134,18 @@ static int show_summary(struct session *session, const struct receipt *receipt,
 }
 
 struct outcome delivery_submit(struct session *session, const struct delivery *delivery) {
-    struct receipt receipt;
+    struct stored_run stored;
     struct error err;
     struct outcome outcome = {0};
-    if (!deliver(session, delivery, &receipt, &err)) {
+    if (!deliver(session, delivery, &stored, &err)) {
         outcome.status = handle_failure(session, delivery, &err);
         exports_remove(session);
         return outcome;
     }
-    int shown = show_summary(session, &receipt, &outcome);
+    int shown = show_summary(session, &stored, &outcome);
     outcome.has_verdict = shown == STATUS_OK;
     if (shown == STATUS_OK)
-        shown = exports_write(session, receipt.result_path, delivery->folder);
+        shown = exports_write(session, stored.result_path, delivery->folder);
     else
         exports_remove(session);
     remove_folder(session, delivery->folder);
@@ -153,7 +153,7 @@ struct outcome delivery_submit(struct session *session, const struct delivery *d
         outbox_mention(session);
 
     int before = status_before_verdict(delivery->bundle);
-    int judged = before ? before : receipt.status;
+    int judged = before ? before : stored.status;
     outcome.status = shown == STATUS_USAGE || judged == STATUS_OK ? shown : judged;
     return outcome;
 }

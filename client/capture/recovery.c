@@ -1,4 +1,4 @@
-#include "client/capture/salvage.h"
+#include "client/capture/recovery.h"
 
 #include "client/capture/paths.h"
 #include "client/probe/protocol.h"
@@ -12,11 +12,12 @@ static const char *mark_path(struct arena *arena, struct str run_folder) {
     return arena_format(arena, "%s/capturing", run_folder.ptr).ptr;
 }
 
-void salvage_mark(struct arena *arena, struct str run_folder, const struct capture_folder *folder) {
+void recovery_mark(struct arena *arena, struct str run_folder,
+                   const struct capture_folder *folder) {
     (void)!symlink(folder->path.ptr, mark_path(arena, run_folder));
 }
 
-void salvage_unmark(struct arena *arena, struct str run_folder) {
+void recovery_unmark(struct arena *arena, struct str run_folder) {
     unlink(mark_path(arena, run_folder));
 }
 
@@ -48,7 +49,7 @@ static bool holds_file(struct str folder) {
     return false;
 }
 
-bool salvage_run(struct str run_folder) {
+bool recovery_collect_logs(struct str run_folder) {
     SCOPED(arena_release) struct arena arena = {0};
     struct capture_folder folder = {.path = path_resolve(&arena, mark_path(&arena, run_folder))};
     folder.outer = arena_copy(&arena, path_parent(folder.path));
@@ -61,6 +62,6 @@ bool salvage_run(struct str run_folder) {
             return true;
         capture_folder_remove(&folder);
     }
-    salvage_unmark(&arena, run_folder);
+    recovery_unmark(&arena, run_folder);
     return holds_file(run_folder);
 }

@@ -1,10 +1,10 @@
-#include "client/upload/submission.h"
+#include "client/upload/prepare.h"
 
 #include "client/context/project.h"
 #include "client/upload/conversation.h"
-#include "client/upload/delivery.h"
 #include "client/upload/exports.h"
 #include "client/upload/outbox.h"
+#include "client/upload/submit.h"
 #include "common/file.h"
 #include "common/limits.h"
 

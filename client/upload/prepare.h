@@ -2,7 +2,7 @@
 // strings.
 #pragma once
 
-#include "client/capture/evidence.h"
+#include "client/run.h"
 #include "client/upload/binary.h"
 
 struct submission {
