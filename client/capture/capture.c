@@ -18,21 +18,21 @@
 enum { TEST_WAIT_MS = 3000 };
 
 struct diagnosis capture_diagnosis(const struct capture *capture) {
-    struct evidence *evidence = capture->evidence;
-    return (struct diagnosis){capture->arena, &evidence->problems, &evidence->warnings, 0};
+    struct run *run = capture->run;
+    return (struct diagnosis){capture->arena, &run->problems, &run->warnings, 0};
 }
 
 static void examine(struct capture *capture, const struct capture_folder *folder,
                     const struct dune_rerun *rerun, const struct command_result *result,
                     struct round *round) {
-    struct evidence *evidence = capture->evidence;
+    struct run *run = capture->run;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     SCOPED(arena_release) struct arena scratch = {0};
     struct str root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : ".");
     struct processes processes = {0};
     struct error err;
     if (result->start_errno != 0)
-        diagnosis_problem(&diagnosis, "Could not start %s: %s.", evidence->command[0],
+        diagnosis_problem(&diagnosis, "Could not start %s: %s.", run->command[0],
                           strerror(result->start_errno));
     if (!capture_folder_is_intact(folder))
         diagnosis_problem(&diagnosis,
@@ -55,15 +55,15 @@ static void examine(struct capture *capture, const struct capture_folder *folder
 static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
                      const struct held_signals *signals, struct round *round, struct error *err) {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct evidence *evidence = capture->evidence;
-    struct str binaries = collect_binaries_folder(&scratch, evidence);
+    struct run *run = capture->run;
+    struct str binaries = collect_binaries_folder(&scratch, run);
     struct capture_folder folder;
     if (!folder_create(binaries.ptr, 0700, err) ||
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
-    recovery_mark(&scratch, evidence->folder, &folder);
+    recovery_mark(&scratch, run->folder, &folder);
     struct command_launch command = {
-        .arguments = evidence->command,
+        .arguments = run->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
         .stdout_fd = capture->stdout_fd,
         .stderr_fd = capture->stderr_fd,
@@ -71,14 +71,14 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
     struct command_result result = {0};
     bool ok = command_execute(&command, signals, &result, err);
     if (ok) {
-        evidence->rounds++;
-        if (evidence->exit_status == 0)
-            evidence->exit_status = result.status;
+        run->rounds++;
+        if (run->exit_status == 0)
+            run->exit_status = result.status;
         round->status = result.status;
         round->is_interrupted = result.is_interrupted;
         examine(capture, &folder, rerun, &result, round);
     }
-    recovery_unmark(&scratch, evidence->folder);
+    recovery_unmark(&scratch, run->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.
     if (!result.has_leftovers)
         capture_folder_remove(&folder);
@@ -86,11 +86,11 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
 }
 
 bool capture_round(struct capture *capture, struct round *round, struct error *err) {
-    *round = (struct round){.first_log = capture->evidence->logs.count};
-    dune_find_folders(capture->arena, capture->evidence->command, &capture->dune_folders);
+    *round = (struct round){.first_log = capture->run->logs.count};
+    dune_find_folders(capture->arena, capture->run->command, &capture->dune_folders);
     descriptors_pass_only(&capture->passed_fds);
     SCOPED(arena_release) struct arena scratch = {0};
-    struct dune_rerun rerun = dune_rerun_prepare(&scratch, capture->evidence->command,
+    struct dune_rerun rerun = dune_rerun_prepare(&scratch, capture->run->command,
                                                  &capture->dune_folders, capture->is_fresh);
     struct held_signals signals;
     signals_hold(&signals);

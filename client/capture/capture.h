@@ -1,5 +1,5 @@
 // Capture: runs a test command, once or in rounds, and puts what its processes reported into the
-// evidence. docs/capture.md describes the mechanism and its limits.
+// run. docs/capture.md describes the mechanism and its limits.
 #pragma once
 
 #include "client/capture/diagnosis.h"
@@ -9,18 +9,18 @@
 struct captured_program {
     struct program_name program;
     struct str build_id;
-    int index; // Among the evidence's programs.
+    int index; // Among the run's programs.
     enum role role;
     uint32_t last_round, round_count;
     bool has_reports;
-    struct map module_paths; // Of those that the evidence has.
+    struct map module_paths; // Of those that the run has.
 };
 
 struct capture {
     // Set by the caller, who zeroes the rest.
     struct arena *arena;
-    struct evidence *evidence; // With its folder and command.
-    struct str root;           // The checkout's, or empty.
+    struct run *run; // With its folder and command.
+    struct str root; // The checkout's, or empty.
     bool is_fresh;
     int stdout_fd, stderr_fd; // The command's.
     id_vec passed_fds;        // Further ones that it gets.
@@ -34,13 +34,13 @@ struct round {
     int status; // The command's.
     bool is_interrupted;
     bool has_tests, has_problems;
-    size_t first_log; // Its logs are the evidence's from here on.
+    size_t first_log; // Its logs are the run's from here on.
     uint64_t test_count, report_count, log_bytes;
 };
 
 // Runs the command once more. Fails only if it cannot capture, and then the command has not run.
 MUST_USE bool capture_round(struct capture *capture, struct round *round, struct error *err);
-// For adding problems and warnings to the evidence.
+// For adding problems and warnings to the run.
 struct diagnosis capture_diagnosis(const struct capture *capture);
 // Whether a program of this name ran in round `number` or later.
 bool capture_has_run(const struct capture *capture, struct str name, uint32_t number);

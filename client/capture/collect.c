@@ -15,8 +15,8 @@ struct collector {
     struct arena scratch; // For one process.
 };
 
-struct str collect_binaries_folder(struct arena *arena, const struct evidence *evidence) {
-    return arena_format(arena, "%s/binaries", evidence->folder.ptr);
+struct str collect_binaries_folder(struct arena *arena, const struct run *run) {
+    return arena_format(arena, "%s/binaries", run->folder.ptr);
 }
 
 // A module's path may be relative, or in a sandbox that is gone.
@@ -35,7 +35,7 @@ static struct str find_binary(struct collector *collector, const struct process 
     struct arena *scratch = &collector->scratch;
     if (!str_is_hex(module.build_id))
         return STR("");
-    struct str binaries = collect_binaries_folder(scratch, collector->capture->evidence);
+    struct str binaries = collect_binaries_folder(scratch, collector->capture->run);
     struct str kept = arena_format(scratch, "%s/%.*s", binaries.ptr, STR_ARG(module.build_id));
     struct str linked = arena_format(scratch, "%s/" PROBE_LINKED "/%.*s", collector->folder.ptr,
                                      STR_ARG(module.build_id));
@@ -52,12 +52,12 @@ static void add_module(struct collector *collector, struct captured_program *pro
     struct arena *arena = collector->capture->arena;
     if (module.build_id.len == 0 || !map_add(arena, &program->module_paths, module.path))
         return;
-    struct evidence_module added = {
+    struct run_module added = {
         .path = arena_copy(arena, module.path),
         .build_id = arena_copy(arena, module.build_id),
         .file = arena_copy(arena, find_binary(collector, process, module)),
     };
-    VEC_PUSH(arena, &collector->capture->evidence->programs.items[program->index].modules, added);
+    VEC_PUSH(arena, &collector->capture->run->programs.items[program->index].modules, added);
 }
 
 // Only a program with reports needs its modules told.
@@ -93,13 +93,12 @@ static struct captured_program *add_program(struct collector *collector,
         added->program.file = arena_copy(arena, process->program.file);
         added->build_id = arena_copy(arena, process->build_id);
         added->role = process->role;
-        added->index = (int)capture->evidence->programs.count;
-        VEC_PUSH(arena, &capture->evidence->programs,
-                 (struct evidence_program){.name = added->program.name});
+        added->index = (int)capture->run->programs.count;
+        VEC_PUSH(arena, &capture->run->programs, (struct run_program){.name = added->program.name});
     }
     struct captured_program *program = entry->value;
-    program->round_count += program->last_round != capture->evidence->rounds;
-    program->last_round = capture->evidence->rounds;
+    program->round_count += program->last_round != capture->run->rounds;
+    program->last_round = capture->run->rounds;
     return program;
 }
 
@@ -114,23 +113,23 @@ static bool scan_log(struct collector *collector, struct str path, struct log_sc
 static void add_log(struct collector *collector, struct str path, const struct log_scan *scan,
                     const struct captured_program *program) {
     struct capture *capture = collector->capture;
-    struct evidence *evidence = capture->evidence;
+    struct run *run = capture->run;
     // A fork of a process that had reports writes their count, even with none of its own.
     if (!scan->has_other_lines)
         return;
-    struct evidence_log log = {
-        .path = arena_format(capture->arena, "%s/%zu.log", evidence->folder.ptr,
-                             evidence->logs.count + 1),
-        .name = program ? program->program.name : STR(""),
+    struct run_log log = {
+        .path = arena_format(capture->arena, "%s/%zu.log", run->folder.ptr, run->logs.count + 1),
         .program = program ? program->index : NO_PROGRAM,
-        .round = evidence->rounds,
+        .round = run->rounds,
     };
+    log.name = program && program->program.name.len > 0 ? program->program.name
+                                                        : str_after_last(log.path, '/');
     struct error err;
     if (!path_move(path.ptr, log.path.ptr, &err)) {
         diagnosis_problem(collector->diagnosis, "Reports are lost: %s", err.text);
         return;
     }
-    VEC_PUSH(capture->arena, &evidence->logs, log);
+    VEC_PUSH(capture->arena, &run->logs, log);
     collector->round->report_count += scan->report_count;
     collector->round->log_bytes += scan->bytes;
     capture->log_bytes += scan->bytes;

@@ -43,7 +43,7 @@ struct history history_parse(struct capture *capture, struct str text) {
 }
 
 void history_check(struct history *history, struct capture *capture) {
-    struct evidence *evidence = capture->evidence;
+    struct run *run = capture->run;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     size_t kept = 0;
     VEC_EACH (failed, &history->failed) {
@@ -53,7 +53,7 @@ void history_check(struct history *history, struct capture *capture) {
             continue;
         history->failed.items[kept++] = *failed;
         // A command that failed has a better reason for stopping early.
-        if (evidence->exit_status == 0)
+        if (run->exit_status == 0)
             diagnosis_problem(&diagnosis,
                               "%s failed the gate last time, is unchanged, and did not run.\n"
                               "The build tool probably remembers it as passed: with dune, use "

@@ -2,10 +2,13 @@
 #include "client/capture/paths.h"
 #include "client/commands/commands.h"
 #include "client/commands/decision.h"
+#include "client/context/snapshot.h"
 #include "client/state.h"
 #include "client/terminal/words.h"
 #include "client/upload/conversation.h"
+#include "client/upload/envelope.h"
 #include "client/upload/outbox.h"
+#include "client/upload/prepare.h"
 #include "common/file.h"
 #include "common/limits.h"
 
@@ -29,7 +32,7 @@ static json_t *accept_body(struct session *session) {
 
 // The first acceptance creates the file. Its text is sent from the disk, as the new one needs the
 // memory.
-static bool baseline_attach(struct session *session, struct str path, struct bundle *bundle,
+static bool baseline_attach(struct session *session, struct str path, struct run *run,
                             struct error *err) {
     struct stat status;
     SCOPED(fd_release) int fd = open(path.ptr, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -43,9 +46,8 @@ static bool baseline_attach(struct session *session, struct str path, struct bun
     if (status.st_size > BASELINE_MAX_BYTES)
         return error_set(err, ERR_TOO_LARGE, "%s is over the limit of %d MiB", path.ptr,
                          BASELINE_MAX_BYTES >> 20);
-    bundle->has_baseline = true;
-    bundle->baseline_name = str_after_last(path, '/');
-    bundle->baseline = (struct http_piece){.path = path.ptr, .size = (uint64_t)status.st_size};
+    run->baseline_name = str_after_last(path, '/');
+    run->baseline = (struct http_piece){.path = path.ptr, .size = (uint64_t)status.st_size};
     return true;
 }
 
@@ -75,16 +77,18 @@ static int accept_into_file(struct session *session, struct str path) {
     if (session->options.prune && (!snapshot->has_tree || session->options.no_source))
         return decision_refuse(
             session, "--prune needs a git checkout's sources to tell what has left the code");
-    SCOPED(bundle_release) struct bundle bundle = bundle_of_checkout(session, snapshot);
+    // The file is made for this checkout, which goes up as a run without logs.
+    SCOPED(run_release) struct run run = {.snapshot = snapshot};
+    envelope_of_checkout(session, &run);
     struct error err;
-    if (!baseline_attach(session, path, &bundle, &err))
+    if (!baseline_attach(session, path, &run, &err))
         return session_fail(session, STATUS_USAGE, &err);
 
     SCOPED(json_release) json_t *body = accept_body(session);
     json_object_set_new(body, "prune", json_boolean(session->options.prune));
     SCOPED(race_list_release) struct race_list list = {0};
-    struct conversation conversation = {&bundle, snapshot, "baseline", body, &list, {0}};
-    SCOPED(json_release) json_t *answer = conversation_hold(session, &conversation, &err);
+    struct last_request last = {"baseline", body, &list};
+    SCOPED(json_release) json_t *answer = conversation_hold(session, &run, last, &err);
     if (!answer)
         return session_fail_call(session, &err);
     if (!baseline_write(path, json_get_str(answer, "baseline"), &err))

@@ -35,12 +35,12 @@ static struct str history_name(struct session *session) {
 bool rounds_open(struct session *session, struct rounds *rounds, struct error *err) {
     *rounds = (struct rounds){.session = session};
     id_vec inherited_fds = descriptors_list(&session->arena);
-    if (!submission_open(session, &rounds->submission, err))
+    if (!run_open(session, &rounds->run, err))
         return false;
-    rounds->submission.evidence.command = session->options.command;
+    rounds->run.command = session->options.command;
     rounds->capture = (struct capture){
         .arena = &session->arena,
-        .evidence = &rounds->submission.evidence,
+        .run = &rounds->run,
         .root = session->context.root,
         .is_fresh = session->options.fresh,
         .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
@@ -66,7 +66,7 @@ void rounds_print_progress(struct rounds *rounds, const struct round *round, str
                            struct str detail) {
     struct terminal *log = &rounds->session->log;
     terminal_print(log, STYLE_FAINT, "racebook: round %" PRIu32 " of %s: %" PRIu64 " report%s%.*s",
-                   rounds->submission.evidence.rounds, planned.ptr, round->report_count,
+                   rounds->run.rounds, planned.ptr, round->report_count,
                    round->report_count == 1 ? "" : "s", STR_ARG(detail));
     if (round->status != 0)
         terminal_print(log, STYLE_BAD, "; the command failed with status %d", round->status);

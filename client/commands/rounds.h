@@ -3,10 +3,11 @@
 
 #include "client/capture/history.h"
 #include "client/upload/prepare.h"
+#include "client/upload/submit.h"
 
 struct rounds {
     struct session *session;
-    struct submission submission;
+    struct run run;
     struct capture capture;
     struct history history;
     struct str history_name, history_before;

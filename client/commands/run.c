@@ -2,6 +2,7 @@
 #include "client/commands/commands.h"
 #include "client/commands/rounds.h"
 #include "client/upload/exports.h"
+#include "client/upload/preview.h"
 
 #include <inttypes.h>
 
@@ -19,7 +20,7 @@ static bool count_sites(struct rounds *rounds, const struct round *round, struct
                         struct error *err) {
     struct preview preview = {.site_count = plan->site_count};
     if (round->report_count > 0 &&
-        !submission_preview(rounds->session, &rounds->submission, STR(""), &preview, err))
+        !run_preview(rounds->session, &rounds->run, STR(""), &preview, err))
         return false;
     // A round that failed may have stopped before the rare races, so it shows no absence.
     bool is_complete = round->status == 0 && !round->has_problems;
@@ -44,7 +45,7 @@ static void print_progress(struct rounds *rounds, const struct round *round,
 // reports count. A round in which no test ran does, since the next would be the same.
 static bool wants_another(struct rounds *rounds, const struct round *round, struct plan *plan,
                           struct diagnosis *diagnosis) {
-    uint32_t done = rounds->submission.evidence.rounds;
+    uint32_t done = rounds->run.rounds;
     struct error err;
     bool is_counted =
         !plan->is_auto || round->is_interrupted || count_sites(rounds, round, plan, &err);
@@ -73,7 +74,7 @@ static bool wants_another(struct rounds *rounds, const struct round *round, stru
 
 static void warn_of_skipped_tests(const struct rounds *rounds, struct diagnosis *diagnosis) {
     const struct capture *capture = &rounds->capture;
-    if (rounds->submission.evidence.rounds < 2 || rounds->submission.evidence.exit_status != 0)
+    if (rounds->run.rounds < 2 || rounds->run.exit_status != 0)
         return;
     MAP_EACH (entry, &capture->programs) {
         const struct captured_program *ran = entry->value;
@@ -87,23 +88,23 @@ static void warn_of_skipped_tests(const struct rounds *rounds, struct diagnosis 
 
 // Fails only if the command has not run at all.
 static bool run_rounds(struct rounds *rounds, struct plan *plan, struct error *err) {
-    struct evidence *evidence = &rounds->submission.evidence;
+    struct run *run = &rounds->run;
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
     struct round round;
     bool ok;
     do
         ok = capture_round(&rounds->capture, &round, err);
     while (ok && plan->max_rounds > 1 && wants_another(rounds, &round, plan, &diagnosis));
-    if (evidence->rounds == 0)
+    if (run->rounds == 0)
         return false;
     if (!ok)
-        diagnosis_problem(&diagnosis, "Round %" PRIu32 " could not start: %s", evidence->rounds + 1,
+        diagnosis_problem(&diagnosis, "Round %" PRIu32 " could not start: %s", run->rounds + 1,
                           err->text);
     // A command may catch the signal and exit with 0.
     if (round.is_interrupted)
         diagnosis_problem(&diagnosis,
                           "Interrupted in round %" PRIu32 ", so some tests may not have run.",
-                          evidence->rounds);
+                          run->rounds);
     warn_of_skipped_tests(rounds, &diagnosis);
     return true;
 }
@@ -121,11 +122,12 @@ int command_run(struct session *session) {
     if (!is_open)
         return session_fail(session, STATUS_USAGE, &err);
     if (!run_rounds(&rounds, &plan, &err)) {
-        submission_discard(&rounds.submission);
+        run_discard(&rounds.run);
         return session_fail(session, STATUS_INCONCLUSIVE, &err);
     }
     history_check(&rounds.history, &rounds.capture);
-    struct outcome outcome = submission_submit(session, &rounds.submission);
+    struct outcome outcome = run_submit(session, &rounds.run);
+    run_release(&rounds.run);
     rounds_save_history(&rounds, &outcome);
     return outcome.status;
 }

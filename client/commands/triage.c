@@ -3,7 +3,7 @@
 #include "client/commands/decision.h"
 #include "client/commands/rules.h"
 #include "client/terminal/words.h"
-#include "client/upload/bundle.h"
+#include "client/upload/prepare.h"
 
 static json_t *about_operands(const struct session *session, const char *action) {
     return decision_body(session, action, &session->options.operands);

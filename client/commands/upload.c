@@ -1,8 +1,10 @@
 // racebook upload: logs in files, folders and pipes, or runs that the outbox has kept.
 #include "client/commands/commands.h"
+#include "client/context/snapshot.h"
 #include "client/stream.h"
 #include "client/upload/exports.h"
 #include "client/upload/outbox.h"
+#include "client/upload/prepare.h"
 #include "client/upload/submit.h"
 #include "common/file.h"
 #include "common/limits.h"
@@ -17,21 +19,20 @@
 
 struct log_finder {
     struct session *session;
-    struct submission *submission;
+    struct run *run;
     struct map seen; // Device and inode: a file that is named twice counts once.
 };
 
 static void add_log(struct log_finder *finder, struct str path, struct str name) {
-    VEC_PUSH(&finder->session->arena, &finder->submission->evidence.logs,
-             (struct evidence_log){path, name, NO_PROGRAM, 1});
+    VEC_PUSH(&finder->session->arena, &finder->run->logs,
+             (struct run_log){path, name, NO_PROGRAM, 1});
 }
 
 // A pipe can be read only once, and its size must be known before it is sent.
 static bool add_pipe(struct log_finder *finder, int fd, struct str name, struct error *err) {
-    struct submission *submission = finder->submission;
+    struct run *run = finder->run;
     struct str path =
-        arena_format(&finder->session->arena, "%s/piped-%zu", submission->evidence.folder.ptr,
-                     submission->evidence.logs.count);
+        arena_format(&finder->session->arena, "%s/piped-%zu", run->folder.ptr, run->logs.count);
     add_log(finder, path, name);
     return stream_save(&(struct stream){.fd = fd, .name = name.ptr}, path.ptr, O_EXCL,
                        LOG_MAX_BYTES, err);
@@ -113,31 +114,32 @@ static int refuse(struct session *session, const struct error *err) {
 }
 
 static int upload_logs(struct session *session) {
-    struct submission submission;
+    SCOPED(run_release) struct run run = {0};
     struct error err;
-    if (!submission_open(session, &submission, &err))
+    if (!run_open(session, &run, &err))
         return refuse(session, &err);
-    struct log_finder finder = {.session = session, .submission = &submission};
+    struct log_finder finder = {.session = session, .run = &run};
     VEC_EACH (operand, &session->options.operands) {
         if (!add_operand(&finder, *operand, &err)) {
-            submission_discard(&submission);
+            run_discard(&run);
             return refuse(session, &err);
         }
     }
-    return submission_submit(session, &submission).status;
+    return run_submit(session, &run).status;
 }
 
 static int upload_kept_run(struct session *session, const struct snapshot *snapshot,
                            struct str folder) {
-    SCOPED(bundle_release) struct bundle bundle = {0};
+    SCOPED(run_release) struct run run = {0};
     struct str project;
     struct error err;
     if (!exports_check(session, &err) ||
-        !outbox_load(&session->arena, folder, &bundle, &project, &err))
+        !outbox_load(&session->arena, folder, &run, &project, &err))
         return refuse(session, &err);
     if (session->options.project.len == 0)
         session->context.project = project;
-    return delivery_submit(session, &(struct delivery){&bundle, snapshot, folder, true}).status;
+    run.snapshot = snapshot;
+    return run_submit(session, &run).status;
 }
 
 // The row of the table of statuses that a status is in, counted from its last.

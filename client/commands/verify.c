@@ -1,6 +1,7 @@
 // racebook verify: repeats the tests until one race shows, or its absence is convincing.
 #include "client/commands/commands.h"
 #include "client/commands/rounds.h"
+#include "client/upload/preview.h"
 
 #include <inttypes.h>
 
@@ -51,26 +52,25 @@ static bool has_run_its_programs(const struct rounds *rounds, const json_t *race
     SCOPED(buffer_release) struct buffer names = {0};
     size_t i;
     json_array_foreach (programs, i, program) {
-        if (capture_has_run(&rounds->capture, json_str(program),
-                            rounds->submission.evidence.rounds))
+        if (capture_has_run(&rounds->capture, json_str(program), rounds->run.rounds))
             return true;
         buffer_format(&names, "%s%.*s", i > 0 ? ", " : "", STR_ARG(json_str(program)));
     }
     if (names.len > 0)
         diagnosis_problem(diagnosis,
                           "Round %" PRIu32 " ran no program that has shown the race: %s.",
-                          rounds->submission.evidence.rounds, names.ptr);
+                          rounds->run.rounds, names.ptr);
     return names.len == 0;
 }
 
 static bool has_shown(struct rounds *rounds, struct round *round, struct str id, bool *shown,
                       struct error *err) {
     struct preview preview = {0};
-    struct submission latest = rounds->submission;
-    if (round->first_log < latest.evidence.logs.count) {
-        latest.evidence.logs.items += round->first_log;
-        latest.evidence.logs.count -= round->first_log;
-        if (!submission_preview(rounds->session, &latest, id, &preview, err))
+    struct run latest = rounds->run;
+    if (round->first_log < latest.logs.count) {
+        latest.logs.items += round->first_log;
+        latest.logs.count -= round->first_log;
+        if (!run_preview(rounds->session, &latest, id, &preview, err))
             return false;
     }
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
@@ -123,29 +123,29 @@ static void print_document(const struct rounds *rounds, const struct verificatio
     static const char *const results[] = {[PRESENCE_SHOWN] = "present",
                                           [PRESENCE_ABSENT] = "absent",
                                           [PRESENCE_INCONCLUSIVE] = "inconclusive"};
-    const struct evidence *evidence = &rounds->submission.evidence;
+    const struct run *run = &rounds->run;
     SCOPED(json_release)
     json_t *document = json_pack(
         "{s:o, s:s, s:I, s:I, s:f, s:o, s:o, s:o}", "race", json_text(check->id), "result",
-        results[check->presence], "rounds", (json_int_t)evidence->rounds, "rounds_needed",
+        results[check->presence], "rounds", (json_int_t)run->rounds, "rounds_needed",
         (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
         check->presence == PRESENCE_SHOWN ? json_null() : json_real(1 - check->doubt), "problems",
-        json_texts(evidence->problems), "warnings", json_texts(evidence->warnings));
+        json_texts(run->problems), "warnings", json_texts(run->warnings));
     session_print_json(rounds->session, document);
 }
 
 static void print_presence(const struct rounds *rounds, const struct verification *check) {
-    const struct evidence *evidence = &rounds->submission.evidence;
+    const struct run *run = &rounds->run;
     struct terminal *out = &rounds->session->out;
     struct str title = json_get_str(check->race, "title");
-    VEC_EACH (warning, &evidence->warnings)
+    VEC_EACH (warning, &run->warnings)
         terminal_note(out, STYLE_WARNING, "warning", *warning);
-    VEC_EACH (problem, &evidence->problems)
+    VEC_EACH (problem, &run->problems)
         terminal_note(out, STYLE_BAD, "problem", *problem);
     terminal_print(out, STYLE_STRONG, "Race %.*s: %.*s\n", STR_ARG(check->id), STR_ARG(title));
     if (check->presence == PRESENCE_SHOWN)
         terminal_print(out, STYLE_BAD, "Still there: it showed in round %" PRIu32 ".\n",
-                       evidence->rounds);
+                       run->rounds);
     else if (check->presence == PRESENCE_INCONCLUSIVE)
         terminal_print(out, STYLE_WARNING,
                        "Inconclusive: it did not show, but these rounds do not prove it absent.\n");
@@ -155,7 +155,7 @@ static void print_presence(const struct rounds *rounds, const struct verificatio
                        " rounds. At its rate of %.0f%% a "
                        "round, that happens by chance %.1f%% of the time.\n",
                        check->clean_rounds, 100 * check->rate, 100 * check->doubt);
-    if (check->presence == PRESENCE_ABSENT && evidence->logs.count > 0)
+    if (check->presence == PRESENCE_ABSENT && run->logs.count > 0)
         terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
 }
 
@@ -194,7 +194,7 @@ int command_verify(struct session *session) {
         return session_fail(session, STATUS_USAGE, &err);
     int status = verify(&rounds, &check);
     // The rounds are not stored: a series that ends at its first hit would skew the race's rate.
-    submission_discard(&rounds.submission);
+    run_discard(&rounds.run);
     rounds_save_history(&rounds, NULL);
     return status;
 }

@@ -1,7 +1,7 @@
-// The checks of racebook doctor. Each adds its results to the struct doctor.
+// The checks of racebook doctor. Each adds its results to those before.
 #pragma once
 
-#include "client/upload/prepare.h"
+#include "client/session.h"
 
 enum health { HEALTH_OK, HEALTH_SKIPPED, HEALTH_WARNING, HEALTH_FAILED };
 

@@ -2,6 +2,8 @@
 // would, and asks the server what the log holds. No run is stored.
 #include "client/capture/capture.h"
 #include "client/doctor/checks.h"
+#include "client/upload/prepare.h"
+#include "client/upload/preview.h"
 #include "common/file.h"
 
 #include <fcntl.h>
@@ -54,7 +56,7 @@ enum { DUNE_TEST_COUNT = 3 };
 
 struct racy_program {
     const char *subject;
-    char *const *build, *const *run;
+    char *const *build, *const *test;
     const char *dune_file; // NULL unless dune runs the program.
 };
 
@@ -76,11 +78,10 @@ static bool write_sources(const struct racy_program *program, struct error *err)
 }
 
 static bool judge_capture(struct doctor *doctor, const struct racy_program *program,
-                          const struct submission *submission, const struct round *round,
-                          struct str output) {
+                          const struct run *run, const struct round *round, struct str output) {
     doctor->has_tsan_started = round->has_tests;
-    if (submission->evidence.problems.count > 0) {
-        struct str fix = doctor->failure = submission->evidence.problems.items[0], cause;
+    if (run->problems.count > 0) {
+        struct str fix = doctor->failure = run->problems.items[0], cause;
         str_next(&fix, '\n', &cause);
         doctor_add_result(doctor, "capture", HEALTH_FAILED, fix.len > 0 ? fix.ptr : NULL,
                           "%.*s\n%s", STR_ARG(cause), output.ptr);
@@ -103,8 +104,8 @@ static bool judge_capture(struct doctor *doctor, const struct racy_program *prog
 static void check_rerun(struct doctor *doctor, struct capture *capture) {
     static const char fix[] =
         "Give `racebook run` the option --fresh, with which dune rebuilds all.";
-    const struct evidence *evidence = capture->evidence;
-    size_t warning_count = evidence->warnings.count;
+    const struct run *run = capture->run;
+    size_t warning_count = run->warnings.count;
     struct round round;
     struct error err;
     if (ftruncate(capture->stdout_fd, 0) == 0)
@@ -118,16 +119,16 @@ static void check_rerun(struct doctor *doctor, struct capture *capture) {
         doctor_add_result(doctor, "rerun", HEALTH_FAILED, fix,
                           "in a second run, dune ran only %" PRIu64 " of %d tests",
                           round.test_count, DUNE_TEST_COUNT);
-    else if (evidence->warnings.count > warning_count)
+    else if (run->warnings.count > warning_count)
         doctor_add_result(doctor, "rerun", HEALTH_WARNING, NULL, "%s",
-                          evidence->warnings.items[warning_count].ptr);
+                          run->warnings.items[warning_count].ptr);
     else
         doctor_add_result(doctor, "rerun", HEALTH_OK, NULL,
                           "a second run ran a plain, an expect and a cram test again");
 }
 
 // The working folder is the program's own.
-static void run_program(struct doctor *doctor, struct submission *submission,
+static void run_program(struct doctor *doctor, struct run *run,
                         const struct racy_program *program) {
     struct str output;
     if (!doctor_run_tool(doctor, program->build, &output)) {
@@ -141,23 +142,20 @@ static void run_program(struct doctor *doctor, struct submission *submission,
         return;
     }
     SCOPED(fd_release) int fd = memfd_create("output", MFD_CLOEXEC);
-    struct capture capture = {.arena = &doctor->session->arena,
-                              .evidence = &submission->evidence,
-                              .stdout_fd = fd,
-                              .stderr_fd = fd};
+    struct capture capture = {
+        .arena = &doctor->session->arena, .run = run, .stdout_fd = fd, .stderr_fd = fd};
     struct round round;
     struct error err;
-    submission->evidence.command = (char **)program->run;
+    run->command = (char **)program->test;
     if (!capture_round(&capture, &round, &err))
         doctor_add_result(doctor, "capture", HEALTH_FAILED, NULL, "%s", err.text);
-    else if (judge_capture(doctor, program, submission, &round, doctor_read_output(doctor, fd)) &&
+    else if (judge_capture(doctor, program, run, &round, doctor_read_output(doctor, fd)) &&
              program->dune_file)
         check_rerun(doctor, &capture);
-    submission->evidence.command = NULL;
+    run->command = NULL;
 }
 
-static bool choose_and_run_program(struct doctor *doctor, struct submission *submission,
-                                   struct error *err) {
+static bool choose_and_run_program(struct doctor *doctor, struct run *run, struct error *err) {
     char *const dune_build[] = {"dune",       "build", "--root=.", "--build-dir=_build",
                                 "./race.exe", NULL};
     char *const dune_run[] = {"dune",           "runtest", "--root=.", "--build-dir=_build",
@@ -184,31 +182,30 @@ static bool choose_and_run_program(struct doctor *doctor, struct submission *sub
             (struct racy_program){"a C test in dune's sandbox", c_build, dune_run, DUNE_TESTS};
     if (!write_sources(&program, err))
         return false;
-    run_program(doctor, submission, &program);
+    run_program(doctor, run, &program);
     return true;
 }
 
-static bool capture_race(struct doctor *doctor, struct submission *submission, struct error *err) {
-    struct str folder =
-        arena_format(&doctor->session->arena, "%s/program", submission->evidence.folder.ptr);
+static bool capture_race(struct doctor *doctor, struct run *run, struct error *err) {
+    struct str folder = arena_format(&doctor->session->arena, "%s/program", run->folder.ptr);
     SCOPED(fd_release) int home = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (!folder_create(folder.ptr, 0700, err))
         return false;
     if (home < 0 || chdir(folder.ptr) != 0)
         return error_errno(err, "entering %s", folder.ptr);
-    bool ok = choose_and_run_program(doctor, submission, err);
+    bool ok = choose_and_run_program(doctor, run, err);
     return (fchdir(home) == 0 || error_errno(err, "leaving %s", folder.ptr)) && ok;
 }
 
-static void check_upload(struct doctor *doctor, const struct submission *submission) {
+static void check_upload(struct doctor *doctor, const struct run *run) {
     static const char fix[] =
         "Look at the server's log. A proxy before it must pass on POST and "
         "PUT with large bodies.";
     struct preview preview;
     struct error err;
-    if (submission->evidence.logs.count == 0 || !doctor->can_upload)
+    if (run->logs.count == 0 || !doctor->can_upload)
         doctor_add_result(doctor, "upload", HEALTH_SKIPPED, NULL, "it needs a race and a server");
-    else if (!submission_preview(doctor->session, submission, STR(""), &preview, &err))
+    else if (!run_preview(doctor->session, run, STR(""), &preview, &err))
         doctor_add_result(doctor, "upload", HEALTH_FAILED, fix, "%s", err.text);
     else if (preview.report_count == 0 || preview.site_count == 0)
         doctor_add_result(doctor, "upload", HEALTH_FAILED,
@@ -220,18 +217,17 @@ static void check_upload(struct doctor *doctor, const struct submission *submiss
 }
 
 void check_race(struct doctor *doctor) {
-    struct submission submission = {0};
+    struct run run = {0};
     struct error err;
     if (!doctor->has_tsan_ocaml && !doctor->c_compiler)
         doctor_add_result(doctor, "capture", HEALTH_SKIPPED, NULL, "it needs a compiler");
-    else if (!submission_open(doctor->session, &submission, &err) ||
-             !capture_race(doctor, &submission, &err))
+    else if (!run_open(doctor->session, &run, &err) || !capture_race(doctor, &run, &err))
         doctor_add_result(doctor, "capture", HEALTH_FAILED, "Mend what it says above.", "%s",
                           err.text);
     if (strcmp(doctor->results.items[doctor->results.count - 1].name, "rerun") != 0)
         doctor_add_result(doctor, "rerun", HEALTH_SKIPPED, NULL,
                           "it needs a race in a test of dune's");
-    check_upload(doctor, &submission);
-    if (submission.evidence.folder.len > 0)
-        submission_discard(&submission);
+    check_upload(doctor, &run);
+    if (run.folder.len > 0)
+        run_discard(&run);
 }

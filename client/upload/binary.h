@@ -1,14 +1,8 @@
 // ELF files on their way to the server.
 #pragma once
 
+#include "client/run.h"
 #include "client/session.h"
-
-struct binary {
-    struct str file; // Where it can be read.
-    struct str name, build_id;
-};
-
-typedef VEC(struct binary) binary_vec;
 
 // Reads the build id of the file at `path`. The result lives in `arena`, and borrows from `path`.
 MUST_USE bool binary_read(struct arena *arena, struct str path, struct binary *binary,

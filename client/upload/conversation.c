@@ -1,7 +1,10 @@
 #include "client/upload/conversation.h"
 
 #include "client/context/git.h"
+#include "client/context/snapshot.h"
 #include "client/context/source.h"
+#include "client/upload/binary.h"
+#include "client/upload/bundle.h"
 #include "common/digest.h"
 #include "common/limits.h"
 
@@ -9,7 +12,8 @@ enum { MAX_STARTS = 3, MAX_QUESTIONS = 32, SOURCE_BATCH_BYTES = 1 << 20 };
 
 struct sender {
     struct session *session;
-    const struct conversation *conversation;
+    const struct run *run;
+    struct last_request last;
     struct map answered; // Build ids and digests.
     struct buffer batch, text;
 };
@@ -24,7 +28,7 @@ static bool tolerate_refusal(struct session *session, const struct error *err) {
 
 static bool send_binary(struct sender *sender, struct str build_id, struct error *err) {
     // A stripped binary and its debug file have one id.
-    VEC_EACH (binary, &sender->conversation->bundle->binaries) {
+    VEC_EACH (binary, &sender->run->binaries) {
         if (!str_equal(binary->build_id, build_id))
             continue;
         SCOPED(json_release) json_t *answer = binary_send(sender->session, binary, err);
@@ -58,10 +62,10 @@ static bool has_digest(struct str text, struct str hash) {
 // contents are then still in the run's commit.
 static bool read_committed(struct sender *sender, struct str path, struct str hash) {
     SCOPED(arena_release) struct arena arena = {0};
-    const struct bundle *bundle = sender->conversation->bundle;
-    struct str commit = json_get_str(bundle->envelope, "commit"), text;
+    const struct run *run = sender->run;
+    struct str commit = json_get_str(run->envelope, "commit"), text;
     if (!source_has_name(path) || commit.len == 0 || commit.ptr[0] == '-' ||
-        !str_contains(bundle->tree, arena_format(&arena, "file %.*s ", STR_ARG(hash))))
+        !str_contains(run->tree, arena_format(&arena, "file %.*s ", STR_ARG(hash))))
         return false;
     const char *object = arena_format(&arena, "%.*s:%.*s", STR_ARG(commit), STR_ARG(path)).ptr;
     if (!git_run(&arena, sender->session->context.root.ptr, GIT_ARGS("cat-file", "blob", object),
@@ -76,7 +80,7 @@ static bool read_committed(struct sender *sender, struct str path, struct str ha
 static bool send_source(struct sender *sender, struct str path, struct str hash,
                         struct error *err) {
     struct session *session = sender->session;
-    const struct source_file *file = map_get(&sender->conversation->snapshot->files, hash);
+    const struct source_file *file = map_get(&sender->run->snapshot->files, hash);
     if (file && !file->is_tracked) {
         session_warn(session,
                      "%s was not sent, as git does not track it; `git add` it to have its "
@@ -99,7 +103,7 @@ static bool send_source(struct sender *sender, struct str path, struct str hash,
 
 static bool send_missing(struct sender *sender, const json_t *missing, struct error *err) {
     struct session *session = sender->session;
-    const json_t *envelope = sender->conversation->bundle->envelope, *item;
+    const json_t *envelope = sender->run->envelope, *item;
     size_t i;
     json_array_foreach (json_object_get(missing, "binaries"), i, item)
         if (!session->options.no_binaries &&
@@ -119,7 +123,7 @@ static bool send_missing(struct sender *sender, const json_t *missing, struct er
 }
 
 static json_t *ask(struct sender *sender, const struct api_call *call, struct error *err) {
-    struct race_list *list = sender->conversation->list;
+    struct race_list *list = sender->last.list;
     if (!list)
         return api_send(sender->session->api, call, err);
     return race_list_fetch(sender->session, call, list, err) ? json_incref(list->document) : NULL;
@@ -127,18 +131,17 @@ static json_t *ask(struct sender *sender, const struct api_call *call, struct er
 
 static json_t *answer_questions(struct sender *sender, const json_t *first, struct error *err) {
     struct session *session = sender->session;
-    const struct conversation *conversation = sender->conversation;
     struct api_call call = {
         .method = "POST",
-        .body = conversation->ending_body,
+        .body = sender->last.body,
         .is_repeatable = true,
         .is_slow = true,
     };
     if (!send_missing(sender, json_object_get(first, "missing"), err))
         return NULL;
     for (int answered = 1; answered <= MAX_QUESTIONS; answered++) {
-        call.path = arena_format(&session->arena, "%s/%s?answered=%d",
-                                 conversation->upload_path.ptr, conversation->ending, answered)
+        call.path = arena_format(&session->arena, "%s/%s?answered=%d", sender->run->upload_path.ptr,
+                                 sender->last.route, answered)
                         .ptr;
         SCOPED(json_release) json_t *answer = ask(sender, &call, err);
         const json_t *missing = json_object_get(answer, "missing");
@@ -151,9 +154,9 @@ static json_t *answer_questions(struct sender *sender, const json_t *first, stru
     return NULL;
 }
 
-static json_t *hold_once(struct session *session, struct conversation *conversation,
+static json_t *hold_once(struct session *session, struct run *run, struct last_request last,
                          struct error *err) {
-    SCOPED(json_release) json_t *first = bundle_send(session, conversation->bundle, err);
+    SCOPED(json_release) json_t *first = bundle_send(session, run, err);
     if (!first)
         return NULL;
     if (json_get_str(first, "upload").len == 0) {
@@ -163,20 +166,20 @@ static json_t *hold_once(struct session *session, struct conversation *conversat
     SCOPED(buffer_release) struct buffer path = {0};
     buffer_add(&path, STR("uploads/"));
     url_add_encoded(&path, json_get_str(first, "upload"));
-    conversation->upload_path = arena_copy(&session->arena, buffer_str(&path));
+    run->upload_path = arena_copy(&session->arena, buffer_str(&path));
 
-    struct sender sender = {.session = session, .conversation = conversation};
+    struct sender sender = {.session = session, .run = run, .last = last};
     json_t *answer = answer_questions(&sender, first, err);
     buffer_release(&sender.batch);
     buffer_release(&sender.text);
     return answer;
 }
 
-json_t *conversation_hold(struct session *session, struct conversation *conversation,
+json_t *conversation_hold(struct session *session, struct run *run, struct last_request last,
                           struct error *err) {
     // A server that has restarted has forgotten the upload.
     for (int start = 1;; start++) {
-        json_t *answer = hold_once(session, conversation, err);
+        json_t *answer = hold_once(session, run, last, err);
         if (answer || err->kind != ERR_NOT_FOUND || start == MAX_STARTS)
             return answer;
     }

@@ -80,10 +80,10 @@ bool outbox_create(struct session *session, struct str *folder, struct error *er
     return create_in(arena, temporary_folder(), "racebook-XXXXXX", folder, &second);
 }
 
-static void record_write(struct buffer *out, const struct session *session, struct str folder,
-                         const struct bundle *bundle) {
+static void record_write(struct buffer *out, const struct session *session, const struct run *run) {
+    struct str folder = run->folder;
     json_t *binaries = json_array();
-    VEC_EACH (binary, &bundle->binaries)
+    VEC_EACH (binary, &run->binaries)
         if (path_below(binary->file, folder).len > 0)
             json_array_append_new(binaries, json_pack("{s:o,s:o,s:o}", "file",
                                                       json_text(path_below(binary->file, folder)),
@@ -92,30 +92,30 @@ static void record_write(struct buffer *out, const struct session *session, stru
     SCOPED(json_release)
     json_t *head = JSON_OBJECT_OF(
         {"format", json_integer(RECORD_FORMAT)}, {"project", json_text(session->context.project)},
-        {"envelope", json_incref(bundle->envelope)}, {"has_tree", json_boolean(bundle->has_tree)},
-        {"baseline", json_text_or_null(bundle->baseline_name)}, {"binaries", binaries});
+        {"envelope", json_incref(run->envelope)}, {"has_tree", json_boolean(run->has_tree)},
+        {"baseline", json_text_or_null(run->baseline_name)}, {"binaries", binaries});
     json_write_up_to_array(out, head, "logs");
-    VEC_EACH (log, &bundle->logs) {
+    VEC_EACH (log, &run->logs) {
         SCOPED(json_release)
         json_t *entry = JSON_OBJECT_OF(
             {"file", json_text(path_below(log->path, folder))}, {"name", json_text(log->name)},
             {"program", json_integer(log->program)}, {"round", json_integer(log->round)});
-        if (log != bundle->logs.items)
+        if (log != run->logs.items)
             buffer_add_char(out, ',');
         json_write(out, entry);
     }
     buffer_add(out, STR("]}"));
 }
 
-bool outbox_record(struct session *session, struct str folder, const struct bundle *bundle,
-                   struct error *err) {
+bool outbox_record(struct session *session, const struct run *run, struct error *err) {
     struct arena *arena = &session->arena;
+    struct str folder = run->folder;
     SCOPED(buffer_release) struct buffer text = {0};
-    record_write(&text, session, folder, bundle);
-    return (!bundle->has_tree ||
-            file_replace(inside(arena, folder, TREE_NAME).ptr, bundle->tree, 0600, err)) &&
-           (!bundle->has_baseline || file_replace(inside(arena, folder, BASELINE_NAME).ptr,
-                                                  bundle->baseline.bytes, 0600, err)) &&
+    record_write(&text, session, run);
+    return (!run->has_tree ||
+            file_replace(inside(arena, folder, TREE_NAME).ptr, run->tree, 0600, err)) &&
+           (run->baseline_name.len == 0 || file_replace(inside(arena, folder, BASELINE_NAME).ptr,
+                                                        run->baseline.bytes, 0600, err)) &&
            file_replace(inside(arena, folder, RECORD_NAME).ptr, buffer_str(&text), 0600, err);
 }
 
@@ -137,16 +137,15 @@ static bool bring_in(struct arena *arena, struct str folder, size_t number, stru
     return true;
 }
 
-bool outbox_keep(struct session *session, struct str folder, struct bundle *bundle,
-                 struct error *err) {
+bool outbox_keep(struct session *session, struct run *run, struct error *err) {
     size_t number = 0;
-    VEC_EACH (log, &bundle->logs)
-        if (!bring_in(&session->arena, folder, number++, &log->path, err))
+    VEC_EACH (log, &run->logs)
+        if (!bring_in(&session->arena, run->folder, number++, &log->path, err))
             return false;
-    VEC_EACH (binary, &bundle->binaries)
-        if (!bring_in(&session->arena, folder, number++, &binary->file, err))
+    VEC_EACH (binary, &run->binaries)
+        if (!bring_in(&session->arena, run->folder, number++, &binary->file, err))
             session_warn(session, "%.*s is not kept: %s", STR_ARG(binary->name), err->text);
-    return outbox_record(session, folder, bundle, err);
+    return outbox_record(session, run, err);
 }
 
 struct str outbox_command(struct session *session, struct str folder) {
@@ -246,18 +245,18 @@ static bool read_inside(struct arena *arena, struct str folder, const char *name
 }
 
 static bool load_files(struct arena *arena, struct str folder, const json_t *record,
-                       struct bundle *bundle, struct error *err) {
+                       struct run *run, struct error *err) {
     size_t i;
     const json_t *item;
     json_array_foreach (json_object_get(record, "logs"), i, item) {
-        struct evidence_log log = {
+        struct run_log log = {
             .name = arena_copy(arena, json_get_str(item, "name")),
             .program = (int)json_get_int(item, "program"),
             .round = (uint32_t)json_get_int(item, "round"),
         };
         if (!locate(arena, folder, json_get_str(item, "file"), &log.path, err))
             return false;
-        VEC_PUSH(arena, &bundle->logs, log);
+        VEC_PUSH(arena, &run->logs, log);
     }
     json_array_foreach (json_object_get(record, "binaries"), i, item) {
         struct binary binary = {
@@ -266,18 +265,18 @@ static bool load_files(struct arena *arena, struct str folder, const json_t *rec
         };
         if (!locate(arena, folder, json_get_str(item, "file"), &binary.file, err))
             return false;
-        VEC_PUSH(arena, &bundle->binaries, binary);
+        VEC_PUSH(arena, &run->binaries, binary);
     }
-    bundle->has_tree = json_get_bool(record, "has_tree");
-    bundle->baseline_name = arena_copy(arena, json_get_str(record, "baseline"));
-    bundle->has_baseline = bundle->baseline_name.len > 0;
-    return (!bundle->has_tree ||
-            read_inside(arena, folder, TREE_NAME, TREE_MAX_BYTES, &bundle->tree, err)) &&
-           (!bundle->has_baseline || read_inside(arena, folder, BASELINE_NAME, BASELINE_MAX_BYTES,
-                                                 &bundle->baseline.bytes, err));
+    run->has_tree = json_get_bool(record, "has_tree");
+    run->baseline_name = arena_copy(arena, json_get_str(record, "baseline"));
+    return (!run->has_tree ||
+            read_inside(arena, folder, TREE_NAME, TREE_MAX_BYTES, &run->tree, err)) &&
+           (run->baseline_name.len == 0 ||
+            read_inside(arena, folder, BASELINE_NAME, BASELINE_MAX_BYTES, &run->baseline.bytes,
+                        err));
 }
 
-static bool load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
+static bool load(struct arena *arena, struct str folder, struct run *run, struct str *project,
                  struct error *err) {
     struct str text;
     if (!read_inside(arena, folder, RECORD_NAME, RECORD_MAX_BYTES, &text, err))
@@ -286,18 +285,19 @@ static bool load(struct arena *arena, struct str folder, struct bundle *bundle, 
     if (!record)
         return error_wrap(err, RECORD_NAME);
     *project = arena_copy(arena, json_get_str(record, "project"));
-    bundle->envelope = json_incref(json_object_get(record, "envelope"));
-    if (json_get_int(record, "format") != RECORD_FORMAT ||
-        json_object_size(bundle->envelope) == 0 || project->len == 0)
+    run->envelope = json_incref(json_object_get(record, "envelope"));
+    if (json_get_int(record, "format") != RECORD_FORMAT || json_object_size(run->envelope) == 0 ||
+        project->len == 0)
         return error_set(err, ERR_INVALID, RECORD_NAME " is damaged, or from a newer racebook");
-    return load_files(arena, folder, record, bundle, err);
+    return load_files(arena, folder, record, run, err);
 }
 
-bool outbox_load(struct arena *arena, struct str folder, struct bundle *bundle, struct str *project,
+bool outbox_load(struct arena *arena, struct str folder, struct run *run, struct str *project,
                  struct error *err) {
     struct str real = path_resolve(arena, folder.ptr);
     if (real.len == 0)
         return error_errno(err, "opening %s", folder.ptr);
-    return load(arena, real, bundle, project, err) ||
+    *run = (struct run){.folder = real, .is_kept = true};
+    return load(arena, real, run, project, err) ||
            error_wrap(err, "reading the kept run %s", folder.ptr);
 }

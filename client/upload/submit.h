@@ -1,13 +1,15 @@
-// From a bundle to an exit status: the upload, and what is printed and kept when it works or fails.
+// From a run to an exit status: the upload, and what is printed and kept when it works or fails.
 #pragma once
 
-#include "client/upload/bundle.h"
+#include "client/run.h"
+#include "client/session.h"
 
-struct delivery {
-    struct bundle *bundle;
-    const struct snapshot *snapshot;
-    struct str folder; // The run's, in the outbox. It is removed once the server has the run.
-    bool is_kept;      // The folder is complete already.
+struct outcome {
+    int status; // To exit with.
+    bool has_verdict;
+    str_vec failed_programs; // The names of those that have shown a race that fails.
 };
 
-struct outcome delivery_submit(struct session *session, const struct delivery *delivery);
+// Uploads the run, prints the result or the error, and writes the exports. Then it removes the
+// folder, or keeps it and says how to upload it later. The run is left with an envelope to release.
+struct outcome run_submit(struct session *session, struct run *run);

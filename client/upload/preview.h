@@ -1,0 +1,15 @@
+// Asks the server what a run's logs so far hold, and stores no run.
+#pragma once
+
+#include "client/run.h"
+#include "client/session.h"
+
+struct preview {
+    int64_t site_count, report_count;
+    bool has_race;    // The one that was asked about showed.
+    str_vec problems; // Why the logs prove nothing.
+};
+
+// `race` is the id of a stored race, or empty.
+MUST_USE bool run_preview(struct session *session, const struct run *run, struct str race,
+                          struct preview *preview, struct error *err);
