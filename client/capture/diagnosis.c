@@ -2,6 +2,7 @@
 
 #include "client/capture/paths.h"
 #include "common/buffer.h"
+#include "common/tsan_fatal.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -35,34 +36,6 @@ void diagnosis_warning(struct diagnosis *diagnosis, const char *format, ...) {
     va_end(arguments);
 }
 
-const char *diagnosis_fix(struct str failure) {
-    static const char aslr[] =
-        "This ThreadSanitizer cannot work with the kernel's address randomization (ASLR). Run "
-        "`sudo sysctl vm.mmap_rnd_bits=28`, or put `setarch -R` before the command.";
-    static const char memory[] =
-        "ThreadSanitizer reserves terabytes of address space: lift any "
-        "`ulimit -v`, and check how much memory is free.";
-    static const struct {
-        const char *sign, *fix;
-    } fixes[] = {
-        {"unexpected memory mapping", aslr},
-        {"memory layout is incompatible", aslr},
-        {"can not mmap the shadow", memory},
-        {"failed to allocate", memory},
-        {"setrlimit", memory},
-        {"address_range.Init", memory},
-        {"suppressions file", "Give `suppressions=` in TSAN_OPTIONS an absolute path."},
-        {"parse suppressions", "Each line of the suppressions file must be KIND:PATTERN."},
-        {"history_size", "With gcc, history_size in TSAN_OPTIONS goes from 0 to 7."},
-        {"TSAN_OPTIONS", "TSAN_OPTIONS is a list of NAME=VALUE; quote a value that has spaces."},
-        {"after multi-threaded fork", "Exec after a fork, or start no thread in the child."},
-    };
-    for (size_t i = 0; i < COUNT(fixes); i++)
-        if (str_contains(failure, str_from(fixes[i].sign)))
-            return fixes[i].fix;
-    return "";
-}
-
 // TSan starts a program again by itself, to set a limit on the stack or to turn off ASLR.
 static bool was_restarted(const struct processes *processes, const struct process *process) {
     VEC_EACH (other, &processes->all)
@@ -79,7 +52,8 @@ static void diagnose_start(struct diagnosis *diagnosis, const struct process *pr
         !log_scan(&scratch, process->start_log.ptr, &scan, &unreadable) || scan.failure.len == 0)
         scan.failure = STR("any reason is on the standard error of that test");
     diagnosis_problem(diagnosis, "ThreadSanitizer could not start in %s: %s\n%s",
-                      process->program.name.ptr, scan.failure.ptr, diagnosis_fix(scan.failure));
+                      process->program.name.ptr, scan.failure.ptr,
+                      fatal_cause_of(scan.failure)->cure);
 }
 
 // The test that started the process, and has seen how it ended.
@@ -137,7 +111,7 @@ void diagnose_process(struct diagnosis *diagnosis, const struct processes *proce
     } else if (record->has_tsan_died) {
         diagnosis_problem(diagnosis, "ThreadSanitizer died in %s: %s\n%s", name,
                           failure.len > 0 ? failure.ptr : "it could not write why",
-                          diagnosis_fix(failure));
+                          fatal_cause_of(failure)->cure);
     } else if (process->is_alive) {
         diagnosis_problem(diagnosis,
                           "%s was still running after the command had ended, so its reports may be "

@@ -14,9 +14,6 @@ struct diagnosis {
 PRINTF(2) void diagnosis_problem(struct diagnosis *diagnosis, const char *format, ...);
 PRINTF(2) void diagnosis_warning(struct diagnosis *diagnosis, const char *format, ...);
 
-// What to do about a failure of TSan that this text tells of; empty if nothing is known.
-const char *diagnosis_fix(struct str failure);
-
 // Looks at how the process started and ended. `failure` is from its logs.
 void diagnose_process(struct diagnosis *diagnosis, const struct processes *processes,
                       const struct process *process, struct str failure);

@@ -1,8 +1,8 @@
 // Checks of the compiler, of dune and of the kernel.
-#include "client/capture/diagnosis.h"
 #include "client/capture/paths.h"
 #include "client/doctor/checks.h"
 #include "common/file.h"
+#include "common/tsan_fatal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ void check_compiler(struct doctor *doctor) {
     }
     // On a TSan switch the compiler is instrumented too.
     if (!has_ocaml && str_contains(config, STR("ThreadSanitizer"))) {
-        const char *known_fix = diagnosis_fix(config);
+        const char *known_fix = fatal_cause_of(config)->cure;
         doctor->failure = config;
         doctor_add_result(doctor, "compiler", HEALTH_FAILED, *known_fix ? known_fix : fix,
                           "ocamlopt does not start: %s", config.ptr);
@@ -83,15 +83,14 @@ void check_dune(struct doctor *doctor) {
 }
 
 void check_aslr(struct doctor *doctor) {
-    static const char fix[] =
-        "sudo sysctl vm.mmap_rnd_bits=28\nor put `setarch -R` before the test command.";
+    const char *fix = fatal_aslr_cure;
     struct str text;
     struct error only_root_may_read;
     uint64_t bits = 0;
     if (file_read(&doctor->session->arena, "/proc/sys/vm/mmap_rnd_bits", 16, &text,
                   &only_root_may_read))
         str_to_u64(str_trim(text), 10, &bits);
-    if (str_contains(str_from(diagnosis_fix(doctor->failure)), STR("ASLR")))
+    if (fatal_cause_of(doctor->failure)->is_aslr)
         doctor_add_result(doctor, "aslr", HEALTH_FAILED, fix,
                           "ThreadSanitizer cannot work with this layout of memory");
     else if (bits > SAFE_RANDOM_BITS)

@@ -7,45 +7,38 @@
 #include <fcntl.h>
 #include <string.h>
 
-// So much is also read twice, so that nothing is missed between two pieces.
-enum { QUOTE_MAX_BYTES = 200 };
+enum { QUOTE_MAX_BYTES = 200, LINE_KEPT_BYTES = 4096 };
 
-// With what follows each, a script that searches for these words is not taken for TSan.
-static struct str find_fatal_line(struct str text) {
-    static const char *const openings[] = {
-        "FATAL: ThreadSanitizer: ",        "FATAL: ThreadSanitizer CHECK failed: ",
-        "ERROR: ThreadSanitizer: ",        "ERROR: ThreadSanitizer failed to ",
-        "ThreadSanitizer: CHECK failed: ", "ThreadSanitizer:DEADLYSIGNAL\n",
-    };
-    struct str line = STR("");
-    for (size_t i = 0; i < COUNT(openings) && line.len == 0; i++) {
-        size_t at = str_find(text, str_from(openings[i]));
-        struct str rest = str_slice(text, at, text.len);
-        if (at != STR_NOWHERE)
-            str_next(&rest, '\n', &line);
+static void check_lines(struct arena *arena, struct str text, struct offline_check *check) {
+    check->may_hold_reports |= str_contains(text, STR("ThreadSanitizer"));
+    struct fatal fatal;
+    for (struct str line; check->fatal_line.len == 0 && str_next(&text, '\n', &line);) {
+        if (!fatal_recognize(line, &fatal))
+            continue;
+        check->fatal_line = arena_copy(arena, text_cut(str_trim(fatal.message), QUOTE_MAX_BYTES));
+        check->cause = fatal.cause;
     }
-    return text_cut(str_trim(line), QUOTE_MAX_BYTES);
 }
 
 struct offline_check offline_check_log(struct arena *arena, const char *path) {
     SCOPED(fd_release) int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stream stream = {.fd = fd, .name = path};
-    SCOPED(buffer_release) struct buffer window = {0};
+    SCOPED(buffer_release) struct buffer unread = {0};
     struct offline_check check = {0};
     struct error err;
     for (struct str piece; check.fatal_line.len == 0 && stream_next(&stream, &piece, &err);) {
-        buffer_add(&window, piece);
         // Compressed text and UTF-16 both hold NUL bytes.
-        check.may_hold_reports |= memchr(piece.ptr, '\0', piece.len) ||
-                                  str_contains(buffer_str(&window), STR("ThreadSanitizer"));
-        struct str line = find_fatal_line(buffer_str(&window));
-        if (line.len > 0)
-            check.fatal_line = arena_copy(arena, line);
-        buffer_resize(&window, 0);
-        buffer_add(&window,
-                   str_slice(piece, piece.len > QUOTE_MAX_BYTES ? piece.len - QUOTE_MAX_BYTES : 0,
-                             piece.len));
+        check.may_hold_reports |= memchr(piece.ptr, '\0', piece.len) != NULL;
+        buffer_add(&unread, piece);
+        // The last line waits for its end. One that is very long is read in overlapping parts.
+        struct str text = buffer_str(&unread), last = str_after_last(text, '\n');
+        bool is_long = last.len > LINE_KEPT_BYTES;
+        check_lines(arena, is_long ? text : str_slice(text, 0, text.len - last.len), &check);
+        size_t kept = is_long ? LINE_KEPT_BYTES : last.len;
+        memmove(unread.ptr, unread.ptr + unread.len - kept, kept);
+        buffer_resize(&unread, kept);
     }
+    check_lines(arena, buffer_str(&unread), &check);
     check.may_hold_reports |= stream.has_failed;
     return check;
 }

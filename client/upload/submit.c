@@ -77,9 +77,11 @@ static bool may_prove_something(struct session *session, const struct run *run) 
         has_text |= check.may_hold_reports;
         if (check.fatal_line.len == 0)
             continue;
-        terminal_note(&session->log, STYLE_BAD, "error",
-                      arena_format(&scratch, "%.*s: ThreadSanitizer gave up: %s",
-                                   STR_ARG(log->name), check.fatal_line.ptr));
+        terminal_note(
+            &session->log, STYLE_BAD, "error",
+            arena_format(&scratch, "%.*s: %s: %s%s%s", STR_ARG(log->name),
+                         check.cause->is_crash ? "the program crashed" : "ThreadSanitizer gave up",
+                         check.fatal_line.ptr, *check.cause->cure ? "\n" : "", check.cause->cure));
         return false;
     }
     if (!has_text)

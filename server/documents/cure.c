@@ -1,5 +1,7 @@
 #include "server/documents/cure.h"
 
+#include "common/report_kind.h"
+
 #include <ctype.h>
 
 static const char deadlock_cure[] =
@@ -98,10 +100,10 @@ static const char *cure_from_call(const json_t *access) {
 }
 
 const char *cure_for(const json_t *report) {
-    struct str kind = json_get_str(report, "kind");
-    if (str_starts(kind, STR("lock-order-inversion")))
+    const struct report_kind *kind = report_kind_of(json_get_str(report, "kind"));
+    if (kind->is_deadlock)
         return deadlock_cure;
-    if (!str_equal(kind, STR("data race")))
+    if (!kind->is_plain_race)
         return NULL;
     // The surest sign first. The line of a read can assign to something else than what races.
     static const struct {

@@ -2,6 +2,8 @@
 #include "server/documents/cure.h"
 #include "server/documents/race.h"
 
+#include "common/report_kind.h"
+
 #include <inttypes.h>
 
 enum { HITS_MAX = 60 };
@@ -56,12 +58,12 @@ static json_t *history_document(shown_decision_vec history) {
 static void explain_sites(struct buffer *text, struct arena *arena,
                           const struct viewed_race *race) {
     const shown_site_vec *sites = &race->sites;
-    bool is_data_race = str_starts(race->row.kind, STR("data race"));
+    bool is_data_race = report_kind_of(race->row.kind)->is_data_race;
     if (sites->count == 1) {
         buffer_format(text, "Each of its reports has the one site %.*s%s.",
                       STR_ARG(site_label(arena, &sites->items[0])),
                       is_data_race ? ", which races with itself in another thread" : "");
-    } else if (str_starts(race->row.kind, STR("lock-order-inversion"))) {
+    } else if (report_kind_of(race->row.kind)->is_deadlock) {
         buffer_format(text, "Its reports take their locks at the same %zu sites.", sites->count);
     } else if (sites->count == 2) {
         buffer_format(text, "Its reports connect the sites %.*s and %.*s.",
@@ -93,7 +95,7 @@ static json_t *grouping_document(struct arena *arena, const struct viewed_race *
     if (has_foreign)
         buffer_add(&text,
                    STR(" A stack with none of the project's code has its site in a library."));
-    if (one_sided > 0 && str_starts(race->row.kind, STR("data race")))
+    if (one_sided > 0 && report_kind_of(race->row.kind)->is_data_race)
         buffer_format(&text,
                       " %" PRId64 " of the reports lost one stack, and %s here by the other.",
                       one_sided, one_sided == 1 ? "belongs" : "belong");

@@ -2,21 +2,6 @@
 
 #include <ctype.h>
 
-const char *suppression_kind(struct str report_kind) {
-    static const struct {
-        const char *in_report_kind, *kind;
-    } kinds[] = {
-        {"data race", "race"},     {"use-after-free", "race"}, {"race on", "race"},
-        {"thread leak", "thread"}, {"lock-order", "deadlock"}, {"mutex", "mutex"},
-        {"signal", "signal"},
-    };
-    for (size_t i = 0; i < COUNT(kinds); i++) {
-        if (str_contains(report_kind, str_from(kinds[i].in_report_kind)))
-            return kinds[i].kind;
-    }
-    return NULL;
-}
-
 // What a pattern or a line of the file cannot hold becomes a wildcard.
 static struct str literal(struct arena *arena, struct str text) {
     struct str copy = arena_copy(arena, text);

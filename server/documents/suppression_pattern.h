@@ -6,9 +6,6 @@
 
 #include "server/symbols/name.h"
 
-// "race", "deadlock" and so on. NULL for a kind of report that no rule hides.
-const char *suppression_kind(struct str report_kind);
-
 // Patterns that together find this function in any build of it, and as little else as they can.
 // `symbol` is as a report has it. None for an empty one.
 str_vec suppression_function_patterns(struct arena *arena, struct str symbol);

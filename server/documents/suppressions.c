@@ -6,6 +6,8 @@
 #include "server/documents/symbol_index.h"
 #include "server/races/rules.h"
 
+#include "common/report_kind.h"
+
 #include <string.h>
 #include <time.h>
 
@@ -70,7 +72,8 @@ static struct str keep(struct writer *writer, struct str text) {
 static void add_sample(struct writer *writer, struct arena *scratch, const struct shown_race *race,
                        const struct sample *sample, bool is_ignored) {
     struct footprint footprint = {keep(writer, race->name), keep(writer, race->title),
-                                  suppression_kind(race->kind), .has_targets_on_top = true};
+                                  report_kind_of(race->kind)->suppression,
+                                  .has_targets_on_top = true};
     bool is_unwanted = true;
     symbol_index symbols = {0};
     for (uint32_t i = 0; i < sample->report->section_count; i++) {

@@ -1,5 +1,6 @@
 #include "server/judge/attribution.h"
 
+#include "common/report_kind.h"
 #include "server/judge/system_frames.h"
 #include "server/races/rules.h"
 #include "server/source/path.h"
@@ -341,7 +342,7 @@ bool section_is_key(const struct report *report, const struct section *section) 
             return section->kind == telling[i];
     }
     // A leaked thread is told by where it was made, and an unknown kind by what stacks it has.
-    if (str_equal(report->kind, STR("thread leak")))
+    if (report_kind_of(report->kind)->is_thread_leak)
         return section->kind == SECTION_THREAD;
     return section->kind == SECTION_OTHER && section->stack;
 }

@@ -1,6 +1,7 @@
 #include "server/races/title.h"
 
 #include "common/buffer.h"
+#include "common/report_kind.h"
 #include "common/text.h"
 #include "server/symbols/name.h"
 
@@ -48,9 +49,9 @@ struct str race_title(struct arena *arena, const struct race *race) {
     VEC_EACH (pair, &race->pairs)
         has_both_stacks |= (*pair)->sites.count > 1;
     SCOPED(buffer_release) struct buffer title = {0};
-    if (!str_equal(race->kind, STR("data race")) || !has_both_stacks) {
-        bool is_deadlock = str_starts(race->kind, STR("lock-order-inversion"));
-        struct str kind = is_deadlock ? STR("potential deadlock") : race->kind;
+    const struct report_kind *known = report_kind_of(race->kind);
+    if (!known->is_plain_race || !has_both_stacks) {
+        struct str kind = known->short_name ? str_from(known->short_name) : race->kind;
         buffer_format(&title, "%.*s %s ", STR_ARG(text_cut(kind, TITLE_NAME_MAX_BYTES)),
                       names.count > 1 ? "between" : "in");
         title.ptr[0] = (char)toupper((unsigned char)title.ptr[0]);

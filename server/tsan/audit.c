@@ -1,7 +1,7 @@
 #include "server/tsan/audit.h"
 
 #include "common/text.h"
-#include "server/tsan/fatal.h"
+#include "common/tsan_fatal.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,12 +39,13 @@ static void complain_of_fragment(struct audit *audit, uint32_t line, struct str 
 static void read_fatal(struct audit *audit, uint32_t line, const struct fatal *fatal) {
     // A crash is announced, and then described.
     str_vec *problems = &audit->log->problems;
-    if (audit->in_crash && fatal->is_crash && audit->unlisted == 0 && problems->count > 0 &&
+    if (audit->in_crash && fatal->cause->is_crash && audit->unlisted == 0 && problems->count > 0 &&
         str_ends(problems->items[problems->count - 1], STR("DEADLYSIGNAL\".")) &&
         !str_contains(fatal->message, STR("DEADLYSIGNAL")))
         problems->count--;
-    complain(audit, line, fatal->is_crash ? "the program crashed" : "ThreadSanitizer gave up",
-             fatal->message, fatal->cure);
+    complain(audit, line,
+             fatal->cause->is_crash ? "the program crashed" : "ThreadSanitizer gave up",
+             fatal->message, fatal->cause->cure);
     audit->in_crash = true;
 }
 

@@ -37,26 +37,9 @@ static void test_function_patterns(void **state) {
     }
 }
 
-static void test_kinds(void **state) {
-    (void)state;
-    static const char *const cases[][2] = {
-        {"data race", "race"},
-        {"data race on vptr (ctor/dtor vs virtual call)", "race"},
-        {"heap-use-after-free", "race"},
-        {"thread leak", "thread"},
-        {"double lock of a mutex", "mutex"},
-        {"signal-unsafe call inside of a signal", "signal"},
-        {"lock-order-inversion (potential deadlock)", "deadlock"},
-    };
-    for (size_t i = 0; i < COUNT(cases); i++)
-        assert_string_equal(suppression_kind(str_from(cases[i][0])), cases[i][1]);
-    assert_null(suppression_kind(STR("something else")));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_function_patterns),
-        cmocka_unit_test(test_kinds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

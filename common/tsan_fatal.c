@@ -1,10 +1,10 @@
-#include "server/tsan/fatal.h"
+#include "common/tsan_fatal.h"
 
 #include "common/attributes.h"
 
 #include <string.h>
 
-static const char aslr[] =
+const char fatal_aslr_cure[] =
     "Address randomization is too wide for this runtime: run `sudo sysctl vm.mmap_rnd_bits=28`, "
     "or start the tests with `setarch -R`.";
 static const char address_space[] =
@@ -37,31 +37,38 @@ static const char *const openings[] = {
     "ERROR: expected '=' in TSAN_OPTIONS",
 };
 
-// The first row whose text the line holds applies.
-static const struct {
-    const char *text, *cure;
-    bool is_crash;
-} causes[] = {
+// The first row that fits applies.
+static const struct fatal_cause causes[] = {
     {"personality",
      "The runtime was not allowed to turn address randomization off: run `sudo sysctl "
      "vm.mmap_rnd_bits=28` on the host, or let the container call personality(2).",
-     false},
-    {"unexpected memory mapping", aslr, false},
-    {"memory layout", aslr, false},
-    {"unsupported VMA range", "Use a newer compiler, or a kernel with 48-bit addresses.", false},
-    {"shadow memory", address_space, false},
-    {"failed to allocate", address_space, false},
-    {"suppressions", suppressions, false},
-    {"history_size", "Set history_size in TSAN_OPTIONS to 7 or less.", false},
-    {"expected '='", "Write TSAN_OPTIONS as NAME=VALUE items, and quote a value with a space.",
-     false},
-    {"Can't open file", "Give log_path in TSAN_OPTIONS a folder that can be written.", false},
+     .is_aslr = true},
+    {"unexpected memory mapping", fatal_aslr_cure, .is_aslr = true},
+    {"memory layout", fatal_aslr_cure, .is_aslr = true},
+    {"unsupported VMA range", .cure = "Use a newer compiler, or a kernel with 48-bit addresses."},
+    {"shadow memory", .cure = address_space},
+    {"failed to allocate", .cure = address_space},
+    {"setrlimit", .cure = address_space},
+    {"address_range.Init", .cure = address_space},
+    {"suppressions", .cure = suppressions},
+    {"history_size", .cure = "Set history_size in TSAN_OPTIONS to 7 or less."},
+    {"TSAN_OPTIONS",
+     .cure = "Write TSAN_OPTIONS as NAME=VALUE items, and quote a value with a space."},
+    {"Can't open file", .cure = "Give log_path in TSAN_OPTIONS a folder that can be written."},
     {"multi-threaded fork",
-     "Fork before starting threads, or add die_after_fork=0 to TSAN_OPTIONS.", false},
-    {"DEADLYSIGNAL", "", true},
-    {"on unknown address", "", true},
-    {"stack-overflow", "", true},
+     .cure = "Fork before starting threads, or add die_after_fork=0 to TSAN_OPTIONS."},
+    {"DEADLYSIGNAL", "", .is_crash = true},
+    {"on unknown address", "", .is_crash = true},
+    {"stack-overflow", "", .is_crash = true},
 };
+
+const struct fatal_cause *fatal_cause_of(struct str text) {
+    static const struct fatal_cause unknown = {.sign = "", .cure = ""};
+    for (size_t i = 0; i < COUNT(causes); i++)
+        if (str_contains(text, str_from(causes[i].sign)))
+            return &causes[i];
+    return &unknown;
+}
 
 static size_t find_opening(struct str line) {
     // This one does not name its sanitizer, and other programs use its first words too.
@@ -86,13 +93,7 @@ bool fatal_recognize(struct str line, struct fatal *fatal) {
     size_t at = find_opening(line);
     if (at == STR_NOWHERE)
         return false;
-    *fatal = (struct fatal){str_slice(line, at, line.len), "", false};
-    for (size_t i = 0; i < COUNT(causes); i++) {
-        if (str_contains(fatal->message, str_from(causes[i].text))) {
-            fatal->cure = causes[i].cure;
-            fatal->is_crash = causes[i].is_crash;
-            break;
-        }
-    }
+    fatal->message = str_slice(line, at, line.len);
+    fatal->cause = fatal_cause_of(fatal->message);
     return true;
 }
