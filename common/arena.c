@@ -7,6 +7,17 @@
 #include <string.h>
 #include <sys/mman.h>
 
+// To AddressSanitizer a block is one object. So all of it is poisoned but the arena's own objects,
+// and a gap follows each of them.
+#ifdef HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum {
     BLOCK_MIN_BYTES = 8 << 10,
     BLOCK_MAX_BYTES = 1 << 20,
@@ -32,10 +43,13 @@ void *allocated(void *memory) {
 void arena_release(struct arena *arena) {
     while (arena->blocks) {
         struct arena_block *next = arena->blocks->next;
-        if (arena->blocks->mapped_bytes > 0)
+        if (arena->blocks->mapped_bytes > 0) {
+            // Poison would outlast the mapping.
+            ASAN_UNPOISON_MEMORY_REGION(arena->blocks, arena->blocks->mapped_bytes);
             munmap(arena->blocks, arena->blocks->mapped_bytes);
-        else
+        } else {
             free(arena->blocks);
+        }
         arena->blocks = next;
     }
     *arena = (struct arena){0};
@@ -45,6 +59,7 @@ static char *add_block(struct arena *arena, struct arena_block *block, size_t by
     block->next = arena->blocks;
     arena->blocks = block;
     arena->total_bytes += bytes;
+    ASAN_POISON_MEMORY_REGION(block->bytes, bytes);
     return block->bytes;
 }
 
@@ -62,11 +77,7 @@ static void start_huge_block(struct arena *arena) {
     arena->next = add_block(arena, block, arena->left_bytes);
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size) {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return allocated(NULL);
-    bytes = bytes == 0 ? ALIGNMENT : (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+static char *take_bytes(struct arena *arena, size_t bytes) {
     if (bytes > arena->left_bytes) {
         size_t block_bytes = arena->total_bytes / 2 + BLOCK_MIN_BYTES;
         if (block_bytes > BLOCK_MAX_BYTES)
@@ -84,6 +95,16 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     char *memory = arena->next;
     arena->next += bytes;
     arena->left_bytes -= bytes;
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return allocated(NULL);
+    size_t aligned = bytes == 0 ? ALIGNMENT : (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    char *memory = take_bytes(arena, aligned + GAP_BYTES);
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 

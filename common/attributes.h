@@ -8,3 +8,11 @@
 // Calls `release(&variable)` when the variable leaves its scope.
 #define SCOPED(release) __attribute__((cleanup(release)))
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER
+#endif
+#endif

@@ -104,7 +104,7 @@ else()
   missing_tool(web nodejs)
 endif()
 
-racebook_executable(sanitizer_canary sanitizers/canary.c Threads::Threads)
+racebook_executable(sanitizer_canary sanitizers/canary.c common Threads::Threads)
 if(RACEBOOK_SANITIZE)
   add_sanitizer_fixture()
 endif()

@@ -1,4 +1,7 @@
 // Commits the fault that the named sanitizer finds, to prove that findings reach their folder.
+// "arena" is an overrun from one of an arena's objects towards the next, for AddressSanitizer.
+#include "common/arena.h"
+
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +20,12 @@ int main(int argc, char **argv) {
         int *volatile freed = calloc(1, sizeof(int));
         free(freed);
         increment(freed);
+    }
+    if (strcmp(argv[1], "arena") == 0) {
+        SCOPED(arena_release) struct arena arena = {0};
+        int *first = ARENA_NEW(&arena, int, 2), *second = ARENA_NEW(&arena, int, 2);
+        increment(second);
+        increment(first + 2);
     }
     // Unlike a race, this does not depend on timing.
     pthread_mutex_t unlocked = PTHREAD_MUTEX_INITIALIZER;
