@@ -34,6 +34,7 @@ static enum method method_for(struct str format) {
         {"INCREMENTAL-DBv5", REMOVE_RESULTS}, // to 3.19
         {"INCREMENTAL-DBv6", REMOVE_RESULTS}, // 3.20 to 3.22
         {"INCREMENTAL-DBv8", ASK_DUNE},       // 3.23 and 3.24
+        {"WORKSPACE-CACHEv5", ASK_DUNE},      // The development version of 3.25
     };
     for (size_t i = 0; i < COUNT(known); i++)
         if (str_equal(format, str_from(known[i].format)))
@@ -124,6 +125,9 @@ static bool ask_dune(struct arena *arena, const struct dune_command *command, st
         if (!run_dune(arena, &words, err))
             return false;
     }
+    VEC_EACH (path, results)
+        if (access(path->ptr, F_OK) == 0)
+            return error_set(err, ERR_SYSTEM, "`dune clean` left %s", path->ptr);
     return true;
 }
 

@@ -120,13 +120,15 @@ class Conversation(Case):
 
     def test_fatal_error_proves_nothing_even_with_no_verdict(self):
         logs = {
-            b"==7==FATAL: ThreadSanitizer: unexpected memory mapping 0x5a-0x5b\n": 70,
-            b"x" * 65530 + b"ThreadSanitizer:DEADLYSIGNAL\n": 70,
-            b"+ grep 'FATAL: ThreadSanitizer' log\n": 69,
+            b"==7==FATAL: ThreadSanitizer: unexpected memory mapping 0x5a-0x5b\n": (70, "vm.mmap_rnd_bits=28"),
+            b"ThreadSanitizer: failed to parse suppressions": (70, "KIND:PATTERN"),
+            b"x" * 65530 + b"ThreadSanitizer:DEADLYSIGNAL\n": (70, "crashed"),
+            b"+ grep 'FATAL: ThreadSanitizer' log\n": (69, "kept"),
+            b"x\n" * 32753 + b"+ grep 'FATAL: ThreadSanitizer' log\n": (69, "kept"),
         }
-        for log, status in logs.items():
+        for log, (status, said) in logs.items():
             self.peer.script = {"/uploads": [refusal(403)]}
-            self.shop.racebook("upload", "-", stdin=log, expect=status)
+            self.assertIn(said, self.shop.racebook("upload", "-", stdin=log, expect=status).stderr)
 
     def test_kept_run_names_no_file_outside_its_folder(self):
         self.peer.script = {"/uploads": [refusal(403)]}

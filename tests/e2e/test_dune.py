@@ -73,13 +73,17 @@ class Dune(Case):
         self.shop.racebook("run", *command, expect=66)
         records = self.shop.root / "_build/.db"
         # The dune on PATH may not be the one that wrote the records, and then cannot clean them.
-        self.shop.write({"_bin/dune": "#!/bin/sh\necho 'too many arguments'; exit 1\n"})
+        self.shop.write({"_bin/dune": '#!/bin/sh\necho "too many arguments"; exit $STATUS\n'})
         (self.shop.root / "_bin/dune").chmod(0o755)
         script = ("--", "sh", "-c", f"{shutil.which('dune')} build @test/session")
         path = f"{self.shop.root}/_bin:{self.env['PATH']}"
-        for start, reason in (b"DUNE-FUTUREv1:", "FUTUREv1"), (b"DUNE-INCREMENTAL-DBv8:", "too many arguments"):
-            records.write_bytes(start)
-            run = self.shop.json("run", *script, env={"PATH": path}, expect=66)
+        for name, status, reason in (
+            ("FUTUREv1", "0", "FUTUREv1"),
+            ("INCREMENTAL-DBv8", "1", "too many arguments"),
+            ("INCREMENTAL-DBv8", "0", "`dune clean` left"),
+        ):
+            records.write_text(f"DUNE-{name}:")
+            run = self.shop.json("run", *script, env={"PATH": path, "STATUS": status}, expect=66)
             self.assertEqual(run["programs"], ["test/crammed.exe"])
             self.assertRegex(" ".join(run["warnings"]), f"had to rebuild all of .*{reason}")
 
@@ -132,7 +136,10 @@ class BuildFolders(Case):
         files = dict.fromkeys(results, "") | others | {".db": "DUNE-INCREMENTAL-DBv8:"}
         self.shop.write({f"out/{name}": text for name, text in files.items()} | {
             "bin/opam": '#!/bin/sh\nshift 4; PATH=$PWD/switch:$PATH exec "$@"\n',
-            "switch/dune": '#!/bin/sh\nif [ $1 = clean ]; then echo "$@" >asked; else out/tsan/test/t.exe; fi\n',
+            "switch/dune": """#!/bin/sh
+                [ $1 = clean ] || exec out/tsan/test/t.exe
+                echo "$@" >asked; shift 5; rm "$@"
+            """,
         })
         for script in "bin/opam", "switch/dune":
             (self.shop.root / script).chmod(0o755)
@@ -143,7 +150,7 @@ class BuildFolders(Case):
         options, paths = (self.shop.root / "asked").read_text().split(" -- ")
         self.assertIn("--build-dir=out", options)
         self.assertEqual(sorted(paths.split()), [f"out/{name}" for name in results])
-        self.assertEqual([name for name in files if not (self.shop.root / "out" / name).exists()], [])
+        self.assertEqual([name for name in files if not (self.shop.root / "out" / name).exists()], results)
 
     def test_what_dune_pkg_built_is_a_tool(self):
         for folder in ".pkg/gen.1.0-ab", ".dev-tool/gen":
