@@ -711,6 +711,10 @@ components:
         function: *text_or_null
         file: *text_or_null
         line: &number_or_null {type: integer, nullable: true}
+        column: &column {type: integer, nullable: true, description: "Where the access starts, in characters from 1."}
+        expression: &expression {type: string, nullable: true, example: s.count <- n}
+        data: &data {type: string, nullable: true, example: s.count}
+        approximate: &approximate {type: boolean, description: "The line is ThreadSanitizer's guess: the access is near it."}
         library: {type: string, nullable: true, description: "Whose it is, if not the project's."}
         accepted: {type: boolean}
         url: {type: string, nullable: true, description: The line on GitHub or GitLab.}
@@ -840,6 +844,7 @@ components:
           items: {$ref: "#/components/schemas/Section"}
         sections: {type: array, items: {$ref: "#/components/schemas/Section"}}
         cycle: {type: array, items: {type: string}, description: The mutexes of a deadlock.}
+        notes: {type: array, items: {type: string}, description: "What the stacks do not say, such as that the garbage collector made an access."}
         raw: {type: string, nullable: true, description: "Symbolized, in TSan's format."}
 
     Section:
@@ -861,6 +866,9 @@ components:
         stack_lost: {type: boolean}
         frames: {type: array, items: {$ref: "#/components/schemas/Frame"}}
         site: {type: integer, nullable: true, description: An index in `frames`.}
+        expression: *expression
+        data: *data
+        approximate: *approximate
         source:
           description: The function around the site, or 60 lines of it.
           type: object
@@ -869,7 +877,10 @@ components:
           properties:
             file: {type: string}
             line: {type: integer}
-            approximate: {type: boolean, description: The access is at or after the line.}
+            column: *column
+            end_line: *number_or_null
+            end_column: {type: integer, nullable: true, description: Past the expression's last character.}
+            approximate: *approximate
             first_line: {type: integer}
             lines: *texts
             language: {type: string, enum: [ocaml, c]}

@@ -3,7 +3,6 @@
 #include "client/terminal/words.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -13,6 +12,7 @@ enum {
     SOURCE_LINE_BYTES = 160,
     MARKS_BESIDE_LABEL = 64, // After more, the label gets a line of its own.
     CONTEXT_LINES = 3,
+    REMARK_WIDTH = 88,
 };
 
 struct report_view report_view_open(struct terminal *out, const json_t *report, bool is_full) {
@@ -95,9 +95,14 @@ static void print_folded(const struct report_view *view, size_t count) {
 // Above the site, the function that it called says what was touched. Those it called in turn matter
 // only if they are somebody's own code.
 static void print_callees(const struct report_view *view, const json_t *frames, size_t site) {
+    size_t called = site - 1;
+    // OCaml calls C by way of its own assembly code.
+    while (called > 0 && called < site &&
+           str_starts(json_get_str(json_array_get(frames, called), "function"), STR("caml_c_call")))
+        called--;
     for (size_t i = 0; i < site; i++) {
         const json_t *frame = json_array_get(frames, i);
-        if (i + 1 == site || (!is_plumbing(frame) && (view->is_full || i == 0))) {
+        if (i == called || (!is_plumbing(frame) && (view->is_full || i == 0))) {
             print_frame(view, "inside", frame);
             print_folded(view, 0);
         }
@@ -128,18 +133,15 @@ static struct str source_line(const json_t *source, long long line) {
                               : json_array_get(json_object_get(source, "lines"), (size_t)index));
 }
 
-static size_t indent_of(struct str line) {
-    size_t indent = 0;
-    while (indent < line.len && isspace((unsigned char)line.ptr[indent]))
-        indent++;
-    return indent;
-}
-
 static int width_of(struct str text) {
     int width = 0;
     for (size_t i = 0; i < text.len; i++)
         width += ((unsigned char)text.ptr[i] & 0xc0) != 0x80;
     return width;
+}
+
+static struct str shown_part(const struct report_view *view, struct str line) {
+    return text_cut(view->is_full ? line : str_trim(line), SOURCE_LINE_BYTES);
 }
 
 static void print_source(const struct report_view *view, const json_t *source, long long from,
@@ -149,7 +151,7 @@ static void print_source(const struct report_view *view, const json_t *source, l
         if (!text.ptr)
             continue;
         terminal_print(view->out, STYLE_ACCENT, "%*lld | ", view->gutter, line);
-        text = text_cut(view->is_full ? text : str_trim(text), SOURCE_LINE_BYTES);
+        text = shown_part(view, text);
         terminal_print(view->out, STYLE_PLAIN, "%.*s\n", STR_ARG(text));
     }
 }
@@ -179,16 +181,38 @@ static void print_label(const struct report_view *view, enum style style, const 
     terminal_print(view->out, style, "\n");
 }
 
-// Underlines the access's line, and says what happened there.
+// The bytes before a column, which counts characters from 1.
+static size_t offset_of(struct str line, long long column) {
+    size_t at = 0;
+    for (; at < line.len && (((unsigned char)line.ptr[at] & 0xc0) == 0x80 || --column > 0); at++)
+        continue;
+    return at;
+}
+
+// The part of the access's line that is its expression; all of it where that is not known.
+static struct str marked_part(const json_t *source, struct str line) {
+    if (number(source, "column") == 0 || number(source, "end_line") == 0)
+        return str_trim(line);
+    bool ends_here = number(source, "end_line") == number(source, "line");
+    return str_trim(
+        str_slice(line, offset_of(line, number(source, "column")),
+                  ends_here ? offset_of(line, number(source, "end_column")) : line.len));
+}
+
+// Underlines the access, and says what happened there.
 static void print_marks(const struct report_view *view, const json_t *access, bool is_first) {
     const json_t *source = json_object_get(access, "source");
     enum style style = is_first ? STYLE_BAD : STYLE_WARNING;
     struct str line = source_line(source, number(source, "line"));
-    line = text_cut(view->is_full ? line : str_trim(line), SOURCE_LINE_BYTES);
+    struct str part = marked_part(source, line);
+    struct str shown = shown_part(view, line);
     SCOPED(buffer_release) struct buffer marks = {0};
-    buffer_format(&marks, "%*s", (int)indent_of(line), "");
-    for (int i = width_of(str_trim(line)); i > 0; i--)
-        buffer_add_char(&marks, is_first ? '^' : '-');
+    if (part.len > 0 && part.ptr < shown.ptr + shown.len) {
+        size_t start = (size_t)(part.ptr - shown.ptr);
+        buffer_format(&marks, "%*s", width_of(str_slice(shown, 0, start)), "");
+        for (int i = width_of(str_slice(shown, start, start + part.len)); i > 0; i--)
+            buffer_add_char(&marks, is_first ? '^' : '-');
+    }
     print_gutter(view);
     if (marks.len > MARKS_BESIDE_LABEL) {
         terminal_print(view->out, style, "%s\n", marks.ptr);
@@ -300,21 +324,39 @@ static struct str why_unresolved(const struct report_view *view) {
     return STR("");
 }
 
+static void print_wrapped_remark(const struct report_view *view, const char *label,
+                                 struct str text) {
+    SCOPED(buffer_release) struct buffer lines = {0};
+    while (text.len > 0) {
+        size_t end = text.len > REMARK_WIDTH
+                         ? str_find_last(str_slice(text, 0, REMARK_WIDTH), STR(" "))
+                         : STR_NOWHERE;
+        buffer_format(&lines, "%.*s\n", STR_ARG(str_slice(text, 0, end)));
+        text = str_trim(str_slice(text, end, text.len));
+    }
+    report_view_remark(view, label, buffer_str(&lines));
+}
+
 void report_view_print(const struct report_view *view) {
     size_t i;
     const json_t *accesses = json_object_get(view->report, "accesses"), *section;
     bool is_approximate = false;
     json_array_foreach (accesses, i, section) {
         print_access(view, accesses, i);
-        is_approximate |= json_get_bool(json_object_get(section, "source"), "approximate");
+        is_approximate |=
+            json_get_bool(json_object_get(section, "source"), "approximate") ||
+            (json_get_bool(section, "approximate") && number(site_frame(section), "line") > 0);
     }
     json_array_foreach (json_object_get(view->report, "sections"), i, section)
         if (view->is_full)
             print_other_section(view, section);
     if (view->is_full && json_array_size(accesses) > 0)
         print_empty_line(view);
-    if (view->is_full && is_approximate)
-        report_view_remark(view, "note", STR("The access is at the marked line or after it."));
+    if (is_approximate)
+        report_view_remark(view, "note",
+                           STR("The line is ThreadSanitizer's guess: the access is near it."));
+    json_array_foreach (json_object_get(view->report, "notes"), i, section)
+        print_wrapped_remark(view, "note", json_str(section));
     if (json_get_bool(view->report, "cut_off"))
         report_view_remark(view, "note", STR("The log ends before this report does."));
     report_view_remark(view, "note", why_unresolved(view));

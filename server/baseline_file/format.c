@@ -26,6 +26,13 @@ enum site_field {
     SITE_INLINED_INTO,
     SITE_LIBRARY,
     SITE_HASH,
+    // Only a site at its true access has these.
+    SITE_COLUMN,
+    SITE_EXPRESSION,
+    SITE_DATA,
+    SITE_OPERATION,
+    SITE_DATA_KEY,
+    SITE_REPORTED,
     SITE_FIELD_COUNT,
 };
 
@@ -121,8 +128,14 @@ static void add_site_line(struct arena *arena, str_vec *lines, const struct site
         [SITE_INLINED_INTO] = location->inlined_into,
         [SITE_LIBRARY] = location->library,
         [SITE_HASH] = location->file_hash,
+        [SITE_COLUMN] = arena_format(arena, "%u", location->column),
+        [SITE_EXPRESSION] = location->expression,
+        [SITE_DATA] = location->data,
+        [SITE_OPERATION] = location->writes ? STR("write") : STR("read"),
+        [SITE_DATA_KEY] = site->anchor.data,
+        [SITE_REPORTED] = location->reported,
     };
-    add_line(arena, lines, "site", fields, COUNT(fields));
+    add_line(arena, lines, "site", fields, location->column > 0 ? SITE_FIELD_COUNT : SITE_COLUMN);
 }
 
 void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
@@ -189,15 +202,22 @@ static bool read_site(struct reader *reader, const struct str *fields, struct er
     struct site site = {
         .location = {fields[SITE_KIND], fields[SITE_FUNCTION], fields[SITE_CALLEE],
                      fields[SITE_INLINED_INTO], fields[SITE_LIBRARY], fields[SITE_PATH],
-                     fields[SITE_HASH], 0, PRECISION_LINE},
+                     fields[SITE_HASH], 0, PRECISION_LINE, 0, fields[SITE_EXPRESSION],
+                     fields[SITE_DATA], str_equal(fields[SITE_OPERATION], STR("write")),
+                     fields[SITE_REPORTED]},
         .anchor = {fields[SITE_DEFINITION], fields[SITE_BEFORE], fields[SITE_TOKENS],
-                   fields[SITE_AFTER], fields[SITE_TWINS], fields[SITE_SCOPE]},
+                   fields[SITE_AFTER], fields[SITE_TWINS], fields[SITE_SCOPE],
+                   fields[SITE_DATA_KEY]},
         .tree = BASELINE_FILE_TREE,
     };
     uint64_t line = 0;
     bool is_set = false;
     if (!str_to_u64(fields[SITE_LINE], 10, &line) || line > INT32_MAX)
         return error_set(err, ERR_INVALID, "the site's line is not a number");
+    uint64_t column = 0;
+    if (fields[SITE_COLUMN].len > 0 &&
+        (!str_to_u64(fields[SITE_COLUMN], 10, &column) || column > INT32_MAX))
+        return error_set(err, ERR_INVALID, "the site's column is not a number");
     if (!read_state(fields[SITE_STATE], &site.known_by))
         return error_set(err, ERR_INVALID, "the site's state is neither accepted nor ignored");
     if (!read_form(fields[SITE_FORM], &site.location.precision, &is_set))
@@ -211,6 +231,7 @@ static bool read_site(struct reader *reader, const struct str *fields, struct er
         !map_add(reader->arena, &reader->site_lines, reader->line))
         return true;
     site.location.line = (uint32_t)line;
+    site.location.column = (uint32_t)column;
     site.race = find_race(reader, fields, is_set);
     graph_index_site(&reader->file->graph, graph_add_site(&reader->file->graph, site));
     return true;
@@ -245,7 +266,7 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         size_t field_count;
         bool (*read)(struct reader *reader, const struct str *fields, struct error *err);
     } entries[] = {
-        {"site", SITE_FIELD_COUNT, read_site},
+        {"site", SITE_COLUMN, read_site},
         {"source", 2, read_source},
         {"skip", 1, read_skip},
         {"inside", 3, read_inside},
@@ -259,13 +280,14 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
     if (entry == COUNT(entries))
         return error_set(err, ERR_INVALID,
                          "it does not start with site, source, skip or inside and a tab");
-    struct str fields[SITE_FIELD_COUNT];
+    struct str fields[SITE_FIELD_COUNT] = {0};
     size_t count = 0;
     for (struct str field; str_next(&line, '\t', &field); count++) {
         if (count < COUNT(fields) && !read_field(reader->arena, field, &fields[count]))
             return error_set(err, ERR_INVALID, "field %zu is empty or has a bad escape", count + 2);
     }
-    if (count != entries[entry].field_count)
+    bool has_access = entries[entry].read == read_site && count == SITE_FIELD_COUNT;
+    if (count != entries[entry].field_count && !has_access)
         return error_set(err, ERR_INVALID,
                          "a %s line has %zu fields between tabs, and this has %zu",
                          entries[entry].type, entries[entry].field_count + 1, count + 1);

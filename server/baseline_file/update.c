@@ -23,11 +23,12 @@ static struct str location_text(struct arena *arena, const struct site *site) {
     const struct location *location = &site->location;
     bool is_anchored = site->anchor.tokens.len > 0;
     // An anchor's line is only one of those that it covers, so its tokens tell it.
-    return arena_format(arena, "%.*s\t%d %.*s\t%.*s\t%.*s\t%.*s", STR_ARG(location->kind),
+    return arena_format(arena, "%.*s\t%d %.*s\t%.*s\t%.*s\t%.*s\t%.*s", STR_ARG(location->kind),
                         location->precision == PRECISION_LINE,
                         STR_ARG(location->library.len > 0 ? location->library : location->path),
                         STR_ARG(is_anchored ? site->anchor.tokens : location->function),
-                        STR_ARG(site->anchor.before), STR_ARG(site->anchor.after));
+                        STR_ARG(site->anchor.data), STR_ARG(site->anchor.before),
+                        STR_ARG(site->anchor.after));
 }
 
 // Sites that nothing tells apart, like the closures of a build without lines, are counted.

@@ -1,6 +1,7 @@
 #include "server/browse/races.h"
 
 #include "server/database/column.h"
+#include "server/races/graph.h"
 
 id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, struct str name) {
     id_vec exact = query_ids(
@@ -47,6 +48,12 @@ struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race) 
 }
 
 static struct shown_site site_read(struct query *q, struct arena *arena) {
+    const struct location location = {.callee = query_bytes(q, 13),
+                                      .library = query_bytes(q, 2),
+                                      .path = query_bytes(q, 3),
+                                      .line = (uint32_t)query_int(q, 5),
+                                      .precision = (enum precision)query_int(q, 8),
+                                      .column = (uint32_t)query_int(q, 10)};
     return (struct shown_site){
         .id = query_int(q, 0),
         .function = query_str(q, 1, arena),
@@ -58,16 +65,21 @@ static struct shown_site site_read(struct query *q, struct arena *arena) {
         .is_split = query_int(q, 7),
         .is_vague = query_int(q, 8),
         .tree = query_int(q, 9),
+        .column = location.column,
+        .expression = query_str(q, 11, arena),
+        .data = query_str(q, 12, arena),
+        .is_approximate = location_is_approximate(&location),
     };
 }
 
 shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q = db_query(
-        db,
-        "SELECT id, function, library, path, file_hash, line, is_accepted, is_split, is_vague, tree"
-        " FROM site WHERE race = ?1 ORDER BY id",
-        SQL_INT(race));
+    struct query q = db_query(db,
+                              "SELECT id, function, library, path, file_hash, line, is_accepted, "
+                              "is_split, is_vague, tree,"
+                              " first_column, expression, data, callee"
+                              " FROM site WHERE race = ?1 ORDER BY id",
+                              SQL_INT(race));
     shown_site_vec sites = {0};
     while (query_next(&q))
         VEC_PUSH(arena, &sites, site_read(&q, arena));

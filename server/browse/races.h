@@ -14,8 +14,9 @@ struct shown_race {
 struct shown_site {
     int64_t id, tree;
     struct str function, library, path, file_hash;
-    uint32_t line;
-    bool is_accepted, is_split, is_vague;
+    struct str expression, data;
+    uint32_t line, column;
+    bool is_accepted, is_split, is_vague, is_approximate;
 };
 
 struct shown_pair {

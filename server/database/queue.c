@@ -46,7 +46,7 @@ static int table_connect(sqlite3 *handle, void *queue, UNUSED int count,
     int code = sqlite3_declare_vtab(handle,
                                     "CREATE TABLE queue (c1, c2, c3, c4, c5, c6, c7, c8, c9, c10,"
                                     " c11, c12, c13, c14, c15, c16, c17, c18, c19, c20, c21, c22,"
-                                    " c23)");
+                                    " c23, c24, c25, c26, c27, c28, c29, c30, c31, c32)");
     if (code != SQLITE_OK)
         return code;
     struct table *table = allocated(calloc(1, sizeof(*table)));

@@ -7,7 +7,7 @@
 #include "server/database/db.h"
 
 // `sql` is constant text that reads its rows from the table `queue`, in whose columns c1, c2...
-// the values stand, 23 at most. They are copied. Call inside a write transaction.
+// the values stand, 32 at most. They are copied. Call inside a write transaction.
 #define db_queue(db, sql, ...) db_queue_with(db, sql, SQL_VALUES(__VA_ARGS__))
 
 void db_queue_with(struct db *db, const char *sql, const struct value *values);

@@ -69,6 +69,8 @@ static struct str site_line(const json_t *access) {
     const json_t *source = json_object_get(access, "source");
     if (!str_equal(json_get_str(source, "language"), STR("ocaml")))
         return STR("");
+    if (json_get_str(access, "expression").len > 0)
+        return json_get_str(access, "expression");
     size_t index = (size_t)(json_get_int(source, "line") - json_get_int(source, "first_line"));
     return json_str(json_array_get(json_object_get(source, "lines"), index));
 }

@@ -45,14 +45,15 @@ static const struct outline *outline_find(struct view *view, const struct tree_f
 
 // A site with no line is in the definition of its name, if only one has that name.
 static const struct definition *enclosing(const struct outline *outline,
-                                          const struct attribution *site) {
+                                          const struct sample_site *site) {
+    uint32_t line = site->extent.line;
+    struct str bare = str_after_last(str_after_last(site->function, '.'), ':');
     const struct definition *found = NULL;
     VEC_EACH (each, &outline->definitions) {
-        bool holds = site->line > 0
-                         ? each->first_line <= site->line && site->line <= each->last_line
-                         : each->name.len > 0 && str_equal(each->name, site->name.bare);
+        bool holds = line > 0 ? each->first_line <= line && line <= each->last_line
+                              : each->name.len > 0 && str_equal(each->name, bare);
         if (holds && found)
-            return site->line > 0 ? found : NULL;
+            return line > 0 ? found : NULL;
         if (holds)
             found = each;
     }
@@ -60,12 +61,15 @@ static const struct definition *enclosing(const struct outline *outline,
 }
 
 json_t *excerpt_document(struct view *view, const struct sample *sample,
-                         const struct attribution *site, uint32_t max_lines) {
-    const struct outline *outline = site && site->file ? outline_find(view, site->file) : NULL;
+                         const struct sample_site *site, uint32_t max_lines) {
+    const struct tree_file *file =
+        site ? tree_find(view_tree(view, sample->run->row.tree), site->path) : NULL;
+    const struct outline *outline = file ? outline_find(view, file) : NULL;
     if (!outline)
         return json_null();
     const struct definition *definition = enclosing(outline, site);
-    uint32_t line = site->line == 0 && definition ? definition->first_line : site->line;
+    struct extent extent = site->extent;
+    uint32_t line = extent.line == 0 && definition ? definition->first_line : extent.line;
     if (line == 0 || line > outline->lines.count)
         return json_null();
 
@@ -79,7 +83,10 @@ json_t *excerpt_document(struct view *view, const struct sample *sample,
         json_array_append_new(lines, json_text(outline->lines.items[each - 1]));
 
     return JSON_OBJECT_OF({"file", json_text(site->path)}, {"line", json_integer(line)},
-                          {"approximate", json_boolean(outline->is_ocaml || site->line == 0)},
+                          {"column", json_count_or_null(extent.column)},
+                          {"end_line", json_count_or_null(extent.end_line)},
+                          {"end_column", json_count_or_null(extent.end_column)},
+                          {"approximate", json_boolean(site->is_approximate || extent.line == 0)},
                           {"first_line", json_integer(line - before)}, {"lines", lines},
                           {"language", json_string(outline->is_ocaml ? "ocaml" : "c")},
                           {"url", forge_source_url(&sample->run->forge, site->path, line)});

@@ -18,8 +18,7 @@ struct viewed_race race_load(struct view *view, struct arena *arena, int64_t rac
 // `hits` are the run's hits of the race: at least one.
 void race_in_run(struct view *view, struct arena *arena, struct viewed_race *race, int64_t run,
                  shown_hit_vec hits);
-// Gives the sites the functions, files and lines that they had in the run. Where a file has
-// changed, that takes parsing the race's reports.
+// Gives the sites the functions, files and lines that they had in the run.
 void race_locate_sites(struct view *view, struct arena *arena, struct viewed_race *race);
 
 // The hit's own report, or else its pair's. NULL if retention has taken both.

@@ -3,12 +3,9 @@
 #include "server/tsan/section.h"
 #include "server/tsan/writer.h"
 
-#include <inttypes.h>
-
 enum {
     ACCESS_MAX_LINES = 60,
     SHORT_MAX_LINES = 9, // In a brief report, and for a section that is not an access.
-    BRIEF_FRAMES_BELOW_SITE = 16,
 };
 
 struct telling {
@@ -25,13 +22,6 @@ static const char *const section_types[] = {
     [SECTION_LOCK_HELD] = "lock_held", [SECTION_SLEEP] = "sleep",
     [SECTION_LOCATION] = "location",   [SECTION_MUTEX] = "mutex",
     [SECTION_THREAD] = "thread",       [SECTION_OTHER] = "other",
-};
-
-static const char *const owner_names[] = {
-    [OWNER_PROJECT] = "project",
-    [OWNER_DEPENDENCY] = "dependency",
-    [OWNER_STDLIB] = "stdlib",
-    [OWNER_RUNTIME] = "runtime",
 };
 
 static bool passes_through(const struct section *section, const char *symbol) {
@@ -91,83 +81,33 @@ static json_t *thread_name(const struct telling *telling, struct str thread) {
         arena_format(telling->arena, "%s %.*s", is_domain ? "domain" : "thread", STR_ARG(thread)));
 }
 
-static json_t *why_unresolved(const struct telling *telling, const struct frame *frame,
-                              const struct attribution *attribution) {
-    bool is_system_frame =
-        attribution->owner == OWNER_RUNTIME || attribution->owner == OWNER_STDLIB;
-    if (frame->symbol.len > 0 && (frame->line > 0 || is_system_frame))
-        return json_null();
-    struct str problem = view_module_problem(telling->view, telling->sample->run, frame->module);
-    if (problem.len > 0)
-        return json_text(problem);
-    if (frame->module.len == 0)
-        return json_string("The log names no binary for this frame, so nothing can resolve it.");
-    return json_text(arena_format(telling->arena,
-                                  "No %s is known for this address in %.*s. Build it with -g, and "
-                                  "upload it with `racebook symbols`.",
-                                  frame->symbol.len > 0 ? "line" : "symbol",
-                                  STR_ARG(str_after_last(frame->module, '/'))));
-}
-
-// `caller` is the next frame, or NULL.
-static json_t *frame_document(const struct telling *telling, const struct frame *frame,
-                              const struct frame *caller) {
-    const struct attribution *attribution = &telling->sample->attributions[frame->index];
-    bool is_own_line = attribution->owner == OWNER_PROJECT && attribution->line > 0;
-    struct str file = is_own_line ? attribution->path : frame->file;
-    bool has_module = frame->module.len > 0;
-    // A recursive call repeats its offset too, but also its function.
-    bool shares_address = caller && has_module && caller->offset == frame->offset &&
-                          str_equal(caller->module, frame->module) &&
-                          !str_equal(caller->symbol, frame->symbol);
-    struct str function =
-        name_with_place(telling->arena, attribution->name.text, file, frame->line);
-    struct str offset = arena_format(telling->arena, "0x%" PRIx64, frame->offset);
-    return JSON_OBJECT_OF(
-        {"function", json_text_or_null(function)}, {"symbol", json_text_or_null(frame->symbol)},
-        {"file", json_text_or_null(file)}, {"line", json_count_or_null(frame->line)},
-        {"column", json_count_or_null(frame->column)}, {"module", json_text_or_null(frame->module)},
-        {"offset", has_module ? json_text(offset) : json_null()},
-        {"owner", json_string(owner_names[attribution->owner])},
-        {"library", json_text_or_null(attribution->library)},
-        {"inlined", json_boolean(attribution->is_inlined || shares_address)},
-        {"url", is_own_line && attribution->file
-                    ? forge_source_url(&telling->sample->run->forge, file, attribution->line)
-                    : json_null()},
-        {"unresolved", why_unresolved(telling, frame, attribution)});
-}
-
-static json_t *frames_document(const struct telling *telling, const struct stack *stack,
-                               size_t site) {
-    json_t *frames = json_array();
-    size_t count = stack ? stack->frames.count : 0;
-    for (size_t i = 0; i < count && !(telling->is_brief && i > site + BRIEF_FRAMES_BELOW_SITE); i++)
-        json_array_append_new(frames,
-                              frame_document(telling, stack->frames.items[i],
-                                             i + 1 < count ? stack->frames.items[i + 1] : NULL));
-    return frames;
-}
-
 static json_t *section_document(const struct telling *telling, uint32_t index, bool is_key) {
     const struct sample *sample = telling->sample;
     const struct section *section = &sample->report->sections[index];
     const struct section_fields *fields = &telling->fields[index];
-    const struct attribution *attribution = sample_site(sample, section);
-    size_t site = attribution ? stack_site_frame(sample->attributions, section->stack) : 0;
+    bool has_frames = section_has_frames(section);
+    struct sample_site judged =
+        has_frames ? sample_site_of(sample, section) : (struct sample_site){0};
+    const struct sample_site *site = has_frames ? &judged : NULL;
+    size_t site_index = 0;
+    json_t *frames = stack_document(telling->view, telling->arena, sample, section->stack, site,
+                                    telling->is_brief, &site_index);
     uint32_t max_lines = is_key && !telling->is_brief ? ACCESS_MAX_LINES : SHORT_MAX_LINES;
-    return JSON_OBJECT_OF(
-        {"type", json_string(section_types[section->kind])}, {"header", json_text(section->header)},
-        {"operation", json_text_or_null(fields->operation)},
-        {"atomic", json_boolean(fields->is_atomic)},
-        {"size", json_count_or_null((int64_t)(fields->size_bytes & INT64_MAX))},
-        {"thread", thread_name(telling, fields->thread)},
-        {"thread_id", json_text_or_null(fields->thread)},
-        {"mutex", json_text_or_null(fields->mutex)},
-        {"locks", locks_document(telling, section, fields)},
-        {"stack_lost", json_boolean(section->stack_lost)},
-        {"frames", frames_document(telling, section->stack, site)},
-        {"site", attribution ? json_integer((json_int_t)site) : json_null()},
-        {"source", excerpt_document(telling->view, sample, attribution, max_lines)});
+    return JSON_OBJECT_OF({"type", json_string(section_types[section->kind])},
+                          {"header", json_text(section->header)},
+                          {"operation", json_text_or_null(fields->operation)},
+                          {"atomic", json_boolean(fields->is_atomic)},
+                          {"size", json_count_or_null((int64_t)(fields->size_bytes & INT64_MAX))},
+                          {"thread", thread_name(telling, fields->thread)},
+                          {"thread_id", json_text_or_null(fields->thread)},
+                          {"mutex", json_text_or_null(fields->mutex)},
+                          {"locks", locks_document(telling, section, fields)},
+                          {"stack_lost", json_boolean(section->stack_lost)}, {"frames", frames},
+                          {"site", site ? json_integer((json_int_t)site_index) : json_null()},
+                          {"expression", json_text_or_null(judged.expression)},
+                          {"data", json_text_or_null(judged.data)},
+                          {"approximate", json_boolean(judged.is_approximate)},
+                          {"source", excerpt_document(telling->view, sample, site, max_lines)});
 }
 
 json_t *report_document(struct view *view, struct arena *arena, const struct sample *sample,
@@ -193,10 +133,10 @@ json_t *report_document(struct view *view, struct arena *arena, const struct sam
     SCOPED(buffer_release) struct buffer raw = {0};
     if (!is_brief)
         report_write(&raw, report);
-    return JSON_OBJECT_OF({"kind", json_text(report->kind)}, {"run", json_text(sample->run->name)},
-                          {"commit", json_text_or_null(sample->run->row.commit)},
-                          {"program", json_text_or_null(sample->program)},
-                          {"cut_off", json_boolean(report->cut_off)}, {"accesses", accesses},
-                          {"sections", others}, {"cycle", json_texts(cycle)},
-                          {"raw", json_text_or_null(buffer_str(&raw))});
+    return JSON_OBJECT_OF(
+        {"kind", json_text(report->kind)}, {"run", json_text(sample->run->name)},
+        {"commit", json_text_or_null(sample->run->row.commit)},
+        {"program", json_text_or_null(sample->program)}, {"cut_off", json_boolean(report->cut_off)},
+        {"accesses", accesses}, {"sections", others}, {"cycle", json_texts(cycle)},
+        {"notes", report_notes(arena, sample)}, {"raw", json_text_or_null(buffer_str(&raw))});
 }

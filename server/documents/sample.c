@@ -17,13 +17,29 @@ const struct sample *sample_load(struct view *view, struct arena *arena, int64_t
     sample->attributions =
         frames_attribute(arena, log, view_tree(view, sample->run->row.tree), &view->skips);
     sample->program = stored.program;
+    sample->sites = sample_sites_get(view->db, arena, row);
     return sample;
 }
 
-const struct attribution *sample_site(const struct sample *sample, const struct section *section) {
+bool section_has_frames(const struct section *section) {
+    return section->stack && section->stack->frames.count > 0;
+}
+
+struct sample_site sample_site_of(const struct sample *sample, const struct section *section) {
     const struct stack *stack = section->stack;
-    if (!stack || stack->frames.count == 0)
-        return NULL;
-    return &sample->attributions[stack->frames.items[stack_site_frame(sample->attributions, stack)]
-                                     ->index];
+    VEC_EACH (site, &sample->sites) {
+        if (site->section == section - sample->report->sections &&
+            site->frame < stack->frames.count)
+            return *site;
+    }
+    size_t frame = stack_site_frame(sample->attributions, stack);
+    const struct attribution *attribution =
+        &sample->attributions[stack->frames.items[frame]->index];
+    return (struct sample_site){
+        .frame = (uint32_t)frame,
+        .function = attribution->name.stable,
+        .path = attribution->owner == OWNER_PROJECT ? attribution->path : STR(""),
+        .extent.line = attribution->line,
+        .is_approximate = attribution->line == 0 || (attribution->name.is_ocaml && frame == 0),
+    };
 }

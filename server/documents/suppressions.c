@@ -78,14 +78,14 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
     symbol_index symbols = {0};
     for (uint32_t i = 0; i < sample->report->section_count; i++) {
         const struct section *section = &sample->report->sections[i];
-        if (!section_is_key(sample->report, section) || !sample_site(sample, section))
+        if (!section_is_key(sample->report, section) || !section_has_frames(section))
             continue;
         const struct stack *stack = section->stack;
         VEC_EACH (frame, &stack->frames)
             VEC_PUSH(scratch, &symbols,
                      (struct indexed_symbol){.symbol = keep(writer, (*frame)->symbol),
                                              .is_top = frame == stack->frames.items});
-        size_t at = is_ignored ? stack_site_frame(sample->attributions, stack)
+        size_t at = is_ignored ? sample_site_of(sample, section).frame
                                : inside_frame(writer, scratch, sample, stack);
         is_unwanted &= at != STR_NOWHERE;
         if (at == STR_NOWHERE)

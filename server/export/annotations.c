@@ -31,9 +31,17 @@ static void add_command(struct buffer *out, const char *level, struct str title,
         buffer_add(out, STR(",file="));
         add_escaped(out, location.file, true);
         buffer_format(out, ",line=%" PRId64, location.line);
+        // GitHub takes columns only within one line, and counts the last one in.
+        if (location.end_line == location.line)
+            buffer_format(out, ",col=%" PRId64 ",endColumn=%" PRId64, location.column,
+                          location.end_column - 1);
+        else if (location.end_line > location.line)
+            buffer_format(out, ",endLine=%" PRId64, location.end_line);
     }
     buffer_add(out, STR("::"));
     add_escaped(out, message, false);
+    if (location.is_approximate)
+        add_escaped(out, STR("\n" APPROXIMATE_NOTE), false);
     buffer_add_char(out, '\n');
 }
 
@@ -52,7 +60,7 @@ static void add_race(struct buffer *out, const json_t *race, size_t *spare) {
     add_command(out, "error", title, first, text);
     json_array_foreach (race_accesses(race), i, access) {
         struct shown_location other = access_location(access);
-        bool is_marked = other.line == first.line && str_equal(other.file, first.file);
+        bool is_marked = is_same_location(other, first);
         if (*spare > 0 && other.is_in_checkout && !is_marked) {
             add_command(out, "error", title, other, text);
             --*spare;

@@ -44,6 +44,18 @@ static json_t *array_of(json_t *item) {
     return json_pack("[o]", item);
 }
 
+static json_t *region_of(struct shown_location location) {
+    json_t *region = JSON_OBJECT_OF({"startLine", json_integer(location.line)});
+    if (location.is_approximate)
+        JSON_SET(region, {"message", text_object(STR(APPROXIMATE_NOTE))});
+    if (location.column > 0)
+        JSON_SET(region, {"startColumn", json_integer(location.column)});
+    if (location.end_line > 0)
+        JSON_SET(region, {"endLine", json_integer(location.end_line)},
+                 {"endColumn", json_integer(location.end_column)});
+    return region;
+}
+
 static json_t *location_of(struct shown_location location) {
     SCOPED(buffer_release) struct buffer uri = {0};
     for (struct str part; str_next(&location.file, '/', &part);) {
@@ -54,7 +66,7 @@ static json_t *location_of(struct shown_location location) {
     return JSON_OBJECT_OF(
         {"physicalLocation",
          JSON_OBJECT_OF({"artifactLocation", JSON_OBJECT_OF({"uri", json_text(buffer_str(&uri))})},
-                        {"region", JSON_OBJECT_OF({"startLine", json_integer(location.line)})})});
+                        {"region", region_of(location)})});
 }
 
 // In the order of the calls. NULL for a stack that is lost.
@@ -91,6 +103,8 @@ static json_t *result_of(struct arena *arena, const json_t *race) {
     add_literal(&message, race_headline(arena, race));
     buffer_add(&message, STR(". "));
     add_literal(&message, json_get_str(race, "why"));
+    if (race_location(race).is_approximate)
+        buffer_add(&message, STR(" " APPROXIMATE_NOTE));
     json_t *related = json_array(), *flows = json_array();
     size_t i;
     const json_t *access;
@@ -185,6 +199,7 @@ static json_t *run_rest(struct arena *arena, const struct export_run *run, json_
         arena_format(arena, "racebook/%.*s%s", STR_ARG(suite), suite.len > 0 ? "/" : "");
     return JSON_OBJECT_OF(
         {"tool", JSON_OBJECT_OF({"driver", driver})},
+        {"columnKind", json_string("unicodeCodePoints")},
         {"automationDetails", JSON_OBJECT_OF({"id", json_text(category)})},
         {"invocations",
          array_of(JSON_OBJECT_OF({"executionSuccessful", json_boolean(!is_inconclusive)},

@@ -123,8 +123,17 @@ static struct shown_location shown_location_of(const json_t *document, bool is_o
     while (str_eat(&file, STR("/")) || str_eat(&file, STR("../")) || str_eat(&file, STR("./")))
         continue;
     int64_t line = json_get_int(document, "line");
-    return (struct shown_location){file.len > 0 ? file : NO_FILE, line > 0 ? line : 1,
-                                   is_own && file.len > 0 && file.len == given.len};
+    return (struct shown_location){file.len > 0 ? file : NO_FILE,
+                                   line > 0 ? line : 1,
+                                   is_own && file.len > 0 && file.len == given.len,
+                                   json_get_int(document, "column"),
+                                   json_get_int(document, "end_line"),
+                                   json_get_int(document, "end_column"),
+                                   json_get_bool(document, "approximate")};
+}
+
+bool is_same_location(struct shown_location a, struct shown_location b) {
+    return a.line == b.line && a.column == b.column && str_equal(a.file, b.file);
 }
 
 struct shown_location race_location(const json_t *race) {
@@ -139,6 +148,13 @@ struct shown_location race_location(const json_t *race) {
         if (i == 0 || (location.is_in_checkout && (decided || !best.is_in_checkout)))
             best = location;
     }
+    // Only a report knows where the expression ends.
+    const json_t *access;
+    json_array_foreach (race_accesses(race), i, access) {
+        struct shown_location location = access_location(access);
+        if (is_same_location(location, best) && location.end_line > 0)
+            return location;
+    }
     return best;
 }
 
@@ -151,13 +167,17 @@ static const json_t *site_frame(const json_t *access) {
 }
 
 struct shown_location frame_location(const json_t *frame) {
-    return shown_location_of(frame, field_is(frame, "owner", "project"));
+    struct shown_location location = shown_location_of(frame, field_is(frame, "owner", "project"));
+    location.column = 0; // A compiler's counts bytes, and is anywhere in the call.
+    return location;
 }
 
 struct shown_location access_location(const json_t *access) {
     const json_t *source = json_object_get(access, "source");
-    return json_is_object(source) ? shown_location_of(source, true)
-                                  : frame_location(site_frame(access));
+    struct shown_location location = json_is_object(source) ? shown_location_of(source, true)
+                                                            : frame_location(site_frame(access));
+    location.is_approximate |= json_get_bool(access, "approximate");
+    return location;
 }
 
 // "lib/cache.ml:9", "a.out+0x4a10" or empty.
@@ -190,18 +210,21 @@ struct str access_sentence(struct arena *arena, const json_t *access) {
     str_eat_end(&header, STR(":"));
     str_eat_end(&header, STR(" at"));
     bool writes = field_is(access, "operation", "write");
+    struct str data = name_field(access, "data");
     if (writes || field_is(access, "operation", "read"))
-        buffer_format(&text, "%s%s by %.*s", writes ? "Write" : "Read",
+        buffer_format(&text, "%s%s%s%.*s by %.*s", writes ? "Write" : "Read",
                       json_get_bool(access, "atomic") ? " (atomic)" : "",
+                      data.len > 0 ? " of " : "", STR_ARG(data),
                       STR_ARG(name_field(access, "thread")));
     else
         buffer_add(&text, header.len > 0 ? header : STR("Call"));
 
     const json_t *frame = site_frame(access), *source = json_object_get(access, "source");
     struct str position = position_of(arena, json_is_object(source) ? source : frame);
+    const char *lead = json_get_bool(access, "approximate") ? " near " : " at ";
     if (frame)
         buffer_format(&text, " in %.*s%s%.*s", STR_ARG(function_of(frame)),
-                      position.len > 0 ? " at " : "", STR_ARG(position));
+                      position.len > 0 ? lead : "", STR_ARG(position));
     else
         buffer_add(&text, STR(", whose stack is lost"));
     return arena_copy(arena, buffer_str(&text));

@@ -12,9 +12,12 @@ struct shown_location {
     struct str file;     // Relative, or NO_FILE.
     int64_t line;        // At least 1.
     bool is_in_checkout; // Otherwise a forge cannot show it.
+    // Of the expression, counting characters from 1; 0 where unknown. The end is past its last.
+    int64_t column, end_line, end_column;
+    bool is_approximate; // The line is only ThreadSanitizer's guess.
 };
 
-#define NO_LOCATION ((struct shown_location){NO_FILE, 1, false})
+#define NO_LOCATION ((struct shown_location){.file = NO_FILE, .line = 1})
 
 // Whether `document[key]` is this text.
 bool field_is(const json_t *document, const char *key, const char *text);
@@ -37,12 +40,15 @@ bool race_fails(const json_t *race);
 struct str race_headline(struct arena *arena, const json_t *race);
 // "data-race" for the kind "data race".
 struct str race_rule_id(struct arena *arena, const json_t *race);
+bool is_same_location(struct shown_location a, struct shown_location b);
+// What is said of a location that is approximate.
+#define APPROXIMATE_NOTE "The line is ThreadSanitizer's guess: the access is near it."
 // The site that made it fail, or else its first.
 struct shown_location race_location(const json_t *race);
 
 // The array of the accesses of the race's report; NULL without one.
 const json_t *race_accesses(const json_t *race);
-// "Write by domain T1 in Shop.Cache.store at lib/cache.ml:9".
+// "Write of table by domain T1 in Shop.Cache.store at lib/cache.ml:9".
 struct str access_sentence(struct arena *arena, const json_t *access);
 struct shown_location access_location(const json_t *access);
 struct shown_location frame_location(const json_t *frame);

@@ -11,9 +11,6 @@ struct analysis {
     struct findings findings;
 };
 
-// Finds the log's observed sites, which needs no database. `skips` names the helpers to look
-// through.
-struct analysis analysis_make(struct arena *arena, const struct log *log, const struct tree *tree,
-                              const str_vec *skips);
-// Completes them from the sources. `code` is of the same tree.
-void analysis_add_code(struct analysis *analysis, struct code code);
+// Finds the log's observed sites, in the code's arena. `skips` names the helpers to look through.
+void analysis_make(struct analysis *analysis, const struct log *log, struct code code,
+                   const str_vec *skips);

@@ -101,12 +101,15 @@ bool judgement_prepare(struct judgement *judgement, struct arena *arena, struct 
     *judgement = (struct judgement){.envelope = &upload->envelope, .gate.rules = &judgement->rules};
     const struct checkout *checkout = &judgement->checkout;
     SCOPED(store_return) struct db *db = store_read(store);
-    judgement->rules = project_rules_load(db, arena, project_find(db, upload->project));
+    int64_t project = project_find(db, upload->project);
+    judgement->rules = project_rules_load(db, arena, project);
     if (!db_check(db, err) || !checkout_read(arena, upload, &judgement->checkout, err))
         return false;
-    store_return(&db);
     const struct rules *in_force = checkout->file ? &checkout->file->rules : &judgement->rules;
-    judgement->analysis = analysis_make(arena, &upload->log, checkout->tree, &in_force->skips);
+    analysis_make(&judgement->analysis, &upload->log,
+                  code_open(arena, db, project, checkout->tree, 0), &in_force->skips);
+    if (!db_check(db, err))
+        return false;
     const struct findings *findings = &judgement->analysis.findings;
     return (findings->observed_sites.count <= RUN_MAX_SITES &&
             findings->all.count <= RUN_MAX_SITES) ||
@@ -123,7 +126,7 @@ void judge_upload(struct judgement *judgement, struct db *db, int64_t project, i
     judgement->db = db;
     judgement->project = project;
     find_standing(judgement, arena);
-    analysis_add_code(analysis, code_open(arena, db, project, checkout->tree, tree_id));
+    code_reopen(&analysis->code, db, project, tree_id);
     open_gate(judgement);
     struct grouping *grouping = &judgement->grouping;
     *grouping = (struct grouping){.graph = graph_open(db, arena, project, judgement->base),

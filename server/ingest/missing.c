@@ -8,7 +8,7 @@
 #include "server/store/stored_code.h"
 #include "server/symbolize/symbolize.h"
 
-enum { MOVE_TARGETS_MAX = 500 };
+enum { MOVE_TARGETS_MAX = 500, QUESTIONS_MAX = 6 };
 
 static struct symbolize_job symbolize_job(struct engine *engine, struct upload *upload) {
     SCOPED(store_return) struct db *db = store_read(engine->store);
@@ -47,12 +47,11 @@ struct wishes {
     int64_t project;
     struct upload *upload;
     struct missing *missing;
-    struct map hashes; // A set.
 };
 
 static void wish_for(struct wishes *wishes, const struct tree_file *file) {
     struct arena *arena = &wishes->upload->arena;
-    if (file && map_add(arena, &wishes->hashes, file->hash) &&
+    if (file && map_add(arena, &wishes->upload->asked_sources, file->hash) &&
         !content_find(wishes->db, wishes->project, file->hash))
         VEC_PUSH(
             arena, &wishes->missing->sources,
@@ -84,6 +83,14 @@ static void wish_for_listed(struct wishes *wishes, const struct checkout *checko
     }
 }
 
+// An OCaml function that ends in a call leaves no frame, so only its caller's source names it.
+static void wish_for_callees(struct wishes *wishes, struct code code) {
+    struct analysis analysis;
+    analysis_make(&analysis, &wishes->upload->log, code, NULL);
+    VEC_EACH (file, &analysis.code.lacking)
+        wish_for(wishes, *file);
+}
+
 static bool find_sources(struct engine *engine, struct upload *upload, struct missing *missing,
                          struct error *err) {
     if (upload->envelope.no_source || upload->has_asked_for_sources)
@@ -101,7 +108,11 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
                             .missing = missing};
     const struct attribution *attributions =
         frames_attribute(&arena, &upload->log, checkout.tree, NULL);
+    bool has_ocaml_rows = false;
     for (size_t i = 0; i < upload->log.frames.count; i++) {
+        const struct attribution *at_access = attributions[i].at_access;
+        has_ocaml_rows |= at_access != NULL;
+        wish_for(&wishes, at_access ? at_access->file : NULL);
         wish_for(&wishes, attributions[i].file);
         wish_for(&wishes, attributions[i].unit_file);
     }
@@ -109,8 +120,15 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
     wish_for_holders(&wishes, &code);
     if (checkout.file)
         wish_for_listed(&wishes, &checkout);
-    upload->has_asked_for_sources = db_check(db, err);
-    return upload->has_asked_for_sources;
+    if (has_ocaml_rows && missing->sources.count == 0)
+        wish_for_callees(&wishes, code);
+    upload->has_asked_for_sources =
+        !has_ocaml_rows || missing->sources.count == 0 || upload->question_count >= QUESTIONS_MAX;
+    if (db_check(db, err))
+        return true;
+    upload->has_asked_for_sources = false;
+    upload->asked_sources = (struct map){0};
+    return false;
 }
 
 bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,

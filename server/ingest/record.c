@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "server/ingest/sampler.h"
 #include "server/store/project_rules.h"
+#include "server/store/sample_sites.h"
 #include "server/store/seen_in.h"
 
 enum { SAMPLE_KEY_LEN = 16 };
@@ -26,7 +27,13 @@ static struct str sample_key(const struct recording *recording, const struct fin
                         (long long)recording->analysis->code.tree_id);
 }
 
-static void choose_samples(struct recording *recording, struct sampler *sampler) {
+static bool is_of_same_tree(struct str key, struct str other) {
+    return str_equal(str_after_last(key, ':'), str_after_last(other, ':'));
+}
+
+// Gives the findings whose reports have become samples, by index.
+static id_vec choose_samples(struct recording *recording, struct sampler *sampler) {
+    id_vec sampled = {0};
     const struct grouping *grouping = recording->grouping;
     SCOPED(buffer_release) struct buffer text = {0};
     SCOPED(arena_release) struct arena scratch = {0};
@@ -51,14 +58,58 @@ static void choose_samples(struct recording *recording, struct sampler *sampler)
         if (pair->sample && str_starts(pair->sample_key, needed) && !recording->renews_samples)
             continue;
         *sample = sampler_add(sampler, finding->report, program_name(recording, finding->report));
+        VEC_PUSH(recording->analysis->arena, &sampled, (int64_t)finding->index);
         if (recording->renews_samples
-                ? !pair->sample || str_equal(pair->sample_key, key)
+                ? !pair->sample || is_of_same_tree(pair->sample_key, key)
                 : !pair->sample || grouping->is_baseline || !pair->race->is_known) {
             pair->sample = *sample;
             pair->sample_key = key;
             pair->is_changed = true;
         }
     }
+    return sampled;
+}
+
+static enum placement placement_of(const struct observation *observation) {
+    if (observation->is_collectors || observation->is_spawner)
+        return observation->is_collectors ? PLACED_IN_COLLECTOR : PLACED_AT_SPAWN;
+    if (observation->access.is_in_tail_callee)
+        return PLACED_IN_TAIL_CALLEE;
+    return observation->is_inlined ? PLACED_IN_INLINED : PLACED_IN_FRAME;
+}
+
+static void store_sample_sites(const struct recording *recording, const struct finding *finding) {
+    const struct ruling *ruling = &recording->grouping->rulings[finding->index];
+    VEC_EACH (observation, &finding->observations) {
+        const struct location *location = &observation->observed->location;
+        size_t side = 0;
+        while (finding->sides.items[side].observed != observation->observed)
+            side++;
+        struct sample_site site = {
+            .section = observation->section,
+            .frame = (uint32_t)observation->frame,
+            .site = ruling->sites[side]->id,
+            .placement = placement_of(observation),
+            .function = location->function,
+            .path = location->library.len == 0 ? location->path : STR(""),
+            .extent = observation->access.extent,
+            .is_approximate = location_is_approximate(location) || observation->is_spawner,
+            .expression = observation->expression,
+            .data = observation->data,
+            .inlined_symbol = observation->access.inlined_symbol,
+        };
+        site.extent.line = location->line;
+        sample_site_add(recording->db, recording->samples[finding->index], &site);
+    }
+}
+
+static void remember(const struct recording *recording, const struct observed_site *observed,
+                     const site_vec *sites) {
+    if (!observed_is_in_file(observed) || observed->is_allocation)
+        return;
+    struct digest key = position_key(observed);
+    VEC_EACH (site, sites)
+        site_remember_position(recording->db, digest_str(&key), (*site)->id);
 }
 
 static void remember_positions(const struct recording *recording) {
@@ -66,12 +117,12 @@ static void remember_positions(const struct recording *recording) {
     VEC_EACH (each, &grouping->findings->observed_sites) {
         const struct observed_site *observed = *each;
         const struct match *match = &grouping->matches[observed->index];
-        if (!observed_is_in_file(observed) || !observed->is_collision || match->is_remembered ||
-            match->method >= MATCH_INLINED)
+        if (!observed->is_collision || match->is_remembered || match->method >= MATCH_INLINED ||
+            match->by_reported_line.count > 0)
             continue;
-        struct digest key = position_key(observed);
-        VEC_EACH (site, &match->sites)
-            site_remember_position(recording->db, digest_str(&key), (*site)->id);
+        remember(recording, observed, &match->sites);
+        VEC_EACH (reported, &observed->reported)
+            remember(recording, *reported, &match->sites);
     }
 }
 
@@ -102,12 +153,14 @@ void record_graph(struct recording *recording) {
         ARENA_NEW(recording->analysis->arena, int64_t, recording->grouping->findings->all.count);
     struct sampler *sampler =
         sampler_create(recording->db, recording->analysis->log, recording->saving.run);
-    choose_samples(recording, sampler);
+    id_vec sampled = choose_samples(recording, sampler);
     sampler_start(sampler);
     graph_save(recording->db, recording->grouping->graph, &recording->saving);
     remember_positions(recording);
     note_findings(recording);
     sampler_finish(sampler);
+    VEC_EACH (finding, &sampled)
+        store_sample_sites(recording, recording->grouping->findings->all.items[*finding]);
 }
 
 struct tally {

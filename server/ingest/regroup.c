@@ -155,6 +155,7 @@ typedef VEC(struct move) move_vec;
 
 static move_vec group_again(struct replay *replay, struct regroup_result *result) {
     const struct findings *findings = &replay->analysis.findings;
+    group_move_to_accesses(&replay->grouping);
     VEC_EACH (finding, &findings->all)
         keep_old_sites(replay, *finding);
     group_findings(&replay->grouping);
@@ -239,8 +240,7 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
     if (!hits || (stored.tree && !code.tree))
         return;
     struct rules rules = {.skips = project_rules_load(db, replay->arena, replay->project).skips};
-    replay->analysis = analysis_make(replay->arena, &replay->log, code.tree, &rules.skips);
-    analysis_add_code(&replay->analysis, code);
+    analysis_make(&replay->analysis, &replay->log, code, &rules.skips);
     const struct findings *findings = &replay->analysis.findings;
     struct grouping *grouping = &replay->grouping;
     *grouping =

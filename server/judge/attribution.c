@@ -60,13 +60,26 @@ static const struct tree_file *file_at(const struct survey *survey, const struct
     if (frame->file.len == 0 || is_installed(survey, frame->file))
         return NULL;
     const struct tree_file *file = tree_resolve(survey->tree, frame->file);
-    return file && frame->line <= file->line_count + 1 ? file : NULL;
+    return file && (frame->line <= file->line_count + 1 || path_is_preprocessed(frame->file))
+               ? file
+               : NULL;
+}
+
+static const struct frame *frame_at_row(struct survey *survey, const struct frame *frame,
+                                        struct line_row row) {
+    struct frame *moved = ARENA_NEW(survey->arena, struct frame, 1);
+    *moved = *frame;
+    moved->file = row.file;
+    moved->line = row.line;
+    return moved;
 }
 
 static void survey_ocaml_frame(struct survey *survey, const struct frame *frame,
                                const struct name *name) {
     map_add(survey->arena, &survey->ocaml_modules, frame->module);
     survey->has_executable_units |= name->in_executable;
+    if (!is_in_own_file(frame, name) && frame->rows && frame->rows->first.line > 0)
+        frame = frame_at_row(survey, frame, frame->rows->first);
     if (!is_in_own_file(frame, name))
         return;
     struct map_entry *entry =
@@ -205,6 +218,20 @@ static void find_ocaml(struct survey *survey, const struct frame *frame, const s
     }
 }
 
+static void find_ocaml_with_access(struct survey *survey, const struct frame *frame,
+                                   const str_vec *skips, struct attribution *attribution) {
+    struct attribution unattributed = *attribution;
+    find_ocaml(survey, frame, skips, attribution);
+    attribution->is_preprocessed = attribution->file && path_is_preprocessed(frame->file);
+    if (attribution->owner != OWNER_PROJECT || !frame->rows || frame->rows->access.line == 0)
+        return;
+    struct attribution *at_access = ARENA_NEW(survey->arena, struct attribution, 1);
+    *at_access = unattributed;
+    find_ocaml(survey, frame_at_row(survey, frame, frame->rows->access), skips, at_access);
+    at_access->is_preprocessed = at_access->file && path_is_preprocessed(frame->rows->access.file);
+    attribution->at_access = at_access;
+}
+
 // A shared library's name, the folder below the one for vendored code, or a C++ namespace.
 static struct str native_library(const struct frame *frame, const struct name *name) {
     struct str module = str_after_last(frame->module, '/');
@@ -284,7 +311,7 @@ struct attribution *frames_attribute(struct arena *arena, const struct log *log,
     for (size_t i = 0; i < log->frames.count; i++) {
         struct attribution *attribution = &attributions[i];
         if (attribution->name.is_ocaml)
-            find_ocaml(&survey, log->frames.items[i], skips, attribution);
+            find_ocaml_with_access(&survey, log->frames.items[i], skips, attribution);
         else
             find_native(&survey, log->frames.items[i], attribution);
         // Dune's own wrappers and test runners hold no code of anybody's.
@@ -321,6 +348,38 @@ size_t stack_site_frame(const struct attribution *attributions, const struct sta
         }
     }
     return best;
+}
+
+bool attribution_holds_line(struct code *code, const struct attribution *attribution) {
+    if (!attribution->is_preprocessed)
+        return true;
+    const struct source *source = code_source(code, attribution->file);
+    const struct definition *around =
+        source ? source_definition_at(source, attribution->line) : NULL;
+    const struct name *name = &attribution->name;
+    return around &&
+           (name->is_closure || attribution->is_inlined || str_equal(name->bare, STR("entry")) ||
+            source_mentions(source, around, name->bare));
+}
+
+bool stack_is_collectors(const struct attribution *attributions, const struct stack *stack) {
+    VEC_EACH (frame, &stack->frames) {
+        const struct attribution *attribution = &attributions[(*frame)->index];
+        // Finalisers and custom operations are code of somebody's that the collector calls.
+        if (attribution->name.is_ocaml ||
+            (attribution->owner == OWNER_PROJECT && attribution->file))
+            return false;
+        if (function_is_collector(attribution->name.stable))
+            return true;
+    }
+    return false;
+}
+
+size_t stack_access_frame(const struct stack *stack) {
+    size_t at = 0;
+    while (at + 1 < stack->frames.count && frame_is_sanitizer(stack->frames.items[at]))
+        at++;
+    return at;
 }
 
 static bool has_section(const struct report *report, enum section_kind kind) {

@@ -1,7 +1,7 @@
 // Whose code each frame is, and which frame of a stack is its site.
 #pragma once
 
-#include "server/source/tree.h"
+#include "server/source/code.h"
 #include "server/symbols/name.h"
 #include "server/tsan/report.h"
 
@@ -25,6 +25,10 @@ struct attribution {
     bool is_untold;  // It is or may be the project's, and no file shows whether it has changed.
     bool is_inlined; // The symbol belongs to another file than the position does.
     bool is_skipped; // A helper that the project asked to look through.
+    bool is_preprocessed; // The position is in a preprocessor's output for that file.
+    // For the project's OCaml frames, the same of the row that the binary gives the access; or
+    // NULL.
+    const struct attribution *at_access;
 };
 
 // One attribution for each frame of the log, by the frame's index. `tree` is NULL without a
@@ -34,6 +38,14 @@ struct attribution *frames_attribute(struct arena *arena, const struct log *log,
 
 // The position in `stack` of the frame that is its site. The stack has at least one frame.
 size_t stack_site_frame(const struct attribution *attributions, const struct stack *stack);
+
+// Whether the line can be believed: a preprocessor without line directives may have shifted it.
+bool attribution_holds_line(struct code *code, const struct attribution *attribution);
+
+// Whether OCaml's garbage collector made the stack's access, whatever code happened to allocate.
+bool stack_is_collectors(const struct attribution *attributions, const struct stack *stack);
+// The position of the innermost frame that is not the sanitizer's.
+size_t stack_access_frame(const struct stack *stack);
 
 // Whether the section's stack says which race the report is.
 bool section_is_key(const struct report *report, const struct section *section);

@@ -1,7 +1,39 @@
 #include "server/judge/follow.h"
 
+#include "server/source/access_anchor.h"
+#include "server/source/access_match.h"
 #include "server/source/lexer.h"
 #include "server/source/path.h"
+#include "server/source/spelling.h"
+
+// A name that another file declares cannot have been renamed unless such a file has changed.
+static bool has_other_changes(struct code *code, const struct site *site) {
+    const struct tree *then = code_tree(code, site->tree);
+    if (!then)
+        return true;
+    MAP_EACH (entry, &then->files) {
+        if (!str_equal(entry->key, site->location.path) && !tree_has_same(code->tree, entry->value))
+            return true;
+    }
+    return false;
+}
+
+static struct anchor_match find_anchor(struct code *code, const struct site *site,
+                                       const struct tree_file *file) {
+    const struct location *location = &site->location;
+    struct source *source = site->anchor.tokens.len > 0 ? code_source(code, file) : NULL;
+    bool is_other_file = !str_equal(file->path, location->path);
+    if (!source)
+        return (struct anchor_match){0};
+    if (site->anchor.data.len == 0)
+        return anchor_find(&site->anchor, source, is_other_file);
+    struct access_search search = {.is_other_file = is_other_file};
+    if (str_equal(file->hash, location->file_hash))
+        search = (struct access_search){is_other_file, location->line, location->column};
+    struct anchor_match found = access_find(code->arena, &site->anchor, source, search);
+    return found.has_foreign_name && !has_other_changes(code, site) ? (struct anchor_match){0}
+                                                                    : found;
+}
 
 bool site_locate(struct code *code, struct site *site) {
     if (site->matched_in)
@@ -10,9 +42,7 @@ bool site_locate(struct code *code, struct site *site) {
     if (!file || site->location.library.len > 0)
         return false;
     site->matched_in = file;
-    const struct source *source = site->anchor.tokens.len > 0 ? code_source(code, file) : NULL;
-    if (source)
-        site->anchor_match = anchor_find(&site->anchor, source, false);
+    site->anchor_match = find_anchor(code, site, file);
     if (str_equal(file->hash, site->location.file_hash) && site->location.line > 0) {
         if (!anchor_match_has_line(&site->anchor_match, site->location.line))
             site->anchor_match =
@@ -56,7 +86,7 @@ static int rate_move(struct code *code, const struct site *site, const struct tr
         (old && !has_left(old, site, file)))
         return 0;
     const struct source *source = code_source(code, file);
-    *anchor_match = source ? anchor_find(&site->anchor, source, true) : (struct anchor_match){0};
+    *anchor_match = find_anchor(code, site, file);
     if (anchor_match->method == MATCH_NONE)
         return 0;
     const struct definition *around = source_definition_of(source, anchor_match->span.first);
@@ -85,19 +115,33 @@ bool site_follow(struct code *code, struct site *site, const file_vec *files) {
 }
 
 static void move_anchor(struct code *code, struct site *site, const struct tree_file *file,
-                        struct span span) {
-    site->anchor = anchor_make(code->arena, code_source(code, file), span);
+                        struct anchor anchor) {
+    site->anchor = anchor;
     site->location.path = file->path;
     site->location.file_hash = file->hash;
     site->tree = code->tree_id;
     site->is_changed = true;
 }
 
-void site_anchor(struct code *code, struct site *site, const struct tree_file *file) {
-    const struct source *source = site->location.line > 0 ? code_source(code, file) : NULL;
+void site_anchor(struct code *code, struct site *site, const struct tree_file *file,
+                 const struct access *access) {
+    struct source *source = site->location.line > 0 ? code_source(code, file) : NULL;
     struct span span = source ? anchor_line_span(source, site->location.line) : (struct span){0};
-    if (span.end > span.first)
-        move_anchor(code, site, file, span);
+    const struct anchor_match *found = &site->anchor_match;
+    if (access)
+        move_anchor(code, site, file,
+                    access_anchor_make(code->arena, source, access,
+                                       found->access == access ? found->split_read : NULL));
+    else if (span.end > span.first)
+        move_anchor(code, site, file, anchor_make(code->arena, source, span));
+}
+
+struct reported site_reported_lines(struct code *code, const struct site *site) {
+    struct reported reported = reported_read(site->location.reported);
+    if (site->anchor_match.method == MATCH_SAME_FILE)
+        return reported;
+    return reported_follow(&reported, code_source(code, site->matched_in),
+                           site->anchor_match.span.first);
 }
 
 // The match's tokens. Where lines were put between them, only those of `line`.
@@ -119,7 +163,8 @@ static struct span matched_span(const struct source *source,
 bool site_has_grown(struct code *code, const struct site *site) {
     const struct source *source = code_source(code, site->matched_in);
     struct span span = site->anchor_match.span;
-    if (!source || span.end == span.first)
+    // An access that has become a call of another class has not matched at all.
+    if (!source || span.end == span.first || site->anchor_match.access)
         return false;
     if (site->anchor_match.fit < 100)
         span.first = anchor_line_span(source, site->anchor_match.first_line).first;
@@ -142,9 +187,20 @@ void site_refresh(struct code *code, struct site *site, uint32_t line) {
     if (line == 0)
         line = site->location.precision == PRECISION_LINE ? last_line : anchor_match->first_line;
     struct str old_name = site->anchor.definition;
-    site->location.line = line;
-    move_anchor(code, site, site->matched_in,
-                matched_span(code_source(code, site->matched_in), anchor_match, line));
+    struct source *source = code_source(code, site->matched_in);
+    const struct access *access = anchor_match->access;
+    struct reported reported = site_reported_lines(code, site);
+    site->location.reported = reported_write(code->arena, &reported);
+    site->location.line = access ? anchor_match->first_line : line;
+    if (access) {
+        site->location.column = span_extent(source, access->expression).column;
+        site->location.expression = span_spelling(code->arena, source, access->expression);
+        site->location.data = span_spelling(code->arena, source, access->data);
+        site_anchor(code, site, site->matched_in, access);
+    } else {
+        move_anchor(code, site, site->matched_in,
+                    anchor_make(code->arena, source, matched_span(source, anchor_match, line)));
+    }
     struct str prefix = site->location.function;
     if (old_name.len > 0 && site->anchor.definition.len > 0 && str_eat_end(&prefix, old_name) &&
         (prefix.len == 0 || str_ends(prefix, STR(".")) || str_ends(prefix, STR(":"))))

@@ -1,6 +1,7 @@
 // Follows a site into a run's code, and moves its anchor there.
 #pragma once
 
+#include "server/judge/reported.h"
 #include "server/races/graph.h"
 #include "server/source/code.h"
 
@@ -19,5 +20,9 @@ bool site_follow(struct code *code, struct site *site, const file_vec *files);
 bool site_has_grown(struct code *code, const struct site *site);
 // Makes the anchor anew where it matched. `line` is the one of those lines to show, or 0.
 void site_refresh(struct code *code, struct site *site, uint32_t line);
-// Makes the anchor from the site's line in `file`, if its source is at hand.
-void site_anchor(struct code *code, struct site *site, const struct tree_file *file);
+// Makes the anchor from `access`, or if that is NULL from the site's line in `file`, if its source
+// is at hand.
+void site_anchor(struct code *code, struct site *site, const struct tree_file *file,
+                 const struct access *access);
+// ThreadSanitizer's lines for a site that has been located, in the code where it matched.
+struct reported site_reported_lines(struct code *code, const struct site *site);

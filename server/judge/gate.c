@@ -61,14 +61,6 @@ static void choose_sites(const struct judge *judge, const struct finding *findin
     }
 }
 
-static bool holds(const site_vec *sites, const struct site *site) {
-    VEC_EACH (each, sites) {
-        if (*each == site)
-            return true;
-    }
-    return false;
-}
-
 // Fills `sites` if each observed site of the finding is a different site of the pair, and none is
 // left.
 static bool is_same_set(const struct judge *judge, const struct finding *finding,
@@ -80,7 +72,7 @@ static bool is_same_set(const struct judge *judge, const struct finding *finding
         VEC_EACH (site, &pair->sites) {
             const void *key[] = {match_of(judge, finding, side), *site};
             if (used.count == side && map_get(&judge->members, MAP_KEY(key)) &&
-                !holds(&used, *site))
+                !sites_hold(&used, *site))
                 sites[used.count++] = *site;
         }
         if (used.count == side)

@@ -1,6 +1,7 @@
 #include "server/judge/group.h"
 
 #include "common/buffer.h"
+#include "server/judge/placing.h"
 
 static struct site *add_site(const struct grouping *grouping, const struct observed_site *observed,
                              struct race *race) {
@@ -8,13 +9,8 @@ static struct site *add_site(const struct grouping *grouping, const struct obser
     if (!race)
         race = graph_add_race(graph, (struct race){.kind = observed->location.kind,
                                                    .is_set = !observed->is_collision});
-    struct site *site = graph_add_site(graph, (struct site){
-                                                  .race = race,
-                                                  .location = observed->location,
-                                                  .tree = grouping->code->tree_id,
-                                                  .is_changed = true,
-                                              });
-    site_anchor(grouping->code, site, observed->file);
+    struct site *site = graph_add_site(graph, (struct site){.race = race});
+    site_place(grouping->code, site, observed, false);
     race->is_changed = true;
     return site;
 }
@@ -31,7 +27,9 @@ static struct pair *add_pair(struct race_graph *graph, struct race *race, struct
 static void take_names(struct site *site, const struct observed_site *observed) {
     // An inlined frame knows less of its function than the site does.
     if (observed->location.inlined_into.len > 0 ||
-        (str_equal(site->location.function, observed->location.function) &&
+        (site->location.column > 0 && observed->location.column == 0) ||
+        ((str_equal(site->location.function, observed->location.function) ||
+          str_equal(function_short(site->location.function), observed->location.function)) &&
          site->location.inlined_into.len == 0))
         return;
     site->location.function = observed->location.function;
@@ -40,15 +38,16 @@ static void take_names(struct site *site, const struct observed_site *observed) 
     site->is_changed = true;
 }
 
-// A build with lines shows a site that was known by its function alone. The line takes over what
-// was decided, and from then on the old site vouches for no other line of a changed file.
+// A new site that takes over what was decided about the old one. If that was known by its function
+// alone, from now on it vouches for no other line of a changed file.
 static struct site *add_heir(const struct grouping *grouping, const struct observed_site *observed,
                              struct site *old) {
     struct site *sites[] = {old, add_site(grouping, observed, old->race)};
     struct pair *link = add_pair(grouping->graph, old->race, sites, COUNT(sites));
     link->is_link = true;
     link->known_by = sites[1]->known_by = old->known_by;
-    old->location.precision = PRECISION_INLINED;
+    if (old->location.precision == PRECISION_FUNCTION && old->location.library.len == 0)
+        old->location.precision = PRECISION_INLINED;
     old->is_changed = true;
     return sites[1];
 }
@@ -64,10 +63,27 @@ static void refresh_by_function(const struct grouping *grouping,
         match->sites.items[0] = add_heir(grouping, observed, site);
     } else if (site->anchor.tokens.len == 0 &&
                (site->location.line != observed->location.line || observed->file)) {
-        site->location = observed->location;
-        site->is_changed = true;
-        site_anchor(grouping->code, site, observed->file);
+        site_place(grouping->code, site, observed, false);
     }
+}
+
+// A site at ThreadSanitizer's line moves to the first access that is reported there. Others that
+// are, and the collector's, get sites of their own.
+static struct site *move_to_access(const struct grouping *grouping,
+                                   const struct observed_site *observed, struct site *site) {
+    const struct match *match = &grouping->matches[observed->index];
+    bool has_source = observed_has_source(grouping->code, observed);
+    if (site->location.column == 0 && site->location.precision != PRECISION_FUNCTION &&
+        observed->location.column > 0 && (has_source || site->anchor.tokens.len == 0)) {
+        site_place(grouping->code, site, observed, true);
+        return site;
+    }
+    VEC_EACH (other, &match->sites) {
+        if ((*other)->race == site->race && !sites_hold(&match->by_reported_line, *other))
+            return site;
+    }
+    return has_source || observed->location.library.len > 0 ? add_heir(grouping, observed, site)
+                                                            : site;
 }
 
 static void refresh_observed(const struct grouping *grouping,
@@ -75,36 +91,59 @@ static void refresh_observed(const struct grouping *grouping,
     struct match *match = &grouping->matches[observed->index];
     VEC_EACH (each, &match->sites) {
         struct site *site = *each;
-        if ((!grouping->is_baseline && site->race->is_known) || match->method == MATCH_INLINED)
+        if (!grouping->is_baseline && site->race->is_known)
+            continue;
+        if (sites_hold(&match->by_reported_line, site)) {
+            *each = move_to_access(grouping, observed, site);
+            continue;
+        }
+        if (match->method == MATCH_INLINED)
             continue;
         if (match->method == MATCH_FUNCTION) {
             refresh_by_function(grouping, observed, match);
             return;
         }
-        bool is_current = str_equal(site->location.file_hash, observed->file->hash) &&
-                          str_equal(site->location.path, observed->file->path);
-        if (!is_current && site_locate(grouping->code, site) &&
-            anchor_match_has_line(&site->anchor_match, observed->location.line))
-            site_refresh(grouping->code, site, observed->location.line);
-        else if (is_current && site->anchor.tokens.len == 0)
-            site_anchor(grouping->code, site, observed->file);
+        site_update(grouping->code, site, observed);
         if (match->sites.count == 1)
             take_names(site, observed);
+    }
+}
+
+static void rule_on_heirs(const struct grouping *grouping) {
+    VEC_EACH (each, &grouping->findings->all) {
+        const struct finding *finding = *each;
+        for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++) {
+            const site_vec *sites =
+                &grouping->matches[finding->sides.items[side].observed->index].sites;
+            struct site **ruled = &grouping->rulings[finding->index].sites[side];
+            for (size_t i = 0; *ruled && i < sites->count && !sites_hold(sites, *ruled); i++) {
+                if (sites->items[i]->race == (*ruled)->race)
+                    *ruled = sites->items[i];
+            }
+        }
     }
 }
 
 void group_refresh(const struct grouping *grouping) {
     VEC_EACH (observed, &grouping->findings->observed_sites)
         refresh_observed(grouping, *observed);
-    VEC_EACH (each, &grouping->findings->all) {
-        const struct finding *finding = *each;
-        for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++) {
-            const struct match *match =
-                &grouping->matches[finding->sides.items[side].observed->index];
-            if (match->method == MATCH_FUNCTION)
-                grouping->rulings[finding->index].sites[side] = match->sites.items[0];
+    rule_on_heirs(grouping);
+}
+
+void group_move_to_accesses(const struct grouping *grouping) {
+    VEC_EACH (each, &grouping->findings->observed_sites) {
+        const struct observed_site *observed = *each;
+        struct match *match = &grouping->matches[observed->index];
+        VEC_EACH (site, &match->sites) {
+            if (!observed->file || !str_equal((*site)->location.file_hash, observed->file->hash))
+                continue;
+            if (sites_hold(&match->by_reported_line, *site))
+                *site = move_to_access(grouping, observed, *site);
+            else if (match->method < MATCH_INLINED)
+                site_update(grouping->code, *site, observed);
         }
     }
+    rule_on_heirs(grouping);
 }
 
 static void add_missing_sites(const struct grouping *grouping, const struct finding *finding) {

@@ -18,3 +18,6 @@ void group_findings(const struct grouping *grouping);
 // Moves anchors to this run's code: in a baseline run all that matched, else only those of races
 // that nobody knows yet. Call before group_findings.
 void group_refresh(const struct grouping *grouping);
+// Instead of that, for an old run whose binary has come: moves sites to their accesses within the
+// versions of files that they are anchored in.
+void group_move_to_accesses(const struct grouping *grouping);

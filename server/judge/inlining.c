@@ -96,7 +96,7 @@ struct site *inlining_match(struct race_graph *graph, struct code *code,
     struct span line = anchor_line_span(source, observed->location.line);
     if (observed->location.callee.len > 0 && !str_starts(observed->location.callee, STR("caml_")))
         return match_tail_call(graph, source, line, observed);
-    struct call call =
-        findings->has_inlining ? find_only_call(code, source, line) : (struct call){0};
+    bool may_be_inlined = findings->has_inlining && observed->location.column == 0;
+    struct call call = may_be_inlined ? find_only_call(code, source, line) : (struct call){0};
     return call.module.len > 0 ? match_call(graph, code, call, observed) : NULL;
 }

@@ -12,6 +12,9 @@ struct digest position_key(const struct observed_site *observed) {
     SCOPED(buffer_release) struct buffer text = {0};
     buffer_format(&text, "%.*s %u %d %.*s", STR_ARG(observed->file->hash), observed->location.line,
                   observed->location.precision == PRECISION_LINE, STR_ARG(observed->file->path));
+    if (observed->location.column > 0)
+        buffer_format(&text, "\n%u %.*s", observed->access ? observed->location.column : 0,
+                      STR_ARG(observed->access ? observed->access->key : STR("")));
     struct digest key = digest_of(buffer_str(&text));
     key.hex[POSITION_KEY_LEN] = '\0';
     return key;
@@ -43,22 +46,10 @@ static const struct definition *find_function(const struct source *source,
     return count == 1 ? found : NULL;
 }
 
-static void name_inlined(struct code *code, struct observed_site *observed) {
-    const struct source *source = code_source(code, observed->file);
-    const struct definition *around =
-        source ? source_definition_at(source, observed->location.line) : NULL;
-    observed->bare = around ? around->name : STR("");
-    struct str name = observed->bare.len > 0 ? observed->bare : STR("(inlined)");
-    observed->location.function =
-        arena_format(code->arena, "%.*s.%.*s", STR_ARG(observed->location.function), STR_ARG(name));
-}
-
-void observed_sites_complete(struct code *code, const struct findings *findings) {
+void observed_sites_complete(struct code *code, const observed_vec *observed_sites) {
     struct map claimed = {0};
-    VEC_EACH (each, &findings->observed_sites) {
+    VEC_EACH (each, observed_sites) {
         struct observed_site *observed = *each;
-        if (observed->location.inlined_into.len > 0)
-            name_inlined(code, observed);
         const struct source *source = observed->location.precision != PRECISION_LINE
                                           ? code_source(code, observed->file)
                                           : NULL;
@@ -76,8 +67,14 @@ void observed_sites_complete(struct code *code, const struct findings *findings)
     }
 }
 
-bool site_is_alike(const struct site *site, const struct observed_site *observed) {
+bool site_may_stand_for(const struct site *site, const struct observed_site *observed) {
     return str_equal(site->location.kind, observed->location.kind) &&
+           !(observed->is_reported && site->location.column > 0) &&
+           !(observed->is_allocation && site->location.callee.len == 0);
+}
+
+bool site_is_alike(const struct site *site, const struct observed_site *observed) {
+    return site_may_stand_for(site, observed) &&
            (site->location.precision == PRECISION_LINE) ==
                (observed->location.precision == PRECISION_LINE);
 }

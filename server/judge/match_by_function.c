@@ -5,8 +5,6 @@
 
 enum { SHIFT_SEARCH_MAX = 1024 };
 
-typedef VEC(const struct observed_site *) observed_vec;
-
 // The unmatched observed sites of one function that are told in the same way, and the sites they
 // may be.
 struct function_group {
@@ -27,6 +25,8 @@ static bool is_in_other_file(const struct code *code, const struct site *site,
     if (observed->file && tree_find(code->tree, site->location.path))
         return !str_equal(ours->path, site->location.path);
     // Without a checkout, the folders are those of whichever machine built it.
+    if (path_is_preprocessed(site->location.path))
+        return !str_equal(path_stem(ours->path), path_stem(site->location.path));
     return !str_equal(str_after_last(ours->path, '/'), str_after_last(site->location.path, '/'));
 }
 
@@ -41,7 +41,7 @@ static bool may_be(struct code *code, struct site *site, const struct observed_s
     const struct location *theirs = &site->location;
     bool is_lined = theirs->precision == PRECISION_LINE;
     bool is_same_file = observed->file && str_equal(theirs->file_hash, observed->file->hash);
-    if (!str_equal(theirs->kind, ours->kind) || is_in_other_file(code, site, observed) ||
+    if (!site_may_stand_for(site, observed) || is_in_other_file(code, site, observed) ||
         (site->is_taken && observed->is_collision &&
          !(is_lined && ours->precision == PRECISION_FUNCTION)))
         return false;
@@ -243,13 +243,13 @@ static void settle(struct function_group *group) {
     assign_in_order(group);
 }
 
-void match_by_function(struct race_graph *graph, struct code *code, const struct findings *findings,
-                       struct match *matches, bool is_strict) {
+void match_by_function(struct race_graph *graph, struct code *code,
+                       const observed_vec *observed_sites, struct match *matches, bool is_strict) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct map groups = {0};
     SCOPED(buffer_release) struct buffer key = {0};
-    VEC_EACH (each, &findings->observed_sites) {
-        const struct observed_site *observed = *each;
+    VEC_EACH (each, observed_sites) {
+        struct observed_site *observed = *each;
         const struct location *location = &observed->location;
         if (matches[observed->index].sites.count > 0)
             continue;

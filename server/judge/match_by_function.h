@@ -4,5 +4,5 @@
 #include "server/judge/match.h"
 
 // Fills those of `matches` that are still empty, where it can.
-void match_by_function(struct race_graph *graph, struct code *code, const struct findings *findings,
-                       struct match *matches, bool is_strict);
+void match_by_function(struct race_graph *graph, struct code *code,
+                       const observed_vec *observed_sites, struct match *matches, bool is_strict);

@@ -52,6 +52,25 @@ bool function_is_runtime(struct str function) {
                function);
 }
 
+bool function_is_glue(struct str function) {
+    return words_start("caml_c_call caml_apply caml_curry caml_tuplify caml_send", function);
+}
+
+bool function_is_store(struct str function, const struct frame *frame) {
+    return words_have("caml_modify caml_initialize", function) ||
+           str_starts(frame->symbol, STR("__tsan_atomic"));
+}
+
+bool function_is_collector(struct str function) {
+    return words_start(
+        "caml_call_gc caml_garbage_collection caml_alloc_small_dispatch "
+        "caml_handle_gc_interrupt caml_poll_gc_work caml_minor_collection "
+        "caml_empty_minor_heap caml_stw_empty_minor_heap caml_major_collection_slice "
+        "major_collection_slice caml_finish_major_cycle caml_handle_incoming_interrupts "
+        "stw_handler do_some_marking oldify_ caml_sweep pool_sweep",
+        function);
+}
+
 bool frame_is_system_library(const struct frame *frame, const struct name *name) {
     if (words_start(
             "libc.so libc-2 libpthread libstdc++ libc++ libgcc_s libm.so ld-linux libsystem",

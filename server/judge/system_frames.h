@@ -10,6 +10,12 @@ bool frame_is_sanitizer(const struct frame *frame);
 bool path_is_ocaml_runtime(struct str path);
 // What OCaml's runtime and the system call to start programs, threads and callbacks.
 bool function_is_runtime(struct str function);
+// What OCaml's compiler calls on the way to a function, which touches nothing itself.
+bool function_is_glue(struct str function);
+// What OCaml's compiler calls in place of a store or an atomic load.
+bool function_is_store(struct str function, const struct frame *frame);
+// A way into OCaml's garbage collector, or a part of it.
+bool function_is_collector(struct str function);
 // libc and the C++ and Rust standard libraries.
 bool frame_is_system_library(const struct frame *frame, const struct name *name);
 // An OCaml unit such as "Stdlib.Hashtbl" or "CamlinternalLazy".

@@ -159,6 +159,14 @@ struct pair *graph_find_pair(struct race_graph *graph, struct site *const *sites
     return NULL;
 }
 
+bool sites_hold(const site_vec *sites, const struct site *site) {
+    VEC_EACH (each, sites) {
+        if (*each == site)
+            return true;
+    }
+    return false;
+}
+
 struct site *site_leader(struct site *site) {
     while (site->leader) {
         if (site->leader->leader)
@@ -221,6 +229,12 @@ struct str function_short(struct str function) {
 
 bool function_equal(struct str a, struct str b) {
     return str_equal(a, b) || str_equal(function_short(a), b) || str_equal(a, function_short(b));
+}
+
+bool location_is_approximate(const struct location *location) {
+    bool is_call = location->callee.len > 0 && location->precision == PRECISION_LINE;
+    return location->column == 0 && location->library.len == 0 && location->line > 0 &&
+           (location->precision != PRECISION_LINE || (source_is_ocaml(location->path) && !is_call));
 }
 
 struct str location_describe(struct arena *arena, const struct location *location) {

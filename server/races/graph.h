@@ -23,6 +23,12 @@ struct location {
     struct str path, file_hash;
     uint32_t line; // Without PRECISION_LINE, where the function begins, if that is known.
     enum precision precision;
+
+    // The rest is set where the binary showed the access itself. `line` is then the access's.
+    uint32_t column;             // From 1, in characters; 0 where `line` is ThreadSanitizer's.
+    struct str expression, data; // As the source spells them; either may be empty.
+    bool writes;
+    struct str reported; // The lines that ThreadSanitizer gives for it (judge/reported.h).
 };
 
 // What makes a site or a pair known.
@@ -133,6 +139,8 @@ void graph_sort_out(struct race_graph *graph, struct race *race);
 // The pair of exactly these sites, in any order, or NULL.
 struct pair *graph_find_pair(struct race_graph *graph, struct site *const *sites, size_t count);
 
+bool sites_hold(const site_vec *sites, const struct site *site);
+
 // A forest over `leader`, for telling which sites are connected.
 struct site *site_leader(struct site *site);
 void site_connect(struct site *a, struct site *b);
@@ -150,5 +158,7 @@ bool race_is_older(const struct race *a, const struct race *b);
 struct str function_short(struct str function);
 // Whether the two names can be of one function.
 bool function_equal(struct str a, struct str b);
+// Whether the line is only ThreadSanitizer's guess, which for a plain OCaml access is often wrong.
+bool location_is_approximate(const struct location *location);
 // For people: "Shop.Cache.store at lib/cache.ml:9".
 struct str location_describe(struct arena *arena, const struct location *location);

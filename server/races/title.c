@@ -3,15 +3,18 @@
 #include "common/buffer.h"
 #include "common/report_kind.h"
 #include "common/text.h"
+#include "server/source/words.h"
 #include "server/symbols/name.h"
 
 #include <ctype.h>
 
 enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 };
 
-static struct str site_name(struct arena *arena, const struct site *site) {
+static struct str site_name(struct arena *arena, const struct site *site, bool is_short) {
     const struct location *location = &site->location;
-    struct str name = name_with_place(arena, location->function, location->path, location->line);
+    struct str name =
+        name_with_place(arena, is_short ? function_short(location->function) : location->function,
+                        location->path, location->line);
     // All of C++'s lambdas have this name.
     if (str_equal(name, STR("operator()")) && location->line > 0)
         name = arena_format(arena, "operator() at %.*s:%u",
@@ -24,7 +27,7 @@ static str_vec list_names(struct arena *arena, const struct race *race) {
     str_vec names = {0};
     struct map seen = {0};
     VEC_EACH (site, &race->sites) {
-        struct str name = site_name(arena, *site);
+        struct str name = site_name(arena, *site, false);
         if (map_add(arena, &seen, name))
             VEC_PUSH(arena, &names, name);
     }
@@ -43,6 +46,61 @@ static void add_names(struct buffer *title, const struct str *names, size_t coun
     }
 }
 
+// As a write spells it, since a read may be a pattern or go through an alias.
+static struct str race_data(const struct race *race) {
+    struct str data = {0};
+    VEC_EACH (site, &race->sites) {
+        const struct location *location = &(*site)->location;
+        if (location->data.len > 0 && location->writes)
+            return location->data;
+        data = data.len > 0 ? data : location->data;
+    }
+    return data;
+}
+
+enum { DOES_READ = 1, DOES_WRITE = 2 };
+
+// "Stats.record writes, Stats.count reads".
+static void add_deeds(struct buffer *title, struct arena *arena, const struct race *race,
+                      bool has_both_stacks) {
+    static const char *const verbs[] = {"touches it", "reads", "writes", "writes and reads"};
+    struct map deeds = {0};
+    for (int writers = 1; writers >= 0; writers--) {
+        VEC_EACH (site, &race->sites) {
+            const struct location *location = &(*site)->location;
+            if (location->writes != writers)
+                continue;
+            struct map_entry *entry = map_entry(arena, &deeds, site_name(arena, *site, true));
+            entry->value = entry->value ? entry->value : ARENA_NEW(arena, int, 1);
+            *(int *)entry->value |= writers ? DOES_WRITE : location->column > 0 ? DOES_READ : 0;
+        }
+    }
+    size_t count = deeds.entries.count;
+    size_t shown = count > TITLE_MAX_NAMES ? TITLE_MAX_NAMES - 1 : count;
+    for (size_t i = 0; i < shown; i++)
+        buffer_format(title, "%s%s %s", i > 0 ? ", " : "", deeds.entries.items[i].key.ptr,
+                      verbs[*(int *)deeds.entries.items[i].value]);
+    if (shown < count)
+        buffer_format(title, ", and %zu more", count - shown);
+    else if (count == 1 && has_both_stacks)
+        buffer_add(title, STR(" in two threads"));
+}
+
+// The library of a site that is not the project's, or the runtime's function that a site calls.
+static struct str race_inside(const struct race *race, bool has_data) {
+    VEC_EACH (site, &race->sites) {
+        const struct location *location = &(*site)->location;
+        bool is_primitive =
+            str_starts(location->callee, STR("caml_")) &&
+            !words_start("caml_modify caml_initialize caml_c_call caml_call_gc", location->callee);
+        if (location->library.len > 0 && site == race->sites.items)
+            return location->library;
+        if (location->library.len == 0 && is_primitive && !has_data && !race->is_set)
+            return location->callee;
+    }
+    return STR("");
+}
+
 struct str race_title(struct arena *arena, const struct race *race) {
     str_vec names = list_names(arena, race);
     bool has_both_stacks = false;
@@ -50,11 +108,17 @@ struct str race_title(struct arena *arena, const struct race *race) {
         has_both_stacks |= (*pair)->sites.count > 1;
     SCOPED(buffer_release) struct buffer title = {0};
     const struct report_kind *known = report_kind_of(race->kind);
-    if (!known->is_plain_race || !has_both_stacks) {
+    struct str data = text_cut(race_data(race), TITLE_NAME_MAX_BYTES);
+    if (data.len > 0)
+        buffer_format(&title, "%.*s: ", STR_ARG(data));
+    if (data.len > 0 && known->is_plain_race) {
+        add_deeds(&title, arena, race, has_both_stacks);
+    } else if (!known->is_plain_race || !has_both_stacks) {
         struct str kind = known->short_name ? str_from(known->short_name) : race->kind;
         buffer_format(&title, "%.*s %s ", STR_ARG(text_cut(kind, TITLE_NAME_MAX_BYTES)),
                       names.count > 1 ? "between" : "in");
-        title.ptr[0] = (char)toupper((unsigned char)title.ptr[0]);
+        if (data.len == 0)
+            title.ptr[0] = (char)toupper((unsigned char)title.ptr[0]);
         add_names(&title, names.items, names.count);
     } else if (names.count > 2) {
         add_names(&title, names.items, names.count);
@@ -65,7 +129,7 @@ struct str race_title(struct arena *arena, const struct race *race) {
             buffer_add(&title, i < names.count ? names.items[i] : STR("itself"));
         }
     }
-    struct str library = race->sites.items[0]->location.library;
+    struct str library = race_inside(race, data.len > 0);
     if (library.len > 0)
         buffer_format(&title, " (inside %.*s)", STR_ARG(text_cut(library, TITLE_NAME_MAX_BYTES)));
     return arena_copy(arena, buffer_str(&title));
@@ -76,7 +140,8 @@ struct str race_search_text(struct arena *arena, const struct race *race) {
     buffer_add(&text, race->name);
     for (size_t i = 0; i < race->sites.count && i < SEARCH_MAX_SITES; i++) {
         const struct location *location = &race->sites.items[i]->location;
-        const struct str parts[] = {location->function, location->path, location->library};
+        const struct str parts[] = {location->function, location->path, location->library,
+                                    location->data};
         for (size_t part = 0; part < COUNT(parts); part++) {
             if (!str_contains(buffer_str(&text), parts[part])) {
                 buffer_add_char(&text, '\n');

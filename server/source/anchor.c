@@ -163,9 +163,15 @@ static struct str find_twins(struct arena *arena, struct source *source, struct 
     return marks;
 }
 
-struct anchor anchor_make(struct arena *arena, struct source *source, struct span span) {
+static struct span within_limit(struct span span) {
     if (span.end - span.first > ANCHOR_MAX_TOKENS)
         span.end = span.first + ANCHOR_MAX_TOKENS;
+    return span;
+}
+
+struct anchor anchor_make_alone(struct arena *arena, const struct source *source,
+                                struct span span) {
+    span = within_limit(span);
     uint32_t start = span.first > ANCHOR_CONTEXT_TOKENS ? span.first - ANCHOR_CONTEXT_TOKENS : 0;
     uint32_t stop = span.end + ANCHOR_CONTEXT_TOKENS;
     if (stop > source->tokens.count)
@@ -176,7 +182,18 @@ struct anchor anchor_make(struct arena *arena, struct source *source, struct spa
         .before = join(arena, source, (struct span){start, span.first}),
         .tokens = join(arena, source, span),
         .after = join(arena, source, (struct span){span.end, stop}),
-        .twins = find_twins(arena, source, span),
         .scope = definition ? definition->scope : STR(""),
     };
+}
+
+struct anchor anchor_make(struct arena *arena, struct source *source, struct span span) {
+    struct anchor anchor = anchor_make_alone(arena, source, span);
+    anchor.twins = find_twins(arena, source, within_limit(span));
+    return anchor;
+}
+
+bool anchor_follows_definition(const struct anchor *anchor, struct str name) {
+    SCOPED(buffer_release) struct buffer definition = {0};
+    buffer_format(&definition, "let %.*s = ", STR_ARG(name));
+    return str_contains(anchor->before, buffer_str(&definition));
 }

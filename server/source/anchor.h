@@ -14,16 +14,20 @@ struct anchor {
     // function.
     struct str twins;
     struct str scope; // The module or class around that function.
-};
-
-struct span {
-    uint32_t first, end; // Token positions.
+    // Empty for the anchor of a line. That of an access has the expression as its tokens, and other
+    // twins (access_anchor.h).
+    struct str data;
 };
 
 // The line's tokens; an empty span if it has none.
 struct span anchor_line_span(const struct source *source, uint32_t line);
 // `span` is not empty. The anchor lives in `arena`, which must outlive `source`.
 struct anchor anchor_make(struct arena *arena, struct source *source, struct span span);
+
+// The same without twins.
+struct anchor anchor_make_alone(struct arena *arena, const struct source *source, struct span span);
+// A value that was already defined just before it is not the anchor's data under a new name.
+bool anchor_follows_definition(const struct anchor *anchor, struct str name);
 
 struct twin_mark {
     char text[7];

@@ -9,9 +9,12 @@ struct source *code_source(struct code *code, const struct tree_file *file) {
     struct map_entry *entry = map_entry(code->arena, &code->sources, file->path);
     SCOPED(arena_release) struct arena scratch = {0};
     struct str text;
-    if (code->sources.entries.count > known &&
-        code->read_source(code->context, &scratch, file->hash, &text))
+    if (code->sources.entries.count == known)
+        return entry->value;
+    if (code->read_source(code->context, &scratch, file->hash, &text))
         entry->value = source_parse(code->arena, file->path, text);
+    else
+        VEC_PUSH(code->arena, &code->lacking, file);
     return entry->value;
 }
 

@@ -15,7 +15,8 @@ struct code {
     bool (*has_source)(void *context, struct str hash);
     bool (*read_tree)(void *context, struct arena *arena, int64_t id, struct str *bytes);
 
-    struct map sources, trees; // Each is read once.
+    struct map sources, trees;             // Each is read once.
+    VEC(const struct tree_file *) lacking; // Those whose text was asked for, and not at hand.
 };
 
 // NULL if the file's text is not at hand. Accepts a NULL file.

@@ -25,13 +25,11 @@ static struct str text(const struct finder *finder, size_t position) {
 }
 
 static bool is(const struct finder *finder, size_t position, const char *list) {
-    return words_have(list, text(finder, position));
+    return source_is(finder->source, position, list);
 }
 
 static bool is_name(const struct finder *finder, size_t position) {
-    const struct source *source = finder->source;
-    return position < source->tokens.count &&
-           source->words.items[source->tokens.items[position].word].is_name;
+    return source_is_name(finder->source, position);
 }
 
 static struct block innermost(const struct finder *finder) {

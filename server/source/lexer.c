@@ -138,7 +138,7 @@ static size_t operator_len(const struct lexer *lexer) {
 }
 
 bool lexer_next(struct lexer *lexer, struct str *token, uint32_t *line) {
-    if (lexer->at == 0 && str_starts(lexer->text, STR("\xef\xbb\xbf")))
+    if (lexer->at == 0 && str_starts(lexer->text, STR(BYTE_ORDER_MARK)))
         advance(lexer, 3);
     while (!at_end(lexer) && (peek(lexer, 0) <= ' ' || skip_comment(lexer))) {
         while (!at_end(lexer) && peek(lexer, 0) <= ' ')

@@ -3,6 +3,8 @@
 
 #include "common/str.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct lexer {
     struct str text;
     bool is_ocaml;

@@ -44,10 +44,13 @@ static void index_positions(struct arena *arena, struct source *source) {
 struct source *source_parse(struct arena *arena, struct str path, struct str text) {
     struct source *source = ARENA_NEW(arena, struct source, 1);
     source->is_ocaml = source_is_ocaml(path);
+    source->text = arena_copy(arena, text);
     struct lexer lexer = {.text = text, .is_ocaml = source->is_ocaml};
     struct str token;
     for (uint32_t line = 0; lexer_next(&lexer, &token, &line);)
-        VEC_PUSH(arena, &source->tokens, (struct token){intern_word(arena, source, token), line});
+        VEC_PUSH(arena, &source->tokens,
+                 (struct token){intern_word(arena, source, token), line,
+                                (uint32_t)(token.ptr - text.ptr)});
     index_positions(arena, source);
     definitions_find(arena, source);
     return source;

@@ -23,6 +23,10 @@ struct str path_stem(struct str path) {
     return str_slice(name, 0, str_find(name, STR(".")));
 }
 
+bool path_is_preprocessed(struct str path) {
+    return str_ends(path, STR(".pp.ml"));
+}
+
 static bool has_folder(struct str path, const char *folders) {
     for (struct str name; str_next(&path, '/', &name);) {
         if (words_have(folders, name))

@@ -7,6 +7,8 @@
 struct str path_without_build_folder(struct str path);
 // A file's name without folder and endings: "cache" for lib/cache.pp.ml.
 struct str path_stem(struct str path);
+// As dune names what a preprocessor made of lib/cache.ml: lib/cache.pp.ml.
+bool path_is_preprocessed(struct str path);
 // Under a package manager's or the system's folders.
 bool path_is_installed(struct str path);
 // In a folder that projects keep other people's code in.

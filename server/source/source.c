@@ -49,6 +49,15 @@ struct str source_text(const struct source *source, size_t position) {
     return source->words.items[source->tokens.items[position].word].text;
 }
 
+bool source_is(const struct source *source, size_t position, const char *list) {
+    return words_have(list, source_text(source, position));
+}
+
+bool source_is_name(const struct source *source, size_t position) {
+    return position < source->tokens.count &&
+           source->words.items[source->tokens.items[position].word].is_name;
+}
+
 const struct word *source_word(const struct source *source, struct str text) {
     const uint32_t *number = map_get(&source->word_numbers, text);
     return number ? &source->words.items[*number] : NULL;

@@ -8,6 +8,11 @@ enum { SOURCE_TOKEN_MAX_BYTES = 40 };
 struct token {
     uint32_t word; // In source.words.
     uint32_t line;
+    uint32_t offset; // In source.text.
+};
+
+struct span {
+    uint32_t first, end; // Token positions.
 };
 
 // One distinct token text: printable, without blanks, and cut to SOURCE_TOKEN_MAX_BYTES.
@@ -27,12 +32,14 @@ struct definition {
 
 struct source {
     bool is_ocaml; // Otherwise it is read like C.
+    struct str text;
     VEC(struct token) tokens;
     VEC(struct word) words;
     VEC(struct definition) definitions; // In order, and never overlapping.
     struct map word_numbers;            // Text to the word's index, a uint32_t.
     uint32_t *positions;                // Of all tokens, grouped by word and ascending within it.
     struct map shapes, marks;           // Filled by anchor.c as it needs them.
+    struct accesses *accesses;          // NULL until accesses_of needs them.
 };
 
 // The definition that holds this token, or this line's first. NULL outside all definitions.
@@ -46,6 +53,9 @@ bool source_mentions(const struct source *source, const struct definition *defin
                      struct str name);
 // The text of the token at `position`; empty past either end.
 struct str source_text(const struct source *source, size_t position);
+// Whether the token at `position` is one of a list (words.h), or a name. False past either end.
+bool source_is(const struct source *source, size_t position, const char *list);
+bool source_is_name(const struct source *source, size_t position);
 // The word with this text, or NULL.
 const struct word *source_word(const struct source *source, struct str text);
 // The position of the first token on or after `line`; the count of tokens if there is none.

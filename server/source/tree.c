@@ -113,7 +113,7 @@ static size_t likeness(struct str compiled, struct str path) {
     }
 }
 
-const struct tree_file *tree_resolve(const struct tree *tree, struct str compiled_path) {
+static const struct tree_file *find_likest(const struct tree *tree, struct str compiled_path) {
     struct str compiled = path_without_build_folder(compiled_path);
     const struct tree_file *best = tree_find(tree, compiled);
     if (best)
@@ -128,6 +128,15 @@ const struct tree_file *tree_resolve(const struct tree *tree, struct str compile
         }
     }
     return best;
+}
+
+const struct tree_file *tree_resolve(const struct tree *tree, struct str compiled_path) {
+    const struct tree_file *file = find_likest(tree, compiled_path);
+    if (file || !path_is_preprocessed(compiled_path))
+        return file;
+    SCOPED(arena_release) struct arena scratch = {0};
+    str_eat_end(&compiled_path, STR("pp.ml"));
+    return find_likest(tree, arena_format(&scratch, "%.*sml", STR_ARG(compiled_path)));
 }
 
 // The value for the nearest folder at or above the file.

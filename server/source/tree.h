@@ -37,7 +37,8 @@ const struct tree_file *tree_find(const struct tree *tree, struct str path);
 // The first of the files whose name is `stem` and an ending, in any case of letters.
 const struct tree_file *tree_find_stem(const struct tree *tree, struct str stem);
 // The file that a compiler's path means: the one with the longest end in common, if the rest is a
-// build folder or another machine's checkout. NULL if two fit equally well.
+// build folder or another machine's checkout. NULL if two fit equally well. A preprocessor's output
+// means its input.
 const struct tree_file *tree_resolve(const struct tree *tree, struct str compiled_path);
 bool tree_is_vendored(const struct tree *tree, struct str path);
 // The libraries of the nearest folder at or above the file that declares any; else NULL.

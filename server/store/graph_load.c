@@ -11,7 +11,8 @@ struct graph_loader {
 #define SELECT_SITES                                                                               \
     "SELECT site.id, race, kind, function, callee, inlined_into, library, path, file_hash, line,"  \
     " is_vague, definition, tokens_before, tokens, tokens_after, twins, tree, is_accepted,"        \
-    " ignored_until, is_split, scope FROM "
+    " ignored_until, is_split, scope, first_column, expression, data, writes, reported, data_key " \
+    "FROM "
 
 static struct race *load_race(struct graph_loader *loader, int64_t id) {
     struct race *race = map_get(&loader->races, MAP_KEY(id));
@@ -54,9 +55,12 @@ static struct site *read_site(struct graph_loader *loader, struct query *q) {
         .location = {query_str(q, 2, arena), query_str(q, 3, arena), query_str(q, 4, arena),
                      query_str(q, 5, arena), query_str(q, 6, arena), query_str(q, 7, arena),
                      query_str(q, 8, arena), (uint32_t)query_int(q, 9),
-                     (enum precision)query_int(q, 10)},
+                     (enum precision)query_int(q, 10), (uint32_t)query_int(q, 21),
+                     query_str(q, 22, arena), query_str(q, 23, arena), query_int(q, 24),
+                     query_str(q, 25, arena)},
         .anchor = {query_str(q, 11, arena), query_str(q, 12, arena), query_str(q, 13, arena),
-                   query_str(q, 14, arena), query_str(q, 15, arena), query_str(q, 20, arena)},
+                   query_str(q, 14, arena), query_str(q, 15, arena), query_str(q, 20, arena),
+                   query_str(q, 26, arena)},
         .tree = query_int(q, 16),
         .known_by = {.is_accepted = query_int(q, 17), .ignored_until = query_int(q, 18)},
         .is_split = query_int(q, 19),

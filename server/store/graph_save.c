@@ -85,7 +85,7 @@ static void save_race(struct saver *saver, struct race *race) {
 #define SITE_COLUMNS                                                                               \
     "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
     " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
-    " is_accepted, ignored_until"
+    " is_accepted, ignored_until, first_column, expression, data, writes, reported, data_key"
 
 static void save_site(struct saver *saver, struct site *site) {
     const struct location *location = &site->location;
@@ -93,28 +93,32 @@ static void save_site(struct saver *saver, struct site *site) {
     bool is_stored = site->id;
     if (!is_stored)
         site->id = ++saver->last_site;
-    const struct value *values =
-        SQL_VALUES(SQL_INT(site->id), SQL_INT(saver->saving->project), SQL_INT(site->race->id),
-                   SQL_TEXT(location->kind), SQL_TEXT(location->function),
-                   SQL_TEXT(function_short(location->function)), SQL_TEXT(location->callee),
-                   SQL_TEXT(location->inlined_into), SQL_TEXT(location->library),
-                   SQL_TEXT(location->path), SQL_INT(location->line), SQL_INT(location->precision),
-                   SQL_TEXT(location->file_hash), SQL_ID(site->tree), SQL_TEXT(anchor->definition),
-                   SQL_TEXT(anchor->before), SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after),
-                   SQL_TEXT(anchor->twins), SQL_TEXT(anchor->scope), SQL_INT(site->is_split),
-                   SQL_INT(site->known_by.is_accepted), SQL_INT(site->known_by.ignored_until));
+    const struct value *values = SQL_VALUES(
+        SQL_INT(site->id), SQL_INT(saver->saving->project), SQL_INT(site->race->id),
+        SQL_TEXT(location->kind), SQL_TEXT(location->function),
+        SQL_TEXT(function_short(location->function)), SQL_TEXT(location->callee),
+        SQL_TEXT(location->inlined_into), SQL_TEXT(location->library), SQL_TEXT(location->path),
+        SQL_INT(location->line), SQL_INT(location->precision), SQL_TEXT(location->file_hash),
+        SQL_ID(site->tree), SQL_TEXT(anchor->definition), SQL_TEXT(anchor->before),
+        SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after), SQL_TEXT(anchor->twins),
+        SQL_TEXT(anchor->scope), SQL_INT(site->is_split), SQL_INT(site->known_by.is_accepted),
+        SQL_INT(site->known_by.ignored_until), SQL_INT(location->column),
+        SQL_TEXT(location->expression), SQL_TEXT(location->data), SQL_INT(location->writes),
+        SQL_TEXT(location->reported), SQL_TEXT(anchor->data));
     if (is_stored)
         db_run_with(saver->db,
                     "UPDATE site SET (" SITE_COLUMNS
                     ") = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,"
-                    " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23) WHERE id = ?1",
+                    " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, "
+                    "?27, ?28, ?29) WHERE id = ?1",
                     values);
     else
-        db_queue_with(saver->db,
-                      "INSERT INTO site (id, project, " SITE_COLUMNS
-                      ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
-                      " c16, c17, c18, c19, c20, c21, c22, c23 FROM queue",
-                      values);
+        db_queue_with(
+            saver->db,
+            "INSERT INTO site (id, project, " SITE_COLUMNS
+            ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
+            " c16, c17, c18, c19, c20, c21, c22, c23, c24, c25, c26, c27, c28, c29 FROM queue",
+            values);
 }
 
 static void insert_pair(struct saver *saver, struct pair *pair) {

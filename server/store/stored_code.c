@@ -48,6 +48,13 @@ struct code code_open(struct arena *arena, struct db *db, int64_t project, const
                          .read_tree = read_tree};
 }
 
+void code_reopen(struct code *code, struct db *db, int64_t project, int64_t tree_id) {
+    struct reader *reader = code->context;
+    reader->db = db;
+    reader->project = project;
+    code->tree_id = tree_id;
+}
+
 struct code code_open_stored(struct arena *arena, struct db *db, int64_t project, int64_t tree_id) {
     struct code code = code_open(arena, db, project, NULL, 0);
     code.tree = code_tree(&code, tree_id);

@@ -58,8 +58,8 @@ static bool ask_build(const struct attempt *attempt, const struct build *build,
         .code =
             binary_path(arena, engine->store, build->code.id ? build->code.id : build->debug.id),
     };
-    if (frames_ask(symbolizer_resolver(engine->symbolizer), arena, files, frames, &lookup->answers,
-                   err)) {
+    if (frames_ask(symbolizer_resolver(engine->symbolizer), arena, files, frames,
+                   &attempt->module->globals, &lookup->answers, err)) {
         bool fits = attempt->module->is_certain || frames_fit(frames, lookup->answers);
         lookup->outcome = fits ? LOOKUP_ANSWERED : LOOKUP_MISFIT;
         return true;

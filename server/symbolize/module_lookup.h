@@ -16,7 +16,7 @@ struct lookup {
     } outcome;
     struct binary binary; // The most detailed file of the build that was tried last.
     struct str reason;
-    struct answer *answers; // For the module's frames, if it was answered.
+    struct answer *answers; // For the module's frames and then its globals, if it was answered.
 };
 
 // `*lookup` lives in `arena`. A bad binary is an outcome, not a failure.

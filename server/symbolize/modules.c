@@ -10,6 +10,7 @@ struct collector {
     struct map by_build; // From a module's name, build id and certainty to the same.
     struct buffer key;
     module_vec modules;
+    struct module **of_frame; // By its index.
 };
 
 struct match {
@@ -112,11 +113,29 @@ static struct module *module_of(struct collector *collector, const struct frame 
     return known->value;
 }
 
+// The build of a global's module is that of a frame which names the same file.
+static void add_global(struct collector *collector, const struct log *log,
+                       const struct report *report, struct map *seen) {
+    struct global global = report_global(log, report);
+    struct str name = str_after_last(global.module, '/');
+    const struct stack *stack = name.len > 0 ? report->sections[0].stack : NULL;
+    for (size_t i = 0; stack && i < stack->frames.count; i++) {
+        const struct frame *frame = stack->frames.items[i];
+        if (!str_equal(str_after_last(frame->module, '/'), name))
+            continue;
+        struct module *module = collector->of_frame[frame->index];
+        const uint64_t key[] = {(uintptr_t)module, global.offset, (uint64_t)global.program};
+        if (map_add(collector->arena, seen, MAP_KEY(key)))
+            VEC_PUSH(collector->arena, &module->globals, global);
+        return;
+    }
+}
+
 module_vec modules_collect(struct arena *arena, const struct log *log,
                            const program_vec *programs) {
     const program_vec none = {0};
     struct collector collector = {.arena = arena, .programs = programs ? programs : &none};
-    bool *is_seen = ARENA_NEW(arena, bool, log->frames.count);
+    collector.of_frame = ARENA_NEW(arena, struct module *, log->frames.count);
     VEC_EACH (stack, &log->stacks) {
         const struct frame *last_with_id = NULL;
         VEC_EACH (each, &(*stack)->frames) {
@@ -126,14 +145,16 @@ module_vec modules_collect(struct arena *arena, const struct log *log,
                 last_with_id = frame;
             else if (last_with_id && !str_equal(last_with_id->module, frame->module))
                 last_with_id = NULL;
-            if (frame->module.len == 0 || is_seen[frame->index])
+            if (frame->module.len == 0 || collector.of_frame[frame->index])
                 continue;
-            is_seen[frame->index] = true;
-            struct module *module =
+            struct module *module = collector.of_frame[frame->index] =
                 module_of(&collector, frame, last_with_id ? last_with_id->build_id : STR(""));
             VEC_PUSH(arena, &module->frames, frame);
         }
     }
+    struct map globals = {0};
+    VEC_EACH (report, &log->reports)
+        add_global(&collector, log, report, &globals);
     buffer_release(&collector.key);
     return collector.modules;
 }

@@ -14,6 +14,7 @@ struct module {
     bool is_listed;      // Among the programs' modules, so the client can send it.
     bool is_system;      // A system library or the sanitizer's runtime.
     frame_vec frames;
+    global_vec globals; // The different ones that reports are about.
 };
 
 typedef VEC(struct module *) module_vec;

@@ -69,6 +69,8 @@ static void replace_frame(struct symbolizing *state, const struct frame *frame,
         *added = frame_at(frame, place);
         added->symbol = arena_copy(arena, added->symbol);
         added->file = arena_copy(arena, added->file);
+        added->is_innermost &= place == answer->places.items;
+        added->rows = frame_rows_of(arena, added, answer);
         added->index = (uint32_t)log->frames.count;
         VEC_PUSH(arena, &log->frames, added);
         VEC_PUSH(&state->scratch, &state->replacements[frame->index], added);
@@ -81,10 +83,12 @@ static struct lack apply_answers(struct symbolizing *state, const struct module 
                                  const struct answer *answers) {
     struct lack lack = {0};
     for (size_t i = 0; i < module->frames.count; i++) {
-        const struct frame *frame = module->frames.items[i];
+        struct frame *frame = module->frames.items[i];
         if (answers && frame_gains(frame, &answers[i])) {
             replace_frame(state, frame, &answers[i]);
             frame = state->replacements[frame->index].items[0];
+        } else if (answers) {
+            frame->rows = frame_rows_of(state->job->arena, frame, &answers[i]);
         }
         lack.names |= frame->symbol.len == 0;
         lack.lines |= frame_needs_binary(frame);
@@ -92,6 +96,18 @@ static struct lack apply_answers(struct symbolizing *state, const struct module 
     }
     lack.only_generated_lines &= !lack.lines;
     return lack;
+}
+
+static void name_globals(struct symbolizing *state, const struct module *module,
+                         const struct answer *answers) {
+    struct arena *arena = state->job->arena;
+    for (size_t i = 0; i < module->globals.count; i++) {
+        struct str name = answers[module->frames.count + i].variable;
+        struct str key = global_key(&state->scratch, module->globals.items[i]);
+        if (name.len > 0)
+            map_entry(arena, &state->job->log->variables, key)->value =
+                (void *)arena_copy(arena, name).ptr;
+    }
 }
 
 static struct str explain_answered(struct arena *arena, struct str name,
@@ -171,7 +187,9 @@ static void record_module(struct symbolizing *state, const struct module *module
     json_t *entry = json_pack("{s:o, s:o, s:o}", "name", json_text(module->name), "build_id",
                               json_text_or_null(build_id), "problem", json_text_or_null(problem));
     struct str stem = arena_format(arena, "/%.*s", STR_ARG(module_stem(module->name)));
-    if (lack.lines && !is_best && !module->is_system && !module->lacks_build_id)
+    // For its accesses alone, a run does not wait for every later binary of the same name.
+    if ((lack.lines || module->is_certain) && !is_best && !module->is_system &&
+        !module->lacks_build_id)
         json_object_set_new(entry, "awaits", json_text(module->is_certain ? build_id : stem));
     json_array_append_new(state->job->modules, entry);
 }
@@ -179,7 +197,7 @@ static void record_module(struct symbolizing *state, const struct module *module
 static bool symbolize_module(struct symbolizing *state, const struct module *module,
                              struct error *err) {
     int64_t project = state->job->project;
-    bool needs_binary = false;
+    bool needs_binary = !module->is_system; // For its accesses.
     VEC_EACH (frame, &module->frames)
         needs_binary |= frame_needs_binary(*frame);
     struct lookup lookup = {.outcome = LOOKUP_NO_BINARY};
@@ -187,6 +205,8 @@ static bool symbolize_module(struct symbolizing *state, const struct module *mod
         !module_look_up(state->engine, &state->scratch, project, module, &lookup, err))
         return false;
     bool is_answered = lookup.outcome == LOOKUP_ANSWERED;
+    if (is_answered)
+        name_globals(state, module, lookup.answers);
     record_module(state, module, &lookup,
                   apply_answers(state, module, is_answered ? lookup.answers : NULL));
     struct str build_id = is_answered ? lookup.binary.build_id : module->build_id;

@@ -28,6 +28,6 @@ struct symbolize_job {
 MUST_USE bool engine_missing_binaries(struct engine *engine, const struct symbolize_job *job,
                                       str_vec *build_ids, struct error *err);
 // Rewrites the log's stacks with what the binaries say, adding new frames to log.frames.
-// Frames that TSan resolved stay as they are, and those replaced stay in log.frames.
+// Frames that TSan resolved only gain their rows, and those replaced stay in log.frames.
 // A bad binary is a warning. Hold no write transaction: this can take seconds.
 MUST_USE bool engine_symbolize(struct engine *engine, struct symbolize_job *job, struct error *err);

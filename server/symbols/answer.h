@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
+#include "server/tsan/line_rows.h"
 
 // How much a file can tell. Each level is better than those before it.
 enum detail {
@@ -25,7 +26,16 @@ struct binary_facts {
     VEC(struct file_section) sections;
 };
 
+enum question_kind {
+    QUESTION_POSITION,
+    // These two also ask for an OCaml frame's rows.
+    QUESTION_CALL,
+    QUESTION_ACCESS,   // The call at the address is the one that tells TSan of a load or store.
+    QUESTION_VARIABLE, // The address is of data.
+};
+
 struct question {
+    enum question_kind kind;
     uint64_t address; // As the ELF file counts, unless `symbol` is set.
     // For an address in a running process: the function that a profiler says it is in.
     struct str symbol;
@@ -48,4 +58,6 @@ struct answer {
     struct str full_name;
     uint32_t first_line; // Where an OCaml function begins, if the question named it.
     bool follows_call;   // The address is the one that TSan prints for a call there.
+    struct frame_rows rows;
+    struct str variable; // With its members: "totals.bytes".
 };

@@ -1,6 +1,7 @@
 #include "server/symbols/debug_info.h"
 
 #include "server/symbols/scopes.h"
+#include "server/symbols/variables.h"
 
 #include <dwarf.h>
 
@@ -20,6 +21,8 @@ struct debug_info {
     range_vec units;        // Built from the units themselves: clang writes no .debug_aranges.
     bool has_read_loose_lines;
     range_vec loose_lines; // To Dwarf_Line.
+    bool has_read_variables;
+    range_vec variables;
 };
 
 static struct str die_text(Dwarf_Die *die, unsigned name) {
@@ -161,6 +164,14 @@ static void read_loose_lines(struct debug_info *info) {
     ranges_sort(&info->loose_lines);
 }
 
+static const struct range *find_loose_line(struct debug_info *info, uint64_t address) {
+    if (!info->dwarf || !ranges_find(info->code, address))
+        return NULL;
+    if (!info->has_read_loose_lines)
+        read_loose_lines(info);
+    return ranges_find(&info->loose_lines, address);
+}
+
 static void resolve_in_unit(struct debug_info *info, struct unit *unit, uint64_t address,
                             struct answer *answer) {
     if (!unit->is_read)
@@ -184,11 +195,60 @@ void debug_info_resolve(struct debug_info *info, uint64_t address, struct answer
         resolve_in_unit(info, found->value, address, answer);
         return;
     }
-    if (!info->dwarf || !ranges_find(info->code, address))
-        return;
-    if (!info->has_read_loose_lines)
-        read_loose_lines(info);
-    found = ranges_find(&info->loose_lines, address);
+    found = find_loose_line(info, address);
     if (found)
         VEC_PUSH(info->arena, &answer->places, line_place(info, NULL, found->value));
+}
+
+static uint64_t row_address(Dwarf_Lines *lines, size_t index) {
+    Dwarf_Addr address = 0;
+    return dwarf_lineaddr(dwarf_onesrcline(lines, index), &address) == 0 ? address : UINT64_MAX;
+}
+
+static void add_unit_rows(struct debug_info *info, struct unit *unit, uint64_t start, uint64_t end,
+                          code_row_vec *rows) {
+    Dwarf_Lines *lines = NULL;
+    size_t count = 0;
+    if (!unit->is_read)
+        read_unit(info, unit);
+    if (dwarf_getsrclines(&unit->die, &lines, &count) != 0)
+        return;
+    size_t at = 0;
+    for (size_t high = count; at < high;) {
+        size_t middle = (at + high) / 2;
+        if (row_address(lines, middle) < start)
+            at = middle + 1;
+        else
+            high = middle;
+    }
+    for (uint64_t address; (address = row_address(lines, at)) < end; at++) {
+        if (address != row_address(lines, at + 1))
+            VEC_PUSH(
+                info->arena, rows,
+                (struct code_row){address, line_place(info, unit, dwarf_onesrcline(lines, at))});
+    }
+}
+
+code_row_vec debug_info_rows(struct debug_info *info, uint64_t start, uint64_t end) {
+    code_row_vec rows = {0};
+    const struct range *unit = ranges_find(&info->units, start);
+    if (unit) {
+        add_unit_rows(info, unit->value, start, end, &rows);
+        return rows;
+    }
+    const struct range *line = find_loose_line(info, start);
+    const range_vec *all = &info->loose_lines;
+    for (; line && line < all->items + all->count && line->start < end; line++) {
+        if (line->start >= start)
+            VEC_PUSH(info->arena, &rows,
+                     (struct code_row){line->start, line_place(info, NULL, line->value)});
+    }
+    return rows;
+}
+
+struct str debug_info_variable(struct debug_info *info, uint64_t address) {
+    if (!info->has_read_variables && info->dwarf && !info->has_foreign_names)
+        variables_read(info->arena, info->dwarf, &info->variables);
+    info->has_read_variables = true;
+    return variable_name(info->arena, &info->variables, address);
 }

@@ -44,11 +44,19 @@ struct frame frame_at(const struct frame *frame, const struct code_place *place)
 }
 
 bool frames_ask(struct resolver *resolver, struct arena *arena, struct binary_files files,
-                const frame_vec *frames, struct answer **answers, struct error *err) {
-    struct question *questions = ARENA_NEW(arena, struct question, frames->count);
-    for (size_t i = 0; i < frames->count; i++)
-        questions[i].address = frames->items[i]->offset;
-    return resolver_ask(resolver, arena, files, questions, frames->count, answers, err);
+                const frame_vec *frames, const global_vec *globals, struct answer **answers,
+                struct error *err) {
+    size_t count = frames->count + globals->count;
+    struct question *questions = ARENA_NEW(arena, struct question, count);
+    for (size_t i = 0; i < frames->count; i++) {
+        const struct frame *frame = frames->items[i];
+        questions[i].kind = frame->is_innermost ? QUESTION_ACCESS : QUESTION_CALL;
+        questions[i].address = frame->offset;
+    }
+    for (size_t i = 0; i < globals->count; i++)
+        questions[frames->count + i] =
+            (struct question){.kind = QUESTION_VARIABLE, .address = globals->items[i].offset};
+    return resolver_ask(resolver, arena, files, questions, count, answers, err);
 }
 
 static bool names_agree(struct arena *arena, struct str a, struct str b) {
@@ -57,6 +65,44 @@ static bool names_agree(struct arena *arena, struct str a, struct str b) {
     // One build has one stamp for an OCaml function, but demanglers spell C++ differently.
     struct name name = name_parse(arena, a);
     return !name.is_ocaml && str_equal(name.bare, name_parse(arena, b).bare);
+}
+
+static struct line_row copy_row(struct arena *arena, struct line_row row) {
+    row.file = arena_copy(arena, row.file);
+    return row;
+}
+
+// Frames that were inlined share an address, and each has its own place in the answer.
+static const struct code_place *place_of(struct arena *scratch, const struct frame *frame,
+                                         const struct answer *answer) {
+    const struct code_place *found = NULL;
+    VEC_EACH (place, &answer->places) {
+        if (place->line == frame->line &&
+            str_equal(str_after_last(place->file, '/'), str_after_last(frame->file, '/')) &&
+            (!found || names_agree(scratch, frame->symbol, place->symbol)))
+            found = place;
+    }
+    return found;
+}
+
+const struct frame_rows *frame_rows_of(struct arena *arena, const struct frame *frame,
+                                       const struct answer *answer) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct frame_rows rows = answer->rows;
+    if (rows.first.line > 0) {
+        rows.access = copy_row(arena, rows.access);
+        rows.first = copy_row(arena, rows.first);
+        rows.before.file = rows.after.file = rows.first.file;
+        rows.inlined = arena_copy(arena, rows.inlined);
+    } else {
+        const struct code_place *place = frame->line > 0 ? place_of(&scratch, frame, answer) : NULL;
+        if (!place)
+            return NULL;
+        rows.access = (struct line_row){frame->file, place->line, place->column};
+    }
+    struct frame_rows *copy = ARENA_NEW(arena, struct frame_rows, 1);
+    *copy = rows;
+    return copy;
 }
 
 static bool frame_fits(const struct frame *frame, const struct answer *answer) {

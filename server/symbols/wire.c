@@ -57,6 +57,7 @@ static uint64_t get_number(struct reader *reader, uint64_t max) {
 }
 
 void wire_put_question(struct buffer *out, const struct question *question) {
+    put_number(out, question->kind);
     put_number(out, question->address);
     put_text(out, question->symbol);
     put_number(out, question->has_symbol_offset);
@@ -65,6 +66,7 @@ void wire_put_question(struct buffer *out, const struct question *question) {
 
 bool wire_get_question(struct arena *arena, struct str *in, struct question *question) {
     struct reader reader = {arena, in, true};
+    question->kind = (enum question_kind)get_number(&reader, QUESTION_VARIABLE);
     question->address = get_number(&reader, UINT64_MAX);
     question->symbol = get_text(&reader);
     question->has_symbol_offset = get_number(&reader, 1);
@@ -72,7 +74,39 @@ bool wire_get_question(struct arena *arena, struct str *in, struct question *que
     return reader.is_valid;
 }
 
+static void put_rows(struct buffer *out, const struct frame_rows *rows) {
+    put_number(out, rows->first.line > 0);
+    if (rows->first.line == 0)
+        return;
+    const struct line_row each[] = {rows->access, rows->first, rows->before, rows->after};
+    for (size_t i = 0; i < COUNT(each); i++) {
+        put_text(out, each[i].file);
+        put_number(out, each[i].line);
+        put_number(out, each[i].column);
+    }
+    put_text(out, rows->inlined);
+    put_number(out, rows->like_count);
+    put_number(out, rows->like_index);
+}
+
+static void get_rows(struct reader *reader, struct frame_rows *rows) {
+    *rows = (struct frame_rows){0};
+    if (!get_number(reader, 1))
+        return;
+    struct line_row *each[] = {&rows->access, &rows->first, &rows->before, &rows->after};
+    for (size_t i = 0; i < COUNT(each); i++) {
+        each[i]->file = get_text(reader);
+        each[i]->line = (uint32_t)get_number(reader, UINT32_MAX);
+        each[i]->column = (uint32_t)get_number(reader, UINT32_MAX);
+    }
+    rows->inlined = get_text(reader);
+    rows->like_count = (uint32_t)get_number(reader, UINT32_MAX);
+    rows->like_index = (uint32_t)get_number(reader, UINT32_MAX);
+}
+
 void wire_put_answer(struct buffer *out, const struct answer *answer) {
+    put_rows(out, &answer->rows);
+    put_text(out, answer->variable);
     put_number(out, answer->follows_call);
     put_number(out, answer->first_line);
     put_text(out, answer->full_name);
@@ -88,6 +122,8 @@ void wire_put_answer(struct buffer *out, const struct answer *answer) {
 
 bool wire_get_answer(struct arena *arena, struct str *in, struct answer *answer) {
     struct reader reader = {arena, in, true};
+    get_rows(&reader, &answer->rows);
+    answer->variable = get_text(&reader);
     answer->follows_call = get_number(&reader, 1);
     answer->first_line = (uint32_t)get_number(&reader, UINT32_MAX);
     answer->full_name = get_text(&reader);

@@ -6,6 +6,7 @@
 #include "server/symbols/demangle.h"
 #include "server/symbols/load_bias.h"
 #include "server/symbols/ocaml_name.h"
+#include "server/symbols/ocaml_rows.h"
 #include "server/symbols/sandbox.h"
 #include "server/symbols/wire.h"
 
@@ -27,6 +28,7 @@ struct worker {
     struct elf_file debug, code;
     struct debug_info *info;
     range_vec symbols;
+    struct ocaml_rows ocaml_rows;
     uint64_t bias;
 };
 
@@ -60,6 +62,8 @@ static bool is_identifier_only(struct str name) {
 static struct answer resolve(struct worker *worker, const struct question *question) {
     struct answer answer = {0};
     uint64_t address = question->address;
+    if (question->kind == QUESTION_VARIABLE)
+        return (struct answer){.variable = debug_info_variable(worker->info, address)};
     if (question->symbol.len > 0) {
         if (!load_bias_find(&worker->symbols, question, &worker->bias))
             return answer;
@@ -82,6 +86,8 @@ static struct answer resolve(struct worker *worker, const struct question *quest
         answer.full_name = demangle(&worker->arena, symbol->value);
     if (is_ocaml && question->symbol.len > 0)
         answer.first_line = line_at(worker, symbol->start);
+    if (is_ocaml && question->kind != QUESTION_POSITION)
+        answer.rows = ocaml_rows_find(&worker->ocaml_rows, symbol, address, question->kind);
     return answer;
 }
 
@@ -98,6 +104,10 @@ static void answer_all(struct mapping debug, struct mapping code, struct str que
     if (questions.len > 0)
         elf_file_symbols(&worker.arena, has_table ? &worker.debug : &worker.code, &worker.symbols);
     worker.info = debug_info_open(&worker.arena, &worker.debug);
+    worker.ocaml_rows = (struct ocaml_rows){.arena = &worker.arena,
+                                            .info = worker.info,
+                                            .symbols = &worker.symbols,
+                                            .machine = worker.debug.machine};
     wire_put_facts(reply, &worker.debug.facts);
     for (struct question question; wire_get_question(&worker.arena, &questions, &question);) {
         struct answer answer = resolve(&worker, &question);

@@ -2,6 +2,7 @@
 
 #include "common/json_fields.h"
 #include "server/baseline_file/update.h"
+#include "server/baseline_file/upgrade.h"
 #include "server/store/graph_load.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
@@ -35,6 +36,8 @@ static json_t *update_file(struct triage *triage, const struct checkout *checkou
         .prune = prune,
         .now = time(NULL),
     };
+    baseline_file_upgrade(&code, &update.old->graph,
+                          graph_open(db, arena, triage->project, STR("")));
     struct baseline_file next;
     baseline_file_update(&update, &next);
     // An empty data folder takes all races for newly accepted, but the file knew them.

@@ -4,7 +4,8 @@
 // once for each, and can keep results in an array by `index`.
 #pragma once
 
-#include "common/arena.h"
+#include "common/map.h"
+#include "server/tsan/line_rows.h"
 
 #define RULER "==================" // The line before and after a report.
 
@@ -13,10 +14,12 @@ struct frame {
     struct str file;
     struct str module; // A base name or a full path.
     struct str build_id;
-    uint64_t offset;       // The address in the module's ELF file, if `module` is set.
-    uint32_t line, column; // 0 if unknown.
-    uint32_t index;        // In log.frames.
-    int32_t program;       // Of the input that it came from; -1 if unknown.
+    uint64_t offset;               // The address in the module's ELF file, if `module` is set.
+    uint32_t line, column;         // 0 if unknown.
+    uint32_t index;                // In log.frames.
+    int32_t program;               // Of the input that it came from; -1 if unknown.
+    bool is_innermost;             // Of some stack, so it made an access itself and called nothing.
+    const struct frame_rows *rows; // NULL unless its binary was read.
 };
 
 struct stack {
@@ -68,6 +71,7 @@ struct log {
     VEC(struct report) reports; // In the order of their WARNING lines.
     VEC(struct stack *) stacks;
     VEC(struct frame *) frames;
+    struct map variables; // What binaries call the globals in it, as C strings (global.h).
     // Why the run proves nothing: each fatal error, crash, or mention of a report that yielded
     // none, as a sentence with the input's name, the line and, where one is known, the cure.
     str_vec problems;

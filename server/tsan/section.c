@@ -109,6 +109,13 @@ static void read_access(struct arena *arena, struct str header, struct section_f
     }
 }
 
+bool section_writes(const struct section *section) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct section_fields fields = {0};
+    read_access(&scratch, section->header, &fields);
+    return str_equal(fields.operation, STR("write"));
+}
+
 static void read_cycle(struct arena *arena, struct str header, struct section_fields *fields) {
     for (struct str rest = after(header, STR(": ")); rest.len > 0; rest = after(rest, STR("=> "))) {
         struct str id = first_id(rest);

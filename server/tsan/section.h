@@ -23,6 +23,9 @@ struct section_fields {
 // The vectors live in `arena`.
 struct section_fields section_read(struct arena *arena, const struct section *section);
 
+// Of an access.
+bool section_writes(const struct section *section);
+
 // Whether `text` starts like a header that TSan is known to print, and of which kind.
 bool section_recognize(struct str text, enum section_kind *kind);
 // Where such a header starts in `text`, after a prefix or other output; or STR_NOWHERE.

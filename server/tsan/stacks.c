@@ -39,6 +39,8 @@ struct stack *stacks_add(struct stacks *stacks, struct frame *const *frames, siz
         // The table's copy of the key is the list of frames.
         stack->frames.items = (struct frame **)entry->key.ptr;
         stack->frames.count = stack->frames.capacity = count;
+        if (count > 0)
+            frames[0]->is_innermost = true;
         stack->index = (uint32_t)stacks->log->stacks.count;
         VEC_PUSH(stacks->arena, &stacks->log->stacks, stack);
         entry->value = stack;

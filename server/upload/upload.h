@@ -29,7 +29,8 @@ struct upload {
     id_vec input_bytes;       // How much of that text each of log.inputs is.
     // Each thing is asked for once, so a conversation ends.
     bool has_asked_for_binaries, has_asked_for_sources;
-    struct missing question; // The last one, for a client that did not get it.
+    struct map asked_sources; // A set of hashes.
+    struct missing question;  // The last one, for a client that did not get it.
     uint64_t question_count;
     bool is_symbolized;
     json_t *modules; // What engine_symbolize found; NULL before.

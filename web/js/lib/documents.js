@@ -20,6 +20,7 @@
  *   has_log: boolean, used_baseline_file: boolean, is_first: boolean}} Run
  *
  * @typedef {{id: string, function: string | null, file: string | null, line: number | null,
+ *   column: number | null, expression: string | null, data: string | null, approximate: boolean,
  *   library: string | null, accepted: boolean, url: string | null}} Site
  * @typedef {{run: string, commit: string | null, commit_url: string | null, branch: string | null,
  *   at: string}} Sighting
@@ -40,11 +41,13 @@
  *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null}} RaceDetails
  *
  * @typedef {{kind: string, run: string | null, commit: string | null, program: string | null, cut_off: boolean,
- *   raw: string | null, accesses: Section[], sections: Section[], cycle: string[] | null}} Report
+ *   raw: string | null, accesses: Section[], sections: Section[], cycle: string[] | null, notes: string[]}} Report
  * @typedef {{type: string, header: string | null, operation: "read" | "write" | null, atomic: boolean,
  *   size: number | null, thread: string | null, mutex: string | null, locks: {id: string, write: boolean}[],
- *   stack_lost: boolean, frames: Frame[], site: number | null, source: Source | null}} Section
+ *   stack_lost: boolean, frames: Frame[], site: number | null, source: Source | null,
+ *   expression: string | null, data: string | null, approximate: boolean}} Section
  * @typedef {{file: string, line: number, approximate: boolean, first_line: number, lines: string[],
+ *   column: number | null, end_line: number | null, end_column: number | null,
  *   language: string | null, url: string | null}} Source
  * @typedef {{function: string | null, symbol: string | null, file: string | null, line: number | null,
  *   module: string | null, offset: string | null, owner: "project" | "dependency" | "stdlib" | "runtime",

@@ -31,13 +31,13 @@ function block(text, language) {
 function accessParagraphs(section) {
   const { source, thread } = section;
   const site = siteFrame(section);
-  const where = site && ` ${source?.approximate ? "at or after" : "at"} ${code(framePlace(site))}`;
+  const where = site && ` ${section.approximate ? "near" : "at"} ${code(framePlace(site))}`;
   const line = source?.lines[source.line - source.first_line];
   const stack = section.frames
     .filter((frame, index) => frame.owner !== "runtime" || index === section.site)
     .map((frame) => `${frameName(frame)}  ${framePlace(frame)}`);
   return [
-    `**${capitalized(deed(section))}**${thread ? ` by ${code(thread)}` : ""}${where ?? ""}`,
+    `**${capitalized(deed(section))}**${section.data ? ` of ${code(section.data)}` : ""}${thread ? ` by ${code(thread)}` : ""}${where ?? ""}`,
     line && block(line.trim(), source?.language === "ocaml" ? "ocaml" : "c"),
     section.stack_lost ? "ThreadSanitizer lost this stack." : stack.length > 0 && block(stack.join("\n"), "text"),
   ];

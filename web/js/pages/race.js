@@ -56,6 +56,12 @@ function collision({ report, sites }) {
     report.cut_off &&
       notice("warn", "This report was cut off", h("p", {}, "The log ended before it did, so parts are missing.")),
     cycleFigure(report),
+    report.notes.length > 0 &&
+      notice(
+        "plain",
+        "About this report",
+        report.notes.map((note) => h("p", {}, note)),
+      ),
     h(
       "div",
       { class: "accesses" },

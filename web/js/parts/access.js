@@ -30,12 +30,16 @@ function whyNoSource(section) {
 /** @param {Section} section */
 function sourcePart(section) {
   const { source } = section;
-  if (!source) return h("p", { class: "no-source" }, prose(whyNoSource(section)));
+  const line = source?.line ?? siteFrame(section)?.line;
+  const guess =
+    (source?.approximate || section.approximate) &&
+    line &&
+    h("p", { class: "aside" }, `Line ${line} is ThreadSanitizer's guess: the access is near it.`);
   return h(
     "div",
     { class: "listing" },
-    sourceListing(source),
-    source.approximate && h("p", { class: "aside" }, `In OCaml, the access is at or after line ${source.line}.`),
+    source ? sourceListing(source) : h("p", { class: "no-source" }, prose(whyNoSource(section))),
+    guess,
   );
 }
 
@@ -46,7 +50,10 @@ function sourcePart(section) {
 export function accessCard(section, newSites) {
   const site = siteFrame(section);
   const where = section.source ?? site;
-  const isNew = newSites.some(({ file, line }) => line && file === where?.file && line === where.line);
+  const isNew = newSites.some(
+    ({ file, line, column }) =>
+      line && file === where?.file && line === where.line && column === (section.source?.column ?? column),
+  );
   const size = section.size ? plural(section.size, "byte") : null;
   return h(
     "article",
@@ -59,6 +66,7 @@ export function accessCard(section, newSites) {
         {},
         h("span", { class: "deed" }, capitalized(deed(section))),
         " ",
+        section.data && ["of ", h("code", {}, section.data), " "],
         section.thread && h("span", {}, section.type === "thread" ? "" : "by ", section.thread),
         isNew && badge("bad", "new site"),
       ),

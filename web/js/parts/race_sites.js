@@ -46,7 +46,19 @@ function siteTable(project, race) {
     "sites",
     [
       { name: "lead", head: "Site", cell: name },
-      { name: "where", head: "Place", cell: (site) => outLink(site.url, { class: "mono" }, place(site)) },
+      race.sites.some((site) => site.expression) && {
+        name: "expression",
+        head: "Access",
+        cell: (site) => h("code", {}, site.expression),
+      },
+      {
+        name: "where",
+        head: "Place",
+        cell: (site) => [
+          site.approximate && h("span", { class: "muted" }, "near "),
+          outLink(site.url, { class: "mono" }, place(site)),
+        ],
+      },
       canTriage(project) &&
         race.sites.length > 1 && {
           name: "figure",

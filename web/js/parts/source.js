@@ -1,8 +1,10 @@
-// The function around a site, highlighted, with the reported line marked.
+// The function around a site, highlighted, with its line and expression marked.
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { highlight } from "../lib/highlight.js";
 import { outLink } from "./links.js";
+/** @import { Source } from "../lib/documents.js" */
+/** @import { Token } from "../lib/highlight.js" */
 
 const CONTEXT_LINES = 6;
 const LEAST_FOLDED = 3;
@@ -26,7 +28,38 @@ function folded(rows) {
   return [button];
 }
 
-/** @param {import("../lib/documents.js").Source} source */
+/**
+ * @param {Token[]} tokens
+ * @param {number} from
+ * @param {number} to Both count characters from 0.
+ */
+function coloured(tokens, from, to) {
+  let at = 0;
+  return tokens.map(({ text, kind }) => {
+    const characters = [...text];
+    const part = characters.slice(Math.max(from - at, 0), Math.max(to - at, 0)).join("");
+    at += characters.length;
+    return part && kind ? h("span", { class: `token-${kind}` }, part) : part;
+  });
+}
+
+/**
+ * @param {Source} source
+ * @param {Token[]} tokens
+ * @param {number} number
+ */
+function lineCode({ line, column, end_line, end_column }, tokens, number) {
+  if (!column || !end_line || !end_column || number < line || number > end_line) return coloured(tokens, 0, Infinity);
+  const indent = tokens
+    .map(({ text }) => text)
+    .join("")
+    .search(/\S|$/);
+  const from = number === line ? column - 1 : indent;
+  const to = number === end_line ? end_column - 1 : Infinity;
+  return [coloured(tokens, 0, from), h("mark", {}, coloured(tokens, from, to)), coloured(tokens, to, Infinity)];
+}
+
+/** @param {Source} source */
 export function sourceListing(source) {
   const marked = source.line - source.first_line;
   const rows = highlight(source.lines, source.language).map((tokens, index) => {
@@ -36,11 +69,7 @@ export function sourceListing(source) {
       "div",
       { class: isMarked ? "line marked" : "line", "aria-current": isMarked && "location" },
       outLink(isMarked ? source.url : null, { class: "number" }, number),
-      h(
-        "code",
-        {},
-        tokens.map(({ text, kind }) => (kind ? h("span", { class: `token-${kind}` }, text) : text)),
-      ),
+      h("code", {}, lineCode(source, tokens, number)),
     );
   });
   const start = Math.max(marked - CONTEXT_LINES, 0);

@@ -1,0 +1,7 @@
+// Lists a source file's accesses.
+#pragma once
+
+#include "server/source/access.h"
+
+// Scans the file once, into `arena`, which must outlive it.
+const struct accesses *accesses_of(struct arena *arena, struct source *source);
