@@ -12,7 +12,7 @@ enum {
     REPORT_MAX_SECTIONS = 256,
     REPORT_MAX_BYTES = 2 << 20,
     RUN_MAX_FRAMES = 300000,       // That differ from each other.
-    PARSED_MAX_BYTES = 96 << 20,   // The memory that the reports of one run take.
+    PARSED_MAX_BYTES = 100 << 20,  // The memory that the reports of one run take.
     UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.
     SOURCES_MAX_BYTES = 256 << 20, // Sent in one request.
     RUN_MAX_REPORTS = 200000,

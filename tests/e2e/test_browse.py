@@ -200,6 +200,9 @@ class Details(Browsing):
             {
                 "file": "lib/visits.ml",
                 "line": 4,
+                "column": None,
+                "end_line": None,
+                "end_column": None,
                 "approximate": True,
                 "first_line": 3,
                 "lines": ["let record () =", "  total := !total + 1"],

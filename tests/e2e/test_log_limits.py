@@ -57,7 +57,7 @@ class Limits(Case):
         self.assertTrue(self.host.request("GET", f"{PROJECT}/runs/{run['id']}/log").body == log)
 
     def test_a_log_that_never_repeats(self):
-        self.assert_refused(self.upload(b"".join(different_frames(120))), 413, "96 MiB")
+        self.assert_refused(self.upload(b"".join(different_frames(120))), 413, "100 MiB")
 
     def test_a_log_of_short_frames_that_never_repeat(self):
         start = b"WARNING: ThreadSanitizer: data race\n  Write of size 1 at 0x1 by thread T1:\n"

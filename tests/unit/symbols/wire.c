@@ -30,7 +30,7 @@ static void test_a_false_count_allocates_nothing(void **state) {
     (void)state;
     SCOPED(arena_release) struct arena arena = {0};
     struct answer got = {0};
-    struct str in = STR("\0\0\0pppppppppppp\0");
+    struct str in = STR("\0\0\0\0\0pppppppppppp\0");
     assert_false(wire_get_answer(&arena, &in, &got));
     assert_int_equal(got.places.count, 0);
 }
@@ -42,9 +42,9 @@ static void test_malformed_numbers(void **state) {
         struct str bytes;
         bool ok;
     } cases[] = {
-        {"64 bits", STR("pppppppppppppppp\0\0\0\0"), true},
-        {"65 bits", STR("ppppppppppppppppb\0\0\0\0"), false},
-        {"no digit", STR("q\0\0\0\0"), false},
+        {"64 bits", STR("\0pppppppppppppppp\0\0\0\0"), true},
+        {"65 bits", STR("\0ppppppppppppppppb\0\0\0\0"), false},
+        {"no digit", STR("\0q\0\0\0\0"), false},
     };
     SCOPED(arena_release) struct arena arena = {0};
     for (size_t i = 0; i < COUNT(cases); i++) {
