@@ -1,4 +1,6 @@
 // The web view's tests. They share one server and one browser, which take longer to start than any test does.
+// To run only some suites, name their files: node tests/web/all.test.js lists triage
+import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { accessTests } from "./suites/access.js";
 import { accessibilityTests } from "./suites/accessibility.js";
@@ -12,6 +14,20 @@ import { triageTests } from "./suites/triage.js";
 import { DESKTOP, launchBrowser, lender } from "./browser.js";
 import { startServer } from "./programs.js";
 import { loadBank, loadShop } from "./projects.js";
+
+const SUITES = {
+  highlight: highlightTests,
+  lists: listTests,
+  race: raceTests,
+  navigation: navigationTests,
+  triage: triageTests,
+  access: accessTests,
+  file: fileTests,
+  hostile_text: hostileTextTests,
+  accessibility: accessibilityTests,
+};
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+for (const name of chosen) assert.ok(name in SUITES, `${name} is not one of ${Object.keys(SUITES).join(", ")}`);
 
 const server = await startServer();
 const shop = loadShop(server);
@@ -35,13 +51,5 @@ describe("the web view", () => {
     await browser.close();
     await server.stop();
   });
-  describe("highlighting", highlightTests);
-  describe("lists and runs", () => listTests(world));
-  describe("a race", () => raceTests(world));
-  describe("navigation", () => navigationTests(world));
-  describe("triage", () => triageTests(world));
-  describe("access", () => accessTests(world));
-  describe("the HTML file", () => fileTests(world));
-  describe("hostile text", () => hostileTextTests(world));
-  describe("accessibility", () => accessibilityTests(world));
+  for (const name of chosen) describe(name, () => SUITES[name](world));
 });

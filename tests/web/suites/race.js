@@ -43,7 +43,7 @@ export function raceTests({ test, server, shop, bank, at }) {
     assert.doesNotMatch(await page.locator("main").innerText(), /\bM\d\d\b|caml_start_program/);
     await assertShows(accesses.locator(".line.marked").first(), /Hashtbl\.\w+ prices sku/);
     assert.equal(await accesses.locator(".token-keyword").first().innerText(), "let");
-    await assertShows(accesses.locator(".aside").first(), /at or after line \d+/);
+    assert.equal(await accesses.locator(".aside").count(), 0, "a call has a line of its own");
     await accesses.locator("summary").last().click();
     await assertShows(accesses, /caml_start_program/);
 
@@ -53,6 +53,12 @@ export function raceTests({ test, server, shop, bank, at }) {
     await assertShows(page.getByRole("region", { name: "History" }), /accepted it[^]*First seen/);
     await page.getByText("As ThreadSanitizer printed it").click();
     await assertShows(page.locator(".raw pre"), /WARNING: ThreadSanitizer: data race[^]*camlShop__Cache/);
+  });
+
+  test("without the binary, a plain access in OCaml says that its line is a guess", async (page) => {
+    await go(page, (await raceWith("visits.ml")).url);
+    await assertShows(page.locator(".aside").first(), /^Line 4 is ThreadSanitizer's guess/);
+    await assertShows(page.locator(".sites"), /near lib\/visits\.ml:4/);
   });
 
   test("each collision shows its own report", async (page) => {
@@ -115,7 +121,7 @@ export function raceTests({ test, server, shop, bank, at }) {
     await page.getByText("Copied.").waitFor();
     const text = await page.evaluate(() => navigator.clipboard.readText());
     assert.ok(text.startsWith(`### \`${race.title}\`\n`) && text.includes(`<${race.url}>`), text);
-    assert.match(text, /\*\*Write\*\* by `[^`]+` at or after `lib\/visits\.ml:\d+`\n\n```ocaml\n.+\n```/);
+    assert.match(text, /\*\*Write\*\* by `[^`]+` near `lib\/visits\.ml:\d+`\n\n```ocaml\n.+\n```/);
 
     await page.evaluate(() => delete Navigator.prototype.clipboard);
     await press(page, "button", "Copy as Markdown");
