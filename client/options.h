@@ -15,7 +15,7 @@ enum option_group {
     OPTIONS_BASELINE = 1 << 5,
     OPTIONS_EXPORT = 1 << 6,
     OPTIONS_REPEAT = 1 << 7,
-    OPTIONS_FRESH = 1 << 8,
+    OPTIONS_FRESH = 1 << 8, // And the others for a command that racebook runs.
     OPTIONS_EMPTY = 1 << 9,
     OPTIONS_LIST = 1 << 10,
     OPTIONS_RUN = 1 << 11,
@@ -39,6 +39,7 @@ struct options {
     struct str run, reason, inside, until, port;
     str_vec binaries;
     bool json, help, verbose, no_source, no_binaries, fresh, allow_empty, prune, remove;
+    bool no_provoke;
     str_vec operands;
     char **command; // The test command, up to a NULL; NULL if there is none.
 };

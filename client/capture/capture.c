@@ -13,8 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-// On top of the command's own wait for what it leaves running. TSan sleeps a second when a program
-// exits.
+// On top of the command's own wait for what it leaves running. A program that exits may give its
+// threads a second.
 enum { TEST_WAIT_MS = 3000 };
 
 struct diagnosis capture_diagnosis(const struct capture *capture) {
@@ -46,6 +46,8 @@ static void examine(struct capture *capture, const struct capture_folder *folder
     dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
     round->has_tests = diagnose_round(&diagnosis, &processes, result->status);
     round->has_problems = diagnosis.problem_count > 0;
+    if (!result->is_interrupted)
+        diagnose_provoking(&diagnosis, &processes, result->status);
     if (result->has_leftovers && !round->has_problems)
         diagnosis_warning(&diagnosis,
                           "The command left processes running. Tests that they start "
@@ -69,7 +71,8 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
         .stderr_fd = capture->stderr_fd,
     };
     struct command_result result = {0};
-    bool ok = command_execute(&command, signals, &result, err);
+    bool ok = (!capture->leaves_timing || capture_folder_forbid_provoking(&folder, err)) &&
+              command_execute(&command, signals, &result, err);
     if (ok) {
         run->rounds++;
         if (run->exit_status == 0)

@@ -22,6 +22,7 @@ struct capture {
     struct run *run; // With its folder and command.
     struct str root; // The checkout's, or empty.
     bool is_fresh;
+    bool leaves_timing;       // No test is provoked.
     int stdout_fd, stderr_fd; // The command's.
     id_vec passed_fds;        // Further ones that it gets.
 

@@ -139,6 +139,20 @@ void diagnose_log(struct diagnosis *diagnosis, const struct process *process, st
                           process->program.name.ptr);
 }
 
+void diagnose_provoking(struct diagnosis *diagnosis, const struct processes *processes,
+                        int status) {
+    VEC_EACH (process, &processes->all) {
+        const struct probe_record *record = &process->record;
+        if (record->has_delayed && (status != 0 || !(has_finished(process) || record->may_die))) {
+            diagnosis_warning(diagnosis,
+                              "A test failed while racebook delayed threads to provoke races. If "
+                              "it depends on timing, set " PROBE_PROVOKE_VARIABLE
+                              "=0 for that test, or use --no-provoke.");
+            return;
+        }
+    }
+}
+
 static void diagnose_no_test(struct diagnosis *diagnosis, const struct processes *processes) {
     SCOPED(arena_release) struct arena scratch = {0};
     SCOPED(buffer_release) struct buffer listed = {0};

@@ -20,6 +20,8 @@ void diagnose_process(struct diagnosis *diagnosis, const struct processes *proce
 // Looks for reports that did not reach the log.
 void diagnose_log(struct diagnosis *diagnosis, const struct process *process, struct str log,
                   const struct log_scan *scan);
+// Names the way to turn provoking off, if a test may have failed because of it.
+void diagnose_provoking(struct diagnosis *diagnosis, const struct processes *processes, int status);
 // Makes it a problem if no test ran to its end. Returns whether any test started. `status` is the
 // command's.
 bool diagnose_round(struct diagnosis *diagnosis, const struct processes *processes, int status);

@@ -81,6 +81,12 @@ bool capture_folder_create(struct arena *arena, struct str keep, struct capture_
                       "allows executables. The last one tried");
 }
 
+bool capture_folder_forbid_provoking(const struct capture_folder *folder, struct error *err) {
+    SCOPED(buffer_release) struct buffer path = {0};
+    buffer_format(&path, "%s/" PROBE_NO_PROVOKE, folder->path.ptr);
+    return create_shared(path.ptr, 0700, err);
+}
+
 bool capture_folder_is_intact(const struct capture_folder *folder) {
     SCOPED(buffer_release) struct buffer probe = {0};
     buffer_format(&probe, "%s/" PROBE_NAME, folder->path.ptr);

@@ -17,6 +17,8 @@ struct capture_folder {
 // preloaded. `keep` is an existing folder that receives the links to binaries.
 MUST_USE bool capture_folder_create(struct arena *arena, struct str keep,
                                     struct capture_folder *folder, struct error *err);
+MUST_USE bool capture_folder_forbid_provoking(const struct capture_folder *folder,
+                                              struct error *err);
 // False if the command has removed the probe, and so perhaps logs.
 bool capture_folder_is_intact(const struct capture_folder *folder);
 void capture_folder_remove(const struct capture_folder *folder);

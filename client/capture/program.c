@@ -2,6 +2,7 @@
 
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
+#include "client/probe/protocol.h"
 
 struct program_name program_name(struct arena *arena, struct str executable, struct str root) {
     struct dune_file built;
@@ -20,13 +21,7 @@ struct program_name program_name(struct arena *arena, struct str executable, str
 
 // Whole names only: a test may well be called ocaml_something.exe.
 static bool is_toolchain(struct str executable) {
-    static const char *const tools[] = {
-        "dune",       "ocaml",     "ocamlbuild",   "ocamlc",      "ocamlcmt",  "ocamlcp",
-        "ocamldep",   "ocamldoc",  "ocamlfind",    "ocamlformat", "ocamllex",  "ocamlmklib",
-        "ocamlmktop", "ocamlnat",  "ocamlobjinfo", "ocamlopt",    "ocamloptp", "ocamlprof",
-        "ocamlrun",   "ocamlrund", "ocamlruni",    "ocamlyacc",   "odoc",      "opam",
-        "menhir",     "cppo",      "js_of_ocaml",
-    };
+    static const char *const tools[] = {PROBE_COMPILERS, PROBE_OTHER_TOOLS};
     struct str name = str_after_last(executable, '/');
     if (!str_eat_end(&name, STR(".opt")))
         str_eat_end(&name, STR(".byte"));
@@ -34,7 +29,7 @@ static bool is_toolchain(struct str executable) {
         if (str_equal(name, str_from(tools[i])))
             return true;
     // dune builds the packages of `dune pkg`, and its own tools, in a context called _private.
-    return str_contains(executable, STR("/.ppx/")) ||
+    return str_contains(executable, STR(PROBE_PPX_FOLDER)) ||
            (str_contains(executable, STR("/_private/")) &&
             (str_contains(executable, STR("/.pkg/")) ||
              str_contains(executable, STR("/.dev-tool/"))));

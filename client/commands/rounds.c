@@ -6,6 +6,7 @@
 #include "common/limits.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { ROUNDS_MAX = 10000 };
@@ -32,10 +33,20 @@ static struct str history_name(struct session *session) {
     return arena_copy(&session->arena, buffer_str(&name));
 }
 
+static bool read_provoke_variable(struct options *options, struct error *err) {
+    struct str setting = str_from(getenv(PROBE_PROVOKE_VARIABLE));
+    if (str_equal(setting, STR("0")))
+        options->no_provoke = true;
+    else if (setting.len > 0 && !str_equal(setting, STR("1")))
+        return error_set(err, ERR_INVALID, PROBE_PROVOKE_VARIABLE " takes 0 or 1, not \"%s\"",
+                         setting.ptr);
+    return true;
+}
+
 bool rounds_open(struct session *session, struct rounds *rounds, struct error *err) {
     *rounds = (struct rounds){.session = session};
     id_vec inherited_fds = descriptors_list(&session->arena);
-    if (!run_open(session, &rounds->run, err))
+    if (!read_provoke_variable(&session->options, err) || !run_open(session, &rounds->run, err))
         return false;
     rounds->run.command = session->options.command;
     rounds->capture = (struct capture){
@@ -43,6 +54,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
         .run = &rounds->run,
         .root = session->context.root,
         .is_fresh = session->options.fresh,
+        .leaves_timing = session->options.no_provoke,
         .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
         .stderr_fd = STDERR_FILENO,
         .passed_fds = inherited_fds,

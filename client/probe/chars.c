@@ -15,6 +15,11 @@ const char *chars_after(const char *text, const char *prefix) {
     return text;
 }
 
+bool chars_equal(const char *text, const char *other) {
+    const char *rest = chars_after(text, other);
+    return rest && !*rest;
+}
+
 const char *chars_find(const char *text, const char *needle) {
     const char *found = NULL;
     for (; *text; text++)
@@ -29,4 +34,13 @@ void chars_join(char *out, size_t size, const char *const *texts) {
         for (const char *at = *texts; *at && length + 1 < size; at++)
             out[length++] = *at;
     out[length] = '\0';
+}
+
+const char *chars_number(char out[NUMBER_MAX_BYTES], uint64_t number) {
+    char *at = out + NUMBER_MAX_BYTES;
+    *--at = '\0';
+    do
+        *--at = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    return at;
 }

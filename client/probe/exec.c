@@ -1,9 +1,9 @@
 // The libc functions that start a program or end one without destructors. The probe's versions put
 // it back into an environment that has lost it, as with `env -i`, and mark the record.
 // They may run in a signal handler or after vfork, so they use only the stack.
+#include "client/probe/next.h"
 #include "client/probe/probe.h"
 
-#include <dlfcn.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -12,19 +12,6 @@
 #define PRELOAD "LD_PRELOAD="
 // Stands before a probe that was put back. The loader skips blanks.
 #define PUT_BACK "   "
-
-enum function {
-    EXECVE,
-    EXECVPE,
-    FEXECVE,
-    SPAWN,
-    SPAWNP,
-    EXIT,
-    BARE_EXIT,
-    QUICK_EXIT,
-    DAEMON,
-    FUNCTION_COUNT
-};
 
 struct call {
     enum function function;
@@ -35,23 +22,6 @@ struct call {
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
 };
-
-// The next definition: a sanitizer's, or libc's.
-static void *next(enum function function) {
-    static const char *const names[FUNCTION_COUNT] = {"execve",      "execvpe",      "fexecve",
-                                                      "posix_spawn", "posix_spawnp", "_exit",
-                                                      "_Exit",       "quick_exit",   "daemon"};
-    static void *found[FUNCTION_COUNT];
-    if (!found[function])
-        found[function] = dlsym(RTLD_NEXT, names[function]);
-    return found[function];
-}
-#define NEXT(function, like) ((__typeof__(like) *)next(function))
-
-void exec_prepare(void) {
-    for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        next(function);
-}
 
 void exec_hide_probe(char **environment) {
     size_t count = environment_count(environment);
@@ -65,13 +35,13 @@ void exec_hide_probe(char **environment) {
 }
 
 static int call_next(const struct call *call, char *const *environment) {
-    if (call->function == SPAWN || call->function == SPAWNP)
-        return NEXT(call->function, posix_spawn)(call->pid, call->path, call->actions,
-                                                 call->attributes, call->arguments, environment);
+    if (call->function == NEXT_posix_spawn || call->function == NEXT_posix_spawnp)
+        return NEXT_LIKE(call->function, posix_spawn)(
+            call->pid, call->path, call->actions, call->attributes, call->arguments, environment);
     enum probe_stage before = record_stage(STAGE_LEFT);
-    int result = call->function == FEXECVE
-                     ? NEXT(FEXECVE, fexecve)(call->fd, call->arguments, environment)
-                     : NEXT(call->function, execve)(call->path, call->arguments, environment);
+    int result = call->function == NEXT_fexecve
+                     ? NEXT(fexecve)(call->fd, call->arguments, environment)
+                     : NEXT_LIKE(call->function, execve)(call->path, call->arguments, environment);
     record_stage(before);
     return result;
 }
@@ -115,23 +85,23 @@ static int call_exec_list(enum function function, const char *path, const char *
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[]) {
-    return call_exec(EXECVE, path, arguments, environment);
+    return call_exec(NEXT_execve, path, arguments, environment);
 }
 
 EXPORT int execv(const char *path, char *const arguments[]) {
-    return call_exec(EXECVE, path, arguments, environ);
+    return call_exec(NEXT_execve, path, arguments, environ);
 }
 
 EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[]) {
-    return call_exec(EXECVPE, file, arguments, environment);
+    return call_exec(NEXT_execvpe, file, arguments, environment);
 }
 
 EXPORT int execvp(const char *file, char *const arguments[]) {
-    return call_exec(EXECVPE, file, arguments, environ);
+    return call_exec(NEXT_execvpe, file, arguments, environ);
 }
 
 EXPORT int fexecve(int fd, char *const arguments[], char *const environment[]) {
-    struct call call = {.function = FEXECVE, .fd = fd, .arguments = arguments};
+    struct call call = {.function = NEXT_fexecve, .fd = fd, .arguments = arguments};
     return call_with_probe(&call, environment);
 }
 
@@ -143,9 +113,9 @@ EXPORT int fexecve(int fd, char *const arguments[], char *const environment[]) {
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
-DEFINE_EXEC_LIST(execl, EXECVE, false)
-DEFINE_EXEC_LIST(execle, EXECVE, true)
-DEFINE_EXEC_LIST(execlp, EXECVPE, false)
+DEFINE_EXEC_LIST(execl, NEXT_execve, false)
+DEFINE_EXEC_LIST(execle, NEXT_execve, true)
+DEFINE_EXEC_LIST(execlp, NEXT_execvpe, false)
 
 #define DEFINE_SPAWN(name, function)                                                               \
     EXPORT int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,       \
@@ -154,23 +124,31 @@ DEFINE_EXEC_LIST(execlp, EXECVPE, false)
         struct call call = {function, path, arguments, -1, pid, actions, attributes};              \
         return call_with_probe(&call, environment);                                                \
     }
-DEFINE_SPAWN(posix_spawn, SPAWN)
-DEFINE_SPAWN(posix_spawnp, SPAWNP)
+DEFINE_SPAWN(posix_spawn, NEXT_posix_spawn)
+DEFINE_SPAWN(posix_spawnp, NEXT_posix_spawnp)
 
-#define DEFINE_EXIT(name, function, stage)                                                         \
+// With TSan linked into the program, it has written its count of reports before this is called.
+EXPORT void _exit(int status) {
+    toolchain_finish();
+    bool has_waited = exit_wait();
+    record_stage(has_waited && !probe.precedes_tsan ? STAGE_LEFT : STAGE_EXITED);
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+#define DEFINE_UNSEEN_EXIT(name)                                                                   \
     EXPORT void name(int status) {                                                                 \
-        record_stage(stage);                                                                       \
-        NEXT(function, _exit)(status);                                                             \
+        record_stage(STAGE_LEFT);                                                                  \
+        NEXT(name)(status);                                                                        \
         __builtin_unreachable();                                                                   \
     }
-DEFINE_EXIT(_exit, EXIT, STAGE_EXITED)
-DEFINE_EXIT(_Exit, BARE_EXIT, STAGE_LEFT)
-DEFINE_EXIT(quick_exit, QUICK_EXIT, STAGE_LEFT)
+DEFINE_UNSEEN_EXIT(_Exit)
+DEFINE_UNSEEN_EXIT(quick_exit)
 
 // Its parent leaves by a call inside libc. Only on a failure does the recorded process return.
 EXPORT int daemon(int keeps_folder, int keeps_descriptors) {
     enum probe_stage before = record_stage(STAGE_LEFT);
-    int result = NEXT(DAEMON, daemon)(keeps_folder, keeps_descriptors);
+    int result = NEXT(daemon)(keeps_folder, keeps_descriptors);
     record_stage(before);
     return result;
 }

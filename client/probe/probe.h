@@ -11,11 +11,15 @@
 #include <stddef.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 // One for the process: signal handlers and replaced libc functions have no other way to it.
 struct probe {
     char folder[PROBE_FOLDER_MAX_BYTES]; // Empty until the probe has started.
     volatile struct probe_record *record;
+    // The program calls the probe's functions, and they TSan's. If TSan is linked into the program,
+    // as clang does it, it is the other way round.
+    bool precedes_tsan;
 };
 extern struct probe probe;
 
@@ -24,11 +28,15 @@ extern struct probe probe;
 size_t chars_length(const char *text);
 // What follows `prefix`, or NULL if `text` does not start with it.
 const char *chars_after(const char *text, const char *prefix);
+bool chars_equal(const char *text, const char *other);
 // The last occurrence, or NULL.
 const char *chars_find(const char *text, const char *needle);
 // Writes the texts one after another, cut to fit `size` with the NUL.
 void chars_join(char *out, size_t size, const char *const *texts);
 #define CHARS_JOIN(out, size, ...) chars_join(out, size, (const char *const[]){__VA_ARGS__, NULL})
+enum { NUMBER_MAX_BYTES = 24 };
+// Returns where the digits start.
+const char *chars_number(char out[NUMBER_MAX_BYTES], uint64_t number);
 
 // environment.c
 
@@ -40,8 +48,6 @@ void environment_replace(char **out, char *const *environment, const char *assig
 
 // exec.c
 
-// Finds the libc functions that the probe replaces, while that is safe to do.
-void exec_prepare(void);
 // Takes the probe out of an LD_PRELOAD that it was put back into.
 void exec_hide_probe(char **environment);
 
@@ -59,3 +65,22 @@ const char *read_link(const char *link, char *out, size_t size);
 void record_start(runtime_start *start_tsan, const char *executable, bool may_die);
 // Does nothing in a fork, or in a program without a record. Returns the stage before.
 enum probe_stage record_stage(enum probe_stage stage);
+
+// toolchain.c
+
+bool toolchain_includes(const char *executable);
+// Spares a compiler the cost of TSan, until toolchain_finish.
+void toolchain_start(const char *executable);
+void toolchain_finish(void);
+
+// threads.c
+
+// From here on, the probe knows the program's threads, and may provoke them.
+void threads_start(bool provokes);
+
+// exit_wait.c
+
+// Unless `tsan_options` ask for TSan's own sleep at exit, the probe's wait replaces it.
+void exit_wait_start(const char *tsan_options);
+// Gives the program's other threads up to a second to race with the exit. False if there is none.
+bool exit_wait(void);

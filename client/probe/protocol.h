@@ -5,6 +5,7 @@
 //   ID.start.PID        what TSan printed while it started
 //   ID.log.PID          its reports; a forked child has a log of its own
 //   stray.PID           what TSan wrote before the probe gave it a path, or where it could not
+//   no-provoke/         if it exists, no program is provoked, even one with an emptied environment
 //   kept/, linked/      hard links to binaries, named by build id. `kept` leads to the file system
 //                       of the data folder, and `linked` takes what cannot be linked there.
 #pragma once
@@ -16,16 +17,31 @@
 #define PROBE_START_LOG ".start"
 #define PROBE_LOG ".log"
 #define PROBE_STRAY_LOG "stray"
+#define PROBE_NO_PROVOKE "no-provoke"
 #define PROBE_KEPT "kept"
 #define PROBE_LINKED "linked"
 
 // Set in the environment of a test whose crash or killing is intended.
 #define PROBE_MAY_DIE_VARIABLE "RACEBOOK_MAY_DIE"
+// Set to 0 in the environment of a test whose timing must be left alone.
+#define PROBE_PROVOKE_VARIABLE "RACEBOOK_PROVOKE"
+
+// Programs that build tests and are none, by their whole names less ".opt" or ".byte". The
+// compilers among them have one thread. Preprocessors are below PROBE_PPX_FOLDER.
+#define PROBE_COMPILERS "ocamlc", "ocamlopt", "ocamldep", "ocamllex", "menhir", "cppo"
+#define PROBE_OTHER_TOOLS                                                                          \
+    "dune", "ocaml", "ocamlbuild", "ocamlcmt", "ocamlcp", "ocamldoc", "ocamlfind", "ocamlformat",  \
+        "ocamlmklib", "ocamlmktop", "ocamlnat", "ocamlobjinfo", "ocamloptp", "ocamlprof",          \
+        "ocamlrun", "ocamlrund", "ocamlruni", "ocamlyacc", "odoc", "opam", "js_of_ocaml"
+#define PROBE_PPX_FOLDER "/.ppx/"
 
 // TSAN_OPTIONS is: the defaults, the user's, the forced ones, the folder, and their end. Of two
 // values the later one wins. The tab tells a function's name from a path with spaces.
 #define PROBE_DEFAULT_OPTIONS                                                                      \
-    "history_size=7 second_deadlock_stack=1 stack_trace_format='    #%n %f\t%S (%m+%o)' "
+    "history_size=7 second_deadlock_stack=1 " PROBE_EXIT_OPTION                                    \
+    "stack_trace_format='    #%n %f\t%S (%m+%o)' "
+// The probe waits at exit in TSan's place. The spelling tells this value from one of the user's.
+#define PROBE_EXIT_OPTION "atexit_sleep_ms=000 "
 // A race leaves the exit status alone, so a fatal error and a crash must end in a signal.
 #define PROBE_FORCED_OPTIONS                                                                       \
     " exitcode=0 abort_on_error=1 halt_on_error=0 report_bugs=1 handle_segv=0 handle_sigbus=0"     \
@@ -56,4 +72,6 @@ struct probe_record {
     int32_t has_tsan_died;
     int32_t may_die;
     int32_t has_plain_ocaml; // Linked with TSan, but its OCaml code is not instrumented.
+    int32_t is_provoked;
+    int32_t has_delayed; // A thread of it, or of one of its forks.
 };

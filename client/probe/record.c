@@ -24,20 +24,7 @@ __attribute__((weak)) void caml_interprete(void);
 __attribute__((weak)) void caml_domain_spawn(void);
 __attribute__((weak)) void caml_tsan_exit_on_raise(void);
 
-enum {
-    NUMBER_MAX_BYTES = 24,
-    FILE_MAX_BYTES = PROBE_FOLDER_MAX_BYTES + 2 * PROBE_BUILD_ID_MAX_BYTES + 32,
-};
-
-// Returns where the digits start.
-static const char *format_number(char out[NUMBER_MAX_BYTES], uint64_t number) {
-    char *at = out + NUMBER_MAX_BYTES;
-    *--at = '\0';
-    do
-        *--at = (char)('0' + number % 10);
-    while ((number /= 10) > 0);
-    return at;
-}
+enum { FILE_MAX_BYTES = PROBE_FOLDER_MAX_BYTES + 2 * PROBE_BUILD_ID_MAX_BYTES + 32 };
 
 const char *read_link(const char *link, char *out, size_t size) {
     long length = syscall(SYS_readlinkat, AT_FDCWD, link, out, size - 1);
@@ -198,9 +185,9 @@ void record_start(runtime_start *start_tsan, const char *executable, bool may_di
     struct timespec now;
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
     char stem[FILE_MAX_BYTES], digits[2][NUMBER_MAX_BYTES];
-    const char *pid = format_number(digits[0], (uint64_t)syscall(SYS_getpid));
+    const char *pid = chars_number(digits[0], (uint64_t)syscall(SYS_getpid));
     const char *time =
-        format_number(digits[1], (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+        chars_number(digits[1], (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
     CHARS_JOIN(stem, sizeof stem, probe.folder, "/", pid, "-", time);
     if (!__sanitizer_set_report_path)
         set_aside_stray_log(pid, time);

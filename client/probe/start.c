@@ -1,7 +1,10 @@
 // What the probe does when a program starts.
+#include "client/probe/next.h"
 #include "client/probe/probe.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -50,23 +53,46 @@ static void restart_with_options(const char *executable, char **arguments, char 
     syscall(SYS_execve, "/proc/self/exe", arguments, amended);
 }
 
+static bool is_provoking_wanted(char **environment) {
+    char path[sizeof probe.folder + sizeof PROBE_NO_PROVOKE];
+    CHARS_JOIN(path, sizeof path, probe.folder, "/" PROBE_NO_PROVOKE);
+    const char *setting = environment_get(environment, PROBE_PROVOKE_VARIABLE "=");
+    bool is_turned_off = setting && chars_equal(setting, "0");
+    return !is_turned_off && syscall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0;
+}
+
+static void start_with_tsan(runtime_start *start_tsan, char **arguments, char **environment) {
+    char executable[PATH_MAX];
+    read_link("/proc/self/exe", executable, sizeof executable);
+    restart_with_options(executable, arguments, environment);
+    const char *may_die = environment_get(environment, PROBE_MAY_DIE_VARIABLE "=");
+    record_start(start_tsan, executable, may_die && *may_die);
+    if (!probe.record)
+        return;
+    int errno_before = errno;
+    probe.precedes_tsan = next_has_tsan();
+    if (toolchain_includes(executable)) {
+        toolchain_start(executable);
+    } else {
+        threads_start(is_provoking_wanted(environment));
+        exit_wait_start(environment_get(environment, "TSAN_OPTIONS="));
+    }
+    errno = errno_before;
+}
+
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
     (void)count;
     // Only glibc passes a constructor these arguments.
     if (!gnu_get_libc_version || !find_folder())
         return;
     runtime_start *start_tsan = runtime_find();
-    if (start_tsan) {
-        char executable[PATH_MAX];
-        read_link("/proc/self/exe", executable, sizeof executable);
-        restart_with_options(executable, arguments, environment);
-        const char *may_die = environment_get(environment, PROBE_MAY_DIE_VARIABLE "=");
-        record_start(start_tsan, executable, may_die && *may_die);
-    }
-    exec_prepare();
+    next_prepare();
+    if (start_tsan)
+        start_with_tsan(start_tsan, arguments, environment);
     exec_hide_probe(environment);
 }
 
 __attribute__((destructor)) static void finish(void) {
+    toolchain_finish();
     record_stage(STAGE_EXITED);
 }

@@ -162,12 +162,13 @@ class ProvesNothing(Case):
         (checkout.root / ".ppx/1").mkdir(parents=True)
         for name in ("ocamlopt.opt", "dune", ".ppx/1/ppx.exe", "ocaml_foo_test.exe"):
             shutil.copy(checkout.root / "test_gcc", checkout.root / name)
-        tools = "./ocamlopt.opt stock; ./dune; .ppx/1/ppx.exe stock"
+        tools = "./ocamlopt.opt stock; ./dune stock; .ppx/1/ppx.exe stock"
         self.assert_inconclusive(checkout, tools, "only build tools")
         self.assert_inconclusive(checkout, "TSAN_OPTIONS=verbosity=1 ./dune", "only build tools")
         document, _ = run(checkout, f"{tools}; ./ocaml_foo_test.exe")
         self.assertEqual((document["programs"], document["reports"]), (["ocaml_foo_test.exe"], []))
-        self.assertIn("ocamlopt.opt", " ".join(document["warnings"]))
+        # TSan does not even watch a compiler.
+        self.assertEqual([text.split(". ")[0] for text in document["warnings"]], ["ThreadSanitizer reported on dune"])
 
     def test_ocaml_that_is_only_linked_with_tsan(self):
         checkout = self.checkout(server=self.server())

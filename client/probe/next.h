@@ -1,0 +1,29 @@
+// The functions that the probe replaces, and the way to their next definition: a sanitizer's, or
+// libc's.
+#pragma once
+
+#include <stdbool.h>
+
+// clang-format off
+#define REPLACED_FUNCTIONS(X) \
+    X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
+    X(_exit) X(_Exit) X(quick_exit) X(daemon) X(pthread_create) \
+    X(pthread_mutex_lock) X(pthread_mutex_trylock) X(pthread_mutex_unlock) \
+    X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
+    X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) \
+    X(pthread_rwlock_wrlock) X(pthread_rwlock_trywrlock) X(pthread_rwlock_timedwrlock) \
+    X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) X(pthread_rwlock_unlock) \
+    X(pthread_spin_lock) X(pthread_spin_trylock) X(pthread_spin_unlock)
+// clang-format on
+
+#define NEXT_ENUMERATOR(name) NEXT_##name,
+enum function { REPLACED_FUNCTIONS(NEXT_ENUMERATOR) FUNCTION_COUNT };
+
+// Finds them all, while that is safe to do.
+void next_prepare(void);
+void *next_definition(enum function function);
+// Whether TSan is in a library that comes after the probe.
+bool next_has_tsan(void);
+
+#define NEXT_LIKE(function, like) ((__typeof__(like) *)next_definition(function))
+#define NEXT(name) NEXT_LIKE(NEXT_##name, name)
