@@ -6,7 +6,13 @@
 
 const char fatal_aslr_cure[] =
     "Address randomization is too wide for this runtime: run `sudo sysctl vm.mmap_rnd_bits=28`, "
-    "or start the tests with `setarch -R`.";
+    "or start the tests with `setarch -R`. For a container, run the first on its host; Docker "
+    "allows the second only with `--security-opt seccomp=unconfined`.";
+// Docker's default filter refuses personality(2), and so `setarch -R` too.
+static const char filtered[] =
+    "A filter on system calls, such as Docker's, kept the runtime from turning address "
+    "randomization off. Start the container with `--security-opt seccomp=unconfined`, or run "
+    "`sudo sysctl vm.mmap_rnd_bits=28` on its host.";
 static const char address_space[] =
     "It needs terabytes of address space: lift `ulimit -v` and any other limit on memory.";
 static const char suppressions[] =
@@ -39,10 +45,8 @@ static const char *const openings[] = {
 
 // The first row that fits applies.
 static const struct fatal_cause causes[] = {
-    {"personality",
-     "The runtime was not allowed to turn address randomization off: run `sudo sysctl "
-     "vm.mmap_rnd_bits=28` on the host, or let the container call personality(2).",
-     .is_aslr = true},
+    {"personality", filtered, .is_aslr = true},
+    {"unable to disable ASLR", filtered, .is_aslr = true},
     {"unexpected memory mapping", fatal_aslr_cure, .is_aslr = true},
     {"memory layout", fatal_aslr_cure, .is_aslr = true},
     {"unsupported VMA range", .cure = "Use a newer compiler, or a kernel with 48-bit addresses."},

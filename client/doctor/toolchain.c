@@ -83,18 +83,18 @@ void check_dune(struct doctor *doctor) {
 }
 
 void check_aslr(struct doctor *doctor) {
-    const char *fix = fatal_aslr_cure;
+    const struct fatal_cause *cause = fatal_cause_of(doctor->failure);
     struct str text;
     struct error only_root_may_read;
     uint64_t bits = 0;
     if (file_read(&doctor->session->arena, "/proc/sys/vm/mmap_rnd_bits", 16, &text,
                   &only_root_may_read))
         str_to_u64(str_trim(text), 10, &bits);
-    if (fatal_cause_of(doctor->failure)->is_aslr)
-        doctor_add_result(doctor, "aslr", HEALTH_FAILED, fix,
+    if (cause->is_aslr)
+        doctor_add_result(doctor, "aslr", HEALTH_FAILED, cause->cure,
                           "ThreadSanitizer cannot work with this layout of memory");
     else if (bits > SAFE_RANDOM_BITS)
-        doctor_add_result(doctor, "aslr", HEALTH_WARNING, fix,
+        doctor_add_result(doctor, "aslr", HEALTH_WARNING, fatal_aslr_cure,
                           "vm.mmap_rnd_bits is %" PRIu64
                           ", at which an older ThreadSanitizer often "
                           "fails to start",
