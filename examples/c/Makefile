@@ -1,4 +1,5 @@
 CFLAGS = -g -O1 -fsanitize=thread -pthread
+LDFLAGS = -Wl,--build-id
 
 test: bank
 	./bank

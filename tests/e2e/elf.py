@@ -116,6 +116,11 @@ def race_log(program, options="", **env):
     return done.stderr
 
 
+def without_build_ids(log):
+    """As gcc 12 prints it. Newer versions and clang name the build of each frame."""
+    return re.sub(r" \(BuildId: \w+\)", "", log)
+
+
 def places(log, module):
     """For each offset in the module, its frames' functions, files and lines."""
     found = defaultdict(list)

@@ -73,6 +73,7 @@ class AgreesWithTsan(Filter):
                 self.assert_restored(want, log, "shop", packed)
         debug = elf.debug_file(program, self.scratch / "shop.debug")
         self.assert_restored(want, log, "shop", debug, self.scratch / "stripped/shop")
+        log = elf.without_build_ids(log)
         self.assertEqual(self.symbolize(log, debug), log)
         self.assertIn("name the binary too", self.errors)
 
@@ -114,6 +115,7 @@ class AgreesWithTsan(Filter):
         for compiler, warning in (("gcc", "does not match"), ("clang", "another build id")):
             with self.subTest(compiler):
                 log = self.stripped_log(self.stock(compiler))
+                log = elf.without_build_ids(log) if compiler == "gcc" else log
                 self.assertEqual(self.symbolize(log, self.stock(compiler, "-O0")), log)
                 self.assertIn(warning, self.errors)
 

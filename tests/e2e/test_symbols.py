@@ -89,7 +89,7 @@ class LateSymbols(Hosted):
 
     def test_a_log_without_build_ids_takes_only_a_binary_that_fits(self):
         program, stripped = self.stock()
-        run = self.post(elf.race_log(stripped))
+        run = self.post(elf.without_build_ids(elf.race_log(stripped)))
         other = elf.build(self.repo.root, "out/other/shop", "gcc", "-O0")
         self.assertEqual(self.send(other)["runs_updated"], 0)
         self.assert_unresolved(run, "does not match")
