@@ -32,6 +32,10 @@ static bool has(unsigned mask, unsigned option) {
     return mask >> option & 1;
 }
 
+static const char *value_name(unsigned option) {
+    return options[option].value ? options[option].value : "";
+}
+
 // Advances `*words` past a value that is a word of its own.
 static bool read_option(unsigned allowed, char ***words, struct arguments *arguments,
                         struct error *err) {
@@ -82,7 +86,7 @@ bool arguments_parse(struct grammar grammar, char **words, struct arguments *arg
     for (unsigned option = 0; option < OPTION_COUNT; option++) {
         if (has(grammar.required, option) && !arguments->values[option])
             return error_set(err, ERR_INVALID, "%s %s is missing", options[option].name,
-                             options[option].value);
+                             value_name(option));
     }
     return !grammar.operand || arguments->operand ||
            error_set(err, ERR_INVALID, "%s is missing", grammar.operand);
@@ -91,7 +95,7 @@ bool arguments_parse(struct grammar grammar, char **words, struct arguments *arg
 void grammar_print_usage(struct grammar grammar) {
     for (unsigned option = 0; option < OPTION_COUNT; option++) {
         if (has(grammar.required, option))
-            printf(" %s %s", options[option].name, options[option].value);
+            printf(" %s %s", options[option].name, value_name(option));
     }
     if (grammar.optional)
         printf(" [options]");
@@ -104,8 +108,7 @@ void grammar_print_options(struct grammar grammar) {
     for (unsigned option = 0; option < OPTION_COUNT; option++) {
         if (!has(grammar.required | grammar.optional, option))
             continue;
-        const char *value = options[option].value;
-        int width = printf("  %s %s", options[option].name, value ? value : "");
+        int width = printf("  %s %s", options[option].name, value_name(option));
         printf("%*s%s\n", HELP_COLUMN - width, "", options[option].help);
     }
 }
