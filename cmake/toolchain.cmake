@@ -21,6 +21,18 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson libcurl libdw libelf libmicrohttpd libsodium libzstd sqlite3 zlib)
-  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+# The least versions are Ubuntu 22.04's. docs/install.md lists them.
+set(libraries
+    jansson>=2.13
+    libcurl>=7.81
+    libdw>=0.186
+    libelf>=0.186
+    libmicrohttpd>=0.9.75
+    libsodium>=1.0.18
+    libzstd>=1.4.8
+    sqlite3>=3.37
+    zlib>=1.2.11)
+foreach(library ${libraries})
+  string(REGEX REPLACE ">=.*" "" name ${library})
+  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${library})
 endforeach()

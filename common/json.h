@@ -7,6 +7,9 @@
 
 #include <jansson.h>
 
+// Ubuntu 22.04's jansson, 2.13, lacks these.
+#pragma GCC poison json_object_getn json_object_setn_new json_object_deln json_object_iter_key_len
+
 // A guard for SCOPED. Accepts a pointer to NULL.
 void json_release(json_t **value);
 

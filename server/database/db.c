@@ -1,6 +1,7 @@
 #include "server/database/db.h"
 
 #include "server/database/connection.h"
+#include "server/database/old_sqlite.h"
 
 #include <stdlib.h>
 
@@ -48,6 +49,7 @@ struct db *db_open(const char *path, int flags) {
     // Otherwise a misspelled "column" would be taken for a text.
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    old_sqlite_define_functions(db);
     return db;
 }
 

@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "common/embedded.h"
 #include "server/database/connection.h"
+#include "server/database/old_sqlite.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -56,11 +57,14 @@ struct db *schema_open_to_read(const char *folder) {
         db_reset(db);
         db_fail(db, &err);
     }
+    old_sqlite_skip_triggers(db);
     return db;
 }
 
 bool schema_migrate(struct db *db, struct error *err) {
     int64_t version = db_run(db, "PRAGMA user_version");
+    if (version > 0 && version < latest_version())
+        old_sqlite_rewrite_triggers(db);
     // These pragmas only act outside a transaction, and the first only before there are tables.
     // A database without tables has nothing to lose, so it is spared the syncs.
     if (version == 0)
@@ -72,7 +76,7 @@ bool schema_migrate(struct db *db, struct error *err) {
     for (const struct embedded_file *file = schema_files; file->name; file++) {
         if (version_of(file) <= version)
             continue;
-        db_script(db, file->start);
+        old_sqlite_run_migration(db, embedded_str(file));
         if (!db_check(db, err))
             return error_wrap(err, "applying %s", file->name);
     }

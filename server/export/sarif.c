@@ -165,9 +165,9 @@ static void add_race(struct sarif *sarif, const json_t *race) {
     SCOPED(arena_release) struct arena arena = {0};
     add_result(sarif, result_of(&arena, race));
     struct str id = race_rule_id(&arena, race);
-    if (!json_object_getn(sarif->rules, id.ptr, id.len))
-        json_object_setn_new(
-            sarif->rules, id.ptr, id.len,
+    if (!json_object_get(sarif->rules, id.ptr))
+        json_object_set_new(
+            sarif->rules, id.ptr,
             rule_create(id, text_cut(json_get_str(race, "kind"), MESSAGE_MAX_BYTES / 4),
                         "ThreadSanitizer reported this while the tests ran. One result stands for "
                         "all reports of one race.",

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "server/database/column.h"
 #include "server/database/connection.h"
+#include "server/database/old_sqlite.h"
 #include "server/database/schema.h"
 #include "server/database/store.h"
 
@@ -57,6 +58,7 @@ static bool copy_binary(const struct backup *backup, struct db *copy, int64_t id
 
 static bool copy_binaries(const struct backup *backup, struct error *err) {
     SCOPED(db_release) struct db *copy = db_open(backup->draft, SQLITE_OPEN_READWRITE);
+    old_sqlite_skip_triggers(copy);
     id_vec binaries = query_ids(db_query(copy, "SELECT id FROM binary"), backup->arena);
     if (!db_check(copy, err) || !folder_create(backup->binaries, 0700, err))
         return false;

@@ -17,15 +17,15 @@ enum { PIECE_BYTES = 64 << 10 };
 static const char *const rules[] = {
     "SELECT 'the database: ' || integrity_check FROM pragma_integrity_check"
     " WHERE integrity_check != 'ok'",
-    "SELECT format('a row of %s refers to a missing %s', \"table\", parent)"
+    "SELECT printf('a row of %s refers to a missing %s', \"table\", parent)"
     " FROM pragma_foreign_key_check",
-    "SELECT format('run row %d has %d reports, and its hits do not add up to that', id,"
+    "SELECT printf('run row %d has %d reports, and its hits do not add up to that', id,"
     " report_count) FROM run"
     " WHERE report_count != (SELECT coalesce(sum(report_count), 0) FROM hit WHERE run = run.id)",
-    "SELECT format('race %s leads to a race that is merged itself', race.name) FROM race"
+    "SELECT printf('race %s leads to a race that is merged itself', race.name) FROM race"
     " JOIN race AS survivor ON survivor.id = race.merged_into"
     " WHERE survivor.merged_into IS NOT NULL",
-    "SELECT format('race %s has lost a sample report', name) FROM pair"
+    "SELECT printf('race %s has lost a sample report', name) FROM pair"
     " JOIN race ON race.id = pair.race"
     " WHERE sample IS NOT NULL AND sample NOT IN (SELECT id FROM sample)",
 };

@@ -91,7 +91,7 @@ id_vec series_add_misses(struct db *db, struct arena *arena, int64_t series, int
            " WHERE series = ?1 AND changed_at IS NOT NULL AND (?3 = '[]'"
            " OR NOT EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race)"
            " OR EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race"
-           "  AND program IN (SELECT value ->> 'name' FROM json_each(?3))))",
+           "  AND program IN (SELECT json_extract(value, '$.name') FROM json_each(?3))))",
            SQL_INT(series), SQL_INT(rounds), SQL_TEXT(programs));
     db_run(db,
            "UPDATE race SET is_quiet = 1 WHERE state = 'open' AND NOT is_quiet AND id IN"
