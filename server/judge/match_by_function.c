@@ -13,6 +13,7 @@ struct function_group {
     struct match *matches;
     observed_vec observed_sites;
     site_vec sites;
+    bool is_strict;
 };
 
 static bool is_in_other_file(const struct code *code, const struct site *site,
@@ -91,8 +92,12 @@ static void add_others(struct function_group *group, const site_vec *sites, bool
 static void find_sites(struct function_group *group) {
     const struct observed_site *observed = group->observed_sites.items[0];
     struct str function = observed->location.function;
+    // Symbols that came late have told the line, though nobody has sent that file.
+    bool wants_line =
+        group->is_strict && observed->file && observed->location.precision == PRECISION_LINE;
     VEC_EACH (site, graph_find(group->graph, BY_FUNCTION, function_short(function))) {
         if (function_equal((*site)->location.function, function) &&
+            (!wants_line || (*site)->location.precision == PRECISION_LINE) &&
             may_be(group->code, *site, observed))
             VEC_PUSH(group->graph->arena, &group->sites, *site);
     }
@@ -265,7 +270,7 @@ void match_by_function(struct race_graph *graph, struct code *code,
         if (!entry->value) {
             entry->value = ARENA_NEW(&scratch, struct function_group, 1);
             *(struct function_group *)entry->value =
-                (struct function_group){.graph = graph, .code = code, .matches = matches};
+                (struct function_group){.graph = graph, .code = code, .matches = matches, .is_strict = is_strict};
         }
         struct function_group *group = entry->value;
         VEC_PUSH(&scratch, &group->observed_sites, observed);
