@@ -8,7 +8,7 @@
 #include "server/source/words.h"
 
 // What the log as a whole shows, which one frame cannot.
-struct survey {
+struct log_facts {
     struct arena *arena;
     const struct tree *tree;
     struct map ocaml_modules; // A set: programs that hold OCaml code.
@@ -30,121 +30,121 @@ static bool is_in_own_file(const struct frame *frame, const struct name *name) {
            str_equal_fold(path_stem(frame->file), str_after_last(name->unit, '.'));
 }
 
-static struct str unit_key(struct survey *survey, const struct frame *frame,
+static struct str unit_key(struct log_facts *facts, const struct frame *frame,
                            const struct name *name) {
     // Only executables can share a unit's name.
     if (!name->in_executable)
         return name->unit;
-    return arena_format(survey->arena, "%d %.*s %.*s", frame->program, STR_ARG(frame->module),
+    return arena_format(facts->arena, "%d %.*s %.*s", frame->program, STR_ARG(frame->module),
                         STR_ARG(name->unit));
 }
 
-static struct str library_key(struct survey *survey, struct str name) {
+static struct str library_key(struct log_facts *facts, struct str name) {
     char first = name.len > 0 ? name.ptr[0] : ' ';
     if (first < 'a' || first > 'z')
         return name;
-    return arena_format(survey->arena, "%c%.*s", first - 'a' + 'A',
+    return arena_format(facts->arena, "%c%.*s", first - 'a' + 'A',
                         STR_ARG(str_slice(name, 1, name.len)));
 }
 
 // What the checkout's own path holds says nothing about the files in it.
-static bool is_installed(const struct survey *survey, struct str path) {
+static bool is_installed(const struct log_facts *facts, struct str path) {
     struct str below = path;
-    bool is_below = survey->tree && survey->tree->root.len > 0 &&
-                    str_eat(&below, survey->tree->root) && str_starts(below, STR("/"));
+    bool is_below = facts->tree && facts->tree->root.len > 0 &&
+                    str_eat(&below, facts->tree->root) && str_starts(below, STR("/"));
     return path_is_installed(is_below ? below : path);
 }
 
 // The checkout's file at the frame's position, if it has such a line.
-static const struct tree_file *file_at(const struct survey *survey, const struct frame *frame) {
-    if (frame->file.len == 0 || is_installed(survey, frame->file))
+static const struct tree_file *file_at(const struct log_facts *facts, const struct frame *frame) {
+    if (frame->file.len == 0 || is_installed(facts, frame->file))
         return NULL;
-    const struct tree_file *file = tree_resolve(survey->tree, frame->file);
+    const struct tree_file *file = tree_resolve(facts->tree, frame->file);
     return file && (frame->line <= file->line_count + 1 || path_is_preprocessed(frame->file))
                ? file
                : NULL;
 }
 
-static const struct frame *frame_at_row(struct survey *survey, const struct frame *frame,
+static const struct frame *frame_at_row(struct log_facts *facts, const struct frame *frame,
                                         struct line_row row) {
-    struct frame *moved = ARENA_NEW(survey->arena, struct frame, 1);
+    struct frame *moved = ARENA_NEW(facts->arena, struct frame, 1);
     *moved = *frame;
     moved->file = row.file;
     moved->line = row.line;
     return moved;
 }
 
-static void survey_ocaml_frame(struct survey *survey, const struct frame *frame,
-                               const struct name *name) {
-    map_add(survey->arena, &survey->ocaml_modules, frame->module);
-    survey->has_executable_units |= name->in_executable;
+static void note_ocaml_frame(struct log_facts *facts, const struct frame *frame,
+                             const struct name *name) {
+    map_add(facts->arena, &facts->ocaml_modules, frame->module);
+    facts->has_executable_units |= name->in_executable;
     if (!is_in_own_file(frame, name) && frame->rows && frame->rows->first.line > 0)
-        frame = frame_at_row(survey, frame, frame->rows->first);
+        frame = frame_at_row(facts, frame, frame->rows->first);
     if (!is_in_own_file(frame, name))
         return;
     struct map_entry *entry =
-        map_entry(survey->arena, &survey->unit_paths, unit_key(survey, frame, name));
+        map_entry(facts->arena, &facts->unit_paths, unit_key(facts, frame, name));
     if (entry->value)
         return;
     entry->value = (void *)frame;
-    entry = map_entry(survey->arena, &survey->votes, up_to(name->unit, '.'));
+    entry = map_entry(facts->arena, &facts->votes, up_to(name->unit, '.'));
     if (!entry->value)
-        entry->value = ARENA_NEW(survey->arena, int, 1);
-    *(int *)entry->value += file_at(survey, frame) ? 1 : -1;
+        entry->value = ARENA_NEW(facts->arena, int, 1);
+    *(int *)entry->value += file_at(facts, frame) ? 1 : -1;
 }
 
-static void survey_log(struct survey *survey, const struct log *log,
-                       struct attribution *attributions) {
+static void gather_facts(struct log_facts *facts, const struct log *log,
+                         struct attribution *attributions) {
     for (size_t i = 0; i < log->frames.count; i++) {
         const struct frame *frame = log->frames.items[i];
-        attributions[i].name = name_parse(survey->arena, frame->symbol);
+        attributions[i].name = name_parse(facts->arena, frame->symbol);
         if (attributions[i].name.is_ocaml)
-            survey_ocaml_frame(survey, frame, &attributions[i].name);
-        else if (!path_is_ocaml_runtime(frame->file) && file_at(survey, frame))
-            map_add(survey->arena, &survey->lined_modules, frame->module);
+            note_ocaml_frame(facts, frame, &attributions[i].name);
+        else if (!path_is_ocaml_runtime(frame->file) && file_at(facts, frame))
+            map_add(facts->arena, &facts->lined_modules, frame->module);
     }
-    if (!survey->tree)
+    if (!facts->tree)
         return;
-    MAP_EACH (entry, &survey->tree->libraries) {
-        struct str inner = arena_format(survey->arena, "%s/dune", entry->key.ptr);
+    MAP_EACH (entry, &facts->tree->libraries) {
+        struct str inner = arena_format(facts->arena, "%s/dune", entry->key.ptr);
         VEC_EACH (name, (const str_vec *)entry->value) {
-            if (!tree_is_vendored(survey->tree, inner))
-                map_add(survey->arena, &survey->own_libraries, library_key(survey, *name));
+            if (!tree_is_vendored(facts->tree, inner))
+                map_add(facts->arena, &facts->own_libraries, library_key(facts, *name));
         }
     }
 }
 
 // Whether compiling `file` can give this unit. An installed library may have the same paths.
-static bool builds_unit(struct survey *survey, const struct tree_file *file,
+static bool builds_unit(struct log_facts *facts, const struct tree_file *file,
                         const struct name *name) {
     if (name->in_executable)
         return true;
     struct str library = up_to(name->unit, '.');
     bool is_wrapped = library.len < name->unit.len;
-    const str_vec *declared = tree_libraries(survey->tree, file->path);
+    const str_vec *declared = tree_libraries(facts->tree, file->path);
     if (!declared) {
-        const int *votes = map_get(&survey->votes, library);
-        return !is_wrapped || map_get(&survey->own_libraries, library) ||
-               (survey->tree->libraries.entries.count == 0 && (!votes || *votes > 0));
+        const int *votes = map_get(&facts->votes, library);
+        return !is_wrapped || map_get(&facts->own_libraries, library) ||
+               (facts->tree->libraries.entries.count == 0 && (!votes || *votes > 0));
     }
     VEC_EACH (wrapper, declared) {
         if (wrapper->len == 0 ? !is_wrapped : str_equal_fold(*wrapper, library))
             return true;
     }
     // Before dune 2, an executable's units had no prefix.
-    return !is_wrapped && !survey->has_executable_units;
+    return !is_wrapped && !facts->has_executable_units;
 }
 
 // The one file that a unit can come from, when no frame names it.
-static const struct tree_file *guess_unit_file(struct survey *survey, const struct name *name,
+static const struct tree_file *guess_unit_file(struct log_facts *facts, const struct name *name,
                                                bool *is_own) {
     const struct tree_file *found = NULL;
     size_t count = 0;
     for (const struct tree_file *file =
-             tree_find_stem(survey->tree, str_after_last(name->unit, '.'));
+             tree_find_stem(facts->tree, str_after_last(name->unit, '.'));
          file; file = file->namesake) {
         if (source_is_ocaml(file->path) && !str_ends(file->path, STR("i")) &&
-            builds_unit(survey, file, name) && !tree_is_vendored(survey->tree, file->path)) {
+            builds_unit(facts, file, name) && !tree_is_vendored(facts->tree, file->path)) {
             found = file;
             count++;
         }
@@ -154,39 +154,39 @@ static const struct tree_file *guess_unit_file(struct survey *survey, const stru
 }
 
 // Sets the path and file of a unit that is the project's.
-static bool find_unit(struct survey *survey, const struct frame *frame,
+static bool find_unit(struct log_facts *facts, const struct frame *frame,
                       struct attribution *attribution) {
     const struct name *name = &attribution->name;
     const struct frame *witness = is_in_own_file(frame, name)
                                       ? frame
-                                      : map_get(&survey->unit_paths, unit_key(survey, frame, name));
+                                      : map_get(&facts->unit_paths, unit_key(facts, frame, name));
     struct str compiled = witness ? witness->file : STR("");
-    if (is_installed(survey, compiled))
+    if (is_installed(facts, compiled))
         return false;
     attribution->path = path_without_build_folder(compiled);
-    if (!survey->tree)
+    if (!facts->tree)
         return !path_looks_vendored(compiled);
     bool is_own = false;
     const struct tree_file *file =
-        witness ? tree_resolve(survey->tree, compiled) : guess_unit_file(survey, name, &is_own);
-    if (file && builds_unit(survey, file, name)) {
+        witness ? tree_resolve(facts->tree, compiled) : guess_unit_file(facts, name, &is_own);
+    if (file && builds_unit(facts, file, name)) {
         attribution->file = file;
         attribution->path = file->path;
-        return !tree_is_vendored(survey->tree, file->path);
+        return !tree_is_vendored(facts->tree, file->path);
     }
-    return is_own || name->in_executable || map_get(&survey->own_libraries, up_to(name->unit, '.'));
+    return is_own || name->in_executable || map_get(&facts->own_libraries, up_to(name->unit, '.'));
 }
 
 // Takes the position of a frame whose symbol is the project's and whose file is another's.
-static void observe_inlined(struct survey *survey, const struct frame *frame, const str_vec *skips,
-                            struct attribution *attribution) {
+static void observe_inlined(struct log_facts *facts, const struct frame *frame,
+                            const str_vec *skips, struct attribution *attribution) {
     attribution->is_inlined = true;
     struct str path = path_without_build_folder(frame->file);
-    const struct tree_file *file = file_at(survey, frame);
+    const struct tree_file *file = file_at(facts, frame);
     if (path_is_stdlib(frame->file) && !(file && str_equal(file->path, path)))
         return;
-    if (survey->tree ? !file || tree_is_vendored(survey->tree, file->path)
-                     : path_is_installed(frame->file) || path_looks_vendored(path))
+    if (facts->tree ? !file || tree_is_vendored(facts->tree, file->path)
+                    : path_is_installed(frame->file) || path_looks_vendored(path))
         return;
     for (size_t i = 0; skips && i < skips->count; i++) {
         if (str_equal_fold(str_after_last(skips->items[i], '.'), path_stem(path)))
@@ -198,14 +198,14 @@ static void observe_inlined(struct survey *survey, const struct frame *frame, co
     attribution->line = frame->line;
 }
 
-static void find_ocaml(struct survey *survey, const struct frame *frame, const str_vec *skips,
+static void find_ocaml(struct log_facts *facts, const struct frame *frame, const str_vec *skips,
                        struct attribution *attribution) {
     const struct name *name = &attribution->name;
     bool is_stdlib = unit_is_stdlib(name->unit) && !name->in_executable &&
-                     !(survey->tree && is_in_own_file(frame, name) &&
-                       tree_find(survey->tree, path_without_build_folder(frame->file)) &&
+                     !(facts->tree && is_in_own_file(frame, name) &&
+                       tree_find(facts->tree, path_without_build_folder(frame->file)) &&
                        !str_starts(name->unit, STR("Stdlib")));
-    if (is_stdlib || !find_unit(survey, frame, attribution)) {
+    if (is_stdlib || !find_unit(facts, frame, attribution)) {
         *attribution = (struct attribution){
             .name = *name,
             .owner = is_stdlib ? OWNER_STDLIB : OWNER_DEPENDENCY,
@@ -214,20 +214,20 @@ static void find_ocaml(struct survey *survey, const struct frame *frame, const s
     } else if (is_in_own_file(frame, name)) {
         attribution->line = frame->line;
     } else if (frame->file.len > 0) {
-        observe_inlined(survey, frame, skips, attribution);
+        observe_inlined(facts, frame, skips, attribution);
     }
 }
 
-static void find_ocaml_with_access(struct survey *survey, const struct frame *frame,
+static void find_ocaml_with_access(struct log_facts *facts, const struct frame *frame,
                                    const str_vec *skips, struct attribution *attribution) {
     struct attribution unattributed = *attribution;
-    find_ocaml(survey, frame, skips, attribution);
+    find_ocaml(facts, frame, skips, attribution);
     attribution->is_preprocessed = attribution->file && path_is_preprocessed(frame->file);
     if (attribution->owner != OWNER_PROJECT || !frame->rows || frame->rows->access.line == 0)
         return;
-    struct attribution *at_access = ARENA_NEW(survey->arena, struct attribution, 1);
+    struct attribution *at_access = ARENA_NEW(facts->arena, struct attribution, 1);
     *at_access = unattributed;
-    find_ocaml(survey, frame_at_row(survey, frame, frame->rows->access), skips, at_access);
+    find_ocaml(facts, frame_at_row(facts, frame, frame->rows->access), skips, at_access);
     at_access->is_preprocessed = at_access->file && path_is_preprocessed(frame->rows->access.file);
     attribution->at_access = at_access;
 }
@@ -247,29 +247,29 @@ static struct str native_library(const struct frame *frame, const struct name *n
 }
 
 // Whether a frame that is no system frame, and has no file in the checkout, is the project's still.
-static bool may_be_own(const struct survey *survey, const struct frame *frame) {
-    if (is_installed(survey, frame->file) || is_installed(survey, frame->module) ||
+static bool may_be_own(const struct log_facts *facts, const struct frame *frame) {
+    if (is_installed(facts, frame->file) || is_installed(facts, frame->module) ||
         words_start("/lib/ /lib64/", frame->module))
         return false;
     if (frame->file.len == 0)
-        return !map_get(&survey->lined_modules, frame->module) &&
+        return !map_get(&facts->lined_modules, frame->module) &&
                !words_occur(".so .dylib", str_after_last(frame->module, '/'));
-    if (!survey->tree)
+    if (!facts->tree)
         return !path_looks_vendored(frame->file);
     // A bare name that several of the checkout's files have.
-    return !str_contains(frame->file, STR("/")) && tree_find_stem(survey->tree, frame->file);
+    return !str_contains(frame->file, STR("/")) && tree_find_stem(facts->tree, frame->file);
 }
 
-static enum owner native_owner(const struct survey *survey, const struct frame *frame,
+static enum owner native_owner(const struct log_facts *facts, const struct frame *frame,
                                struct attribution *attribution) {
-    bool is_ocaml_program = map_get(&survey->ocaml_modules, frame->module);
+    bool is_ocaml_program = map_get(&facts->ocaml_modules, frame->module);
     if (frame_is_sanitizer(frame))
         return OWNER_RUNTIME;
     if (is_ocaml_program && path_is_ocaml_runtime(frame->file) &&
-        !tree_find(survey->tree, path_without_build_folder(frame->file)))
+        !tree_find(facts->tree, path_without_build_folder(frame->file)))
         return OWNER_RUNTIME;
-    const struct tree_file *file = file_at(survey, frame);
-    if (file && !tree_is_vendored(survey->tree, file->path)) {
+    const struct tree_file *file = file_at(facts, frame);
+    if (file && !tree_is_vendored(facts->tree, file->path)) {
         attribution->file = file;
         return OWNER_PROJECT;
     }
@@ -280,40 +280,40 @@ static enum owner native_owner(const struct survey *survey, const struct frame *
                           !words_occur("runtime/ otherlibs/", frame->file);
     if (function_is_runtime(attribution->name.stable) && !has_other_file)
         return OWNER_RUNTIME;
-    return !file && may_be_own(survey, frame) ? OWNER_PROJECT : OWNER_DEPENDENCY;
+    return !file && may_be_own(facts, frame) ? OWNER_PROJECT : OWNER_DEPENDENCY;
 }
 
 // Linked with the project's code, from a file that is neither in the checkout nor a package's.
-static bool may_be_generated(const struct survey *survey, const struct frame *frame) {
-    return frame->file.len > 0 && map_get(&survey->lined_modules, frame->module) &&
-           !is_installed(survey, frame->file) && !path_looks_vendored(frame->file) &&
-           !file_at(survey, frame);
+static bool may_be_generated(const struct log_facts *facts, const struct frame *frame) {
+    return frame->file.len > 0 && map_get(&facts->lined_modules, frame->module) &&
+           !is_installed(facts, frame->file) && !path_looks_vendored(frame->file) &&
+           !file_at(facts, frame);
 }
 
-static void find_native(const struct survey *survey, const struct frame *frame,
+static void find_native(const struct log_facts *facts, const struct frame *frame,
                         struct attribution *attribution) {
-    attribution->owner = native_owner(survey, frame, attribution);
+    attribution->owner = native_owner(facts, frame, attribution);
     if (attribution->owner == OWNER_PROJECT) {
         attribution->path =
             attribution->file ? attribution->file->path : path_without_build_folder(frame->file);
         attribution->line = frame->line;
     } else if (attribution->owner == OWNER_DEPENDENCY) {
         attribution->library = native_library(frame, &attribution->name);
-        attribution->is_untold = may_be_generated(survey, frame);
+        attribution->is_untold = may_be_generated(facts, frame);
     }
 }
 
 struct attribution *frames_attribute(struct arena *arena, const struct log *log,
                                      const struct tree *tree, const str_vec *skips) {
     struct attribution *attributions = ARENA_NEW(arena, struct attribution, log->frames.count);
-    struct survey survey = {.arena = arena, .tree = tree};
-    survey_log(&survey, log, attributions);
+    struct log_facts facts = {.arena = arena, .tree = tree};
+    gather_facts(&facts, log, attributions);
     for (size_t i = 0; i < log->frames.count; i++) {
         struct attribution *attribution = &attributions[i];
         if (attribution->name.is_ocaml)
-            find_ocaml_with_access(&survey, log->frames.items[i], skips, attribution);
+            find_ocaml_with_access(&facts, log->frames.items[i], skips, attribution);
         else
-            find_native(&survey, log->frames.items[i], attribution);
+            find_native(&facts, log->frames.items[i], attribution);
         // Dune's own wrappers and test runners hold no code of anybody's.
         attribution->is_untold |= attribution->owner == OWNER_PROJECT && !attribution->file &&
                                   !str_ends(attribution->path, STR(".ml-gen"));
