@@ -22,6 +22,7 @@ ROWS: dict[str, Row] = {
     "pages": store.pages,
     "clients": uploads.concurrent_clients,
     "symbolize": symbols.symbolize,
+    "accesses": symbols.accesses,
     "overhead": client.overhead,
     "follow": uploads.follow_sites,
     "disk": store.disk,

@@ -269,8 +269,8 @@ void match_by_function(struct race_graph *graph, struct code *code,
         struct map_entry *entry = map_entry(&scratch, &groups, buffer_str(&key));
         if (!entry->value) {
             entry->value = ARENA_NEW(&scratch, struct function_group, 1);
-            *(struct function_group *)entry->value =
-                (struct function_group){.graph = graph, .code = code, .matches = matches, .is_strict = is_strict};
+            *(struct function_group *)entry->value = (struct function_group){
+                .graph = graph, .code = code, .matches = matches, .is_strict = is_strict};
         }
         struct function_group *group = entry->value;
         VEC_PUSH(&scratch, &group->observed_sites, observed);

@@ -9,7 +9,6 @@
 #include "server/tsan/global.h"
 #include "server/tsan/section.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 struct observer observer_open(const struct log *log, const struct attribution *attributions,
@@ -91,12 +90,6 @@ static struct str find_callee(const struct observer *observer, struct site_frame
     return callee;
 }
 
-static struct str module_of(struct arena *arena, struct str path) {
-    struct str stem = path_stem(path);
-    return arena_format(arena, "%c%.*s", stem.len ? toupper(stem.ptr[0]) : '_',
-                        STR_ARG(str_slice(stem, 1, stem.len)));
-}
-
 // The function that holds the line, in a module whose code was inlined or has left no frame.
 static void name_by_source(struct code *code, struct observed_site *observed, struct str module) {
     const struct source *source = code_source(code, observed->file);
@@ -138,7 +131,7 @@ static struct observed_site observe_frame(const struct observer *observer, struc
         observed.inlined_module = attribution->is_inlined ? path_stem(frame->file) : STR("");
     } else if (attribution->is_inlined) {
         location->inlined_into = name->stable;
-        name_by_source(code, &observed, module_of(code->arena, attribution->path));
+        name_by_source(code, &observed, path_module(code->arena, attribution->path));
     }
     return observed;
 }
@@ -165,7 +158,8 @@ static void name_ocaml_function(struct code *code, const struct frame *frame,
     if (!access->is_in_tail_callee)
         observed->location.inlined_into = attribution->name.stable;
     name_by_source(code, observed,
-                   is_in_own_file ? attribution->name.unit : module_of(code->arena, access->path));
+                   is_in_own_file ? attribution->name.unit
+                                  : path_module(code->arena, access->path));
 }
 
 static struct observed_site observe_access(const struct observer *observer, struct site_frame at,

@@ -255,9 +255,12 @@ static struct sought_call runtime_call_of(struct str function) {
 static struct true_access find_inlined_call(const struct finder *finder) {
     const struct frame_rows *rows = finder->rows;
     struct name name = name_parse(finder->scratch, rows->inlined);
+    // The assembler puts the project's own folder before an inlined file's name.
+    struct str file = str_after_last(rows->access.file, '/');
     struct sought_call sought =
-        call_of(name.unit.len > 0 ? str_after_last(name.unit, '.') : path_stem(rows->access.file),
-                name.bare, path_is_stdlib(rows->access.file));
+        name.unit.len > 0
+            ? call_of(str_after_last(name.unit, '.'), name.bare, unit_is_stdlib(name.unit))
+            : call_of(path_module(finder->scratch, file), STR(""), path_is_stdlib(file));
     sought.was_inlined = true;
     struct span windows[WINDOW_COUNT];
     find_windows(finder, windows);

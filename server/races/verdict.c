@@ -40,7 +40,7 @@ static const struct {
     [MATCH_SAME_FILE] = {"same_file", " Matched by its line in an unchanged file."},
     [MATCH_SAME_LINE] = {"same_line",
                          " Matched by its line's tokens, which stand once in the file."},
-    [MATCH_ALIGNED] = {"aligned", " Matched by aligning its line and the code around it."},
+    [MATCH_ALIGNED] = {"aligned", " Matched by its data or its line, and the code around it."},
     [MATCH_MOVED] = {"moved", " Matched in the file that its code moved to."},
     [MATCH_INLINED] = {"inlined", " Matched through a call that only one build inlines."},
     [MATCH_FUNCTION] = {"function", " Matched by function alone, for lack of source or lines."},

@@ -2,6 +2,8 @@
 
 #include "server/source/words.h"
 
+#include <ctype.h>
+
 struct str path_without_build_folder(struct str path) {
     size_t build = str_find_last(path, STR("_build/"));
     if (build != STR_NOWHERE && (build == 0 || path.ptr[build - 1] == '/')) {
@@ -21,6 +23,12 @@ struct str path_without_build_folder(struct str path) {
 struct str path_stem(struct str path) {
     struct str name = str_after_last(path, '/');
     return str_slice(name, 0, str_find(name, STR(".")));
+}
+
+struct str path_module(struct arena *arena, struct str path) {
+    struct str stem = path_stem(path);
+    return arena_format(arena, "%c%.*s", stem.len ? toupper(stem.ptr[0]) : '_',
+                        STR_ARG(str_slice(stem, 1, stem.len)));
 }
 
 bool path_is_preprocessed(struct str path) {

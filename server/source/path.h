@@ -1,12 +1,14 @@
 // What a path alone tells about a file.
 #pragma once
 
-#include "common/str.h"
+#include "common/arena.h"
 
 // A compiler's path without dune's build folder or leading dots.
 struct str path_without_build_folder(struct str path);
 // A file's name without folder and endings: "cache" for lib/cache.pp.ml.
 struct str path_stem(struct str path);
+// The OCaml module that a file is: "Cache".
+struct str path_module(struct arena *arena, struct str path);
 // As dune names what a preprocessor made of lib/cache.ml: lib/cache.pp.ml.
 bool path_is_preprocessed(struct str path);
 // Under a package manager's or the system's folders.

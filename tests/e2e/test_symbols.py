@@ -78,6 +78,17 @@ class LateSymbols(Hosted):
                     self.assertEqual([each["id"] for each in again["races"]], [race["id"]])
         self.assert_resolved(self.host.request("GET", f"{API}/runs/latest").json)
 
+    def test_a_site_with_an_exported_name_gains_its_file(self):
+        program, stripped = self.stock("gcc", "-O0", "-rdynamic")
+        (before,) = self.repo.json("run", "--", stripped, expect=66)["races"]
+        self.assertEqual([(s["function"], s["file"]) for s in before["sites"]], [("restock", None)])
+        self.repo.racebook("accept")
+        self.repo.racebook("symbols", program)
+        (race,) = self.repo.json("list")["races"]
+        self.assertEqual((race["id"], race["accepted"]), (before["id"], True))
+        self.assertEqual([(s["file"], s["line"]) for s in race["sites"]], [("lib/stock.c", 5)])
+        self.repo.racebook("run", "--", program)
+
     def test_a_log_with_build_ids(self):
         program, stripped = self.stock("clang")
         run = self.post(elf.race_log(stripped))

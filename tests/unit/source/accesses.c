@@ -1,0 +1,105 @@
+#include "common/buffer.h"
+#include "server/source/access_anchor.h"
+#include "server/source/access_marks.h"
+#include "server/source/access_match.h"
+#include "server/source/access_scan.h"
+#include "server/source/parse.h"
+#include "tests/unit/check.h"
+
+#include <string.h>
+
+static void test_the_data_of_each_form(void **state) {
+    (void)state;
+    static const struct {
+        const char *path, *text, *keys;
+    } cases[] = {
+        {"a.ml", "let f () = n := !n + !m", " n m"},
+        {"a.ml", "let f () = incr Stats.hits", " Stats.hits"},
+        {"a.ml", "let f t i = t.slots.(i).count <- 1", " t.slots.count t.slots"},
+        {"a.ml", "let f t = let s = t.stats in s.count <- 1", " t.stats t.stats.count"},
+        {"a.ml", "let f q x = Queue.add x q", " q"},
+        {"a.ml", "let f a b = Array.blit a 0 b 0 1", " a b"},
+        {"a.ml", "let f = function { count; name = _ } -> count", " count"},
+        {"a.ml", "type t = { name : string }\nlet f t = t.name", ""},
+        {"a.ml", "let f () = (* n := 1 *) \"m := 1\"", ""},
+        {"a.c", "void f(void) { totals.bytes += 1; }", " totals.bytes"},
+        {"a.c", "void f(void) { pool->slots[2].count++; }", " pool.slots.count"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        SCOPED(arena_release) struct arena arena = {0};
+        SCOPED(buffer_release) struct buffer keys = {0};
+        struct source *source =
+            source_parse(&arena, str_from(cases[i].path), str_from(cases[i].text));
+        VEC_EACH (access, &accesses_of(&arena, source)->all) {
+            bool is_plain_c_read = !source->is_ocaml && access->form == ACCESS_READ;
+            if (access_is_whole(access) && !is_plain_c_read)
+                buffer_format(&keys, " %.*s", STR_ARG(access->key));
+        }
+        CHECK_STR(buffer_str(&keys), cases[i].keys, cases[i].text);
+    }
+}
+
+// The line that holds "@", which is in a comment; 0 if there is none.
+static uint32_t marked_line(const char *text) {
+    uint32_t line = 1;
+    for (const char *at = text; *at && *at != '@'; at++)
+        line += *at == '\n';
+    return strchr(text, '@') ? line : 0;
+}
+
+static const struct access *first_on_line(struct arena *arena, struct source *source,
+                                          uint32_t line) {
+    VEC_EACH (access, &accesses_of(arena, source)->all) {
+        if (access_is_whole(access) && source->tokens.items[access->expression.first].line == line)
+            return access;
+    }
+    return NULL;
+}
+
+static void test_an_access_through_edits(void **state) {
+    (void)state;
+    static const struct {
+        const char *name, *before, *after;
+    } cases[] = {
+        {"rewritten whole", "let f s n =\n s.count <- n (*@*)\n",
+         "let f s n =\n if n < 0 then () else\n s.count <- max 0 (clamp ~upto:9 n) (*@*)\n"},
+        {"other data in its place",
+         "type t = { mutable count : int; mutable peak : int }\n"
+         "let f s n =\n s.count <- n (*@*)\n",
+         "type t = { mutable count : int; mutable peak : int }\nlet f s n =\n s.peak <- n\n"},
+        {"its data renamed", "let n = ref 0\nlet f () =\n n := 1 (*@*)\n",
+         "let hits = ref 0\nlet f () =\n hits := 1 (*@*)\n"},
+        {"its function renamed", "let n = ref 0\nlet f () =\n n := !n + 1 (*@*)\n",
+         "let n = ref 0\nlet count () =\n n := !n + 1 (*@*)\n"},
+        {"moved into a helper", "let f s =\n log ();\n s.count <- 0 (*@*)\n",
+         "let reset s =\n s.count <- 0 (*@*)\nlet f s =\n log ();\n reset s\n"},
+        {"deleted, and another function's stays",
+         "let f () =\n n := 1 (*@*)\nlet g () =\n n := 1\n",
+         "let f () = ()\nlet g () =\n n := 1\n"},
+        {"the second of two, swapped", "let f () =\n n := 0;\n work ();\n n := limit () (*@*)\n",
+         "let f () =\n n := limit (); (*@*)\n work ();\n n := 0\n"},
+        {"the second of two, deleted", "let f () =\n n := 0;\n work ();\n n := limit () (*@*)\n",
+         "let f () =\n n := 0;\n work ()\n"},
+        {"made atomic", "let f () =\n incr n (*@*)\n", "let f () =\n Atomic.incr n\n"},
+        {"the same field of another record", "let f t =\n t.left.size <- 0 (*@*)\n",
+         "let f t =\n ignore t.left;\n t.right.size <- 0\n"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        SCOPED(arena_release) struct arena arena = {0};
+        struct source *before = source_parse(&arena, STR("a.ml"), str_from(cases[i].before));
+        struct source *after = source_parse(&arena, STR("a.ml"), str_from(cases[i].after));
+        const struct access *access = first_on_line(&arena, before, marked_line(cases[i].before));
+        CHECK(access, "%s", cases[i].name);
+        struct anchor anchor = access_anchor_make(&arena, before, access, NULL);
+        uint32_t line = access_find(&arena, &anchor, after, (struct access_search){0}).first_line;
+        CHECK(line == marked_line(cases[i].after), "%s: line %u", cases[i].name, line);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_data_of_each_form),
+        cmocka_unit_test(test_an_access_through_edits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
