@@ -27,7 +27,8 @@ const struct option_spec option_specs[] = {
     {"remove", NULL, OPTIONS_REMOVE, FIELD(remove), "stop skipping the names"},
     {"port", "PORT", OPTIONS_PORT, FIELD(port), "the port on 127.0.0.1; 0 picks a free one"},
 
-    {"state", "STATE", OPTIONS_LIST, FIELD(state), "only open, new, quiet, fixed or ignored races"},
+    {"state", "STATE", OPTIONS_LIST, FIELD(state),
+     "only open, new, regressed, quiet, fixed or ignored races"},
     {"kind", "KIND", OPTIONS_LIST, FIELD(kind), "only this kind, such as \"data race\""},
     {"branch", "NAME", OPTIONS_LIST, FIELD(branch), "only races seen on this branch"},
     {"suite", "NAME", OPTIONS_LIST, FIELD(suite), "only races seen in this suite"},

@@ -250,12 +250,18 @@ paths:
       parameters:
         - name: q
           in: query
-          schema: {type: string, maxLength: 255}
-          description: Up to 8 words. Each must stand in the race's id, functions or files, in any case of ASCII letters.
+          schema: {type: string, maxLength: 3000}
+          description: >-
+            Words, each of which must stand in the race's id, title, functions, files or data, in any case of ASCII
+            letters. FILE:LINE asks for a site at that line. A merged race's id finds the survivor.
         - name: state
           in: query
-          schema: {type: string, enum: [all, open, new, quiet, fixed, ignored], default: all}
+          schema: {type: string, enum: [all, open, new, regressed, quiet, fixed, ignored], default: all}
           description: "`new` is open and not accepted. `quiet` is open and missed since its code changed."
+        - name: overview
+          in: query
+          schema: {type: boolean, default: false}
+          description: Adds `counts` and `recent_runs`.
         - {name: kind, in: query, schema: {type: string}}
         - $ref: "#/components/parameters/branch"
         - $ref: "#/components/parameters/suite"
@@ -683,10 +689,15 @@ components:
                   - $ref: "#/components/schemas/Judgement"
                   - {type: object, required: [race, status], properties: {race: {type: string}, cut_off: {type: boolean}}}
             races:
-              description: The failing ones first. A summary has 200 at most.
+              description: The failing ones first. A summary has 200 at most, and if it leaves any out, the undecided come first.
               type: array
               items: {$ref: "#/components/schemas/RaceInRun"}
             race_count: {type: integer}
+            undecided_count: {type: integer, description: "How many of its races are `undecided`. Only in a summary."}
+            recent_runs: &recent_runs
+              description: The runs that a race's `recent` counts the reports of. In a summary, and with `overview`.
+              type: array
+              items: {$ref: "#/components/schemas/BriefRun"}
             warnings: *texts
             problems: {type: array, items: {type: string}, description: Why it proves nothing.}
             programs: *texts
@@ -756,6 +767,7 @@ components:
           type: object
           nullable: true
           properties: {reason: {type: string}, until: &time_or_null {type: string, format: date-time, nullable: true}}
+        ignored_by_rule: {type: boolean, description: "A rule of the project ignores it, so it cannot be reopened alone."}
         fixed_commit: *text_or_null
 
     RaceInRun:
@@ -768,12 +780,22 @@ components:
           properties:
             run_report_count: {type: integer}
             rounds_hit: {type: integer}
+            undecided: &undecided
+              type: boolean
+              description: It failed the run, and nobody has accepted or ignored those reports since. Not in a whole run.
             report: {description: Only the first 50 failing races have one., allOf: [$ref: "#/components/schemas/Report"]}
 
     RaceList:
       type: object
       required: [races, next]
-      properties: {races: {type: array, items: {$ref: "#/components/schemas/Race"}}, next: *text_or_null}
+      properties:
+        races: {type: array, items: {$ref: "#/components/schemas/Race"}}
+        next: *text_or_null
+        counts:
+          description: For each value of `state`, how many races the other filters admit.
+          type: object
+          additionalProperties: {type: integer}
+        recent_runs: *recent_runs
 
     RaceDetails:
       description: It has `run` and a judgement if the run that was asked for showed the race.
@@ -785,6 +807,7 @@ components:
           properties:
             run: {nullable: true, allOf: [$ref: "#/components/schemas/BriefRun"]}
             report: {$ref: "#/components/schemas/Report"}
+            undecided: *undecided
             pair: {type: string, nullable: true, description: The pair whose report is shown.}
             pairs:
               description: Which sites stand in a report together.
@@ -792,7 +815,12 @@ components:
               items:
                 type: object
                 required: [id, sites]
-                properties: {id: {type: string}, sites: *texts, report_count: {type: integer}, accepted: {type: boolean}}
+                properties:
+                  id: {type: string}
+                  sites: *texts
+                  report_count: {type: integer}
+                  accepted: {type: boolean}
+                  stack_lost: {type: boolean, description: "It has two accesses, but ThreadSanitizer lost the stack of one."}
             programs: *texts
             hits:
               description: The last runs that showed it, the newest first, and 60 at most.
@@ -822,6 +850,7 @@ components:
                   note: *text_or_null
                   until: *time_or_null
                   commit: *text_or_null
+                  run: {type: string, nullable: true, description: The run that found it regressed.}
             merged: {type: array, items: {type: string}, description: The other ids that lead here.}
             grouping: {type: string, description: Why its reports are one race.}
             command: {type: string, nullable: true, description: The command that showed it.}
@@ -913,6 +942,7 @@ components:
         repository_url: *text_or_null
         open_count: {type: integer}
         new_count: {type: integer, description: Open and not accepted.}
+        regressed_count: {type: integer, description: "Open, and back on the baseline after a fix."}
         fixed_count: {type: integer}
         ignored_count: {type: integer}
         last_run: {nullable: true, allOf: [$ref: "#/components/schemas/BriefRun"]}

@@ -11,7 +11,7 @@ _racebook_words() {
         command+=("${COMP_WORDS[2]}")
     fi
     case $previous in
-    --state) echo open new quiet fixed ignored ;;
+    --state) echo open new regressed quiet fixed ignored ;;
     --sort) echo last_seen first_seen reports ;;
     --scope) echo read upload triage admin ;;
     --repeat) echo auto ;;

@@ -12,7 +12,7 @@ function __racebook_words
     end
     switch $words[-1]
         case --state
-            printf '%s\n' open new quiet fixed ignored
+            printf '%s\n' open new regressed quiet fixed ignored
         case --sort
             printf '%s\n' last_seen first_seen reports
         case --scope

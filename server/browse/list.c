@@ -6,6 +6,7 @@
 
 #include "common/buffer.h"
 #include "server/browse/projects.h"
+#include "server/database/column.h"
 
 #include <string.h>
 
@@ -58,15 +59,24 @@ struct search {
     str_vec patterns; // The words, for LIKE.
 };
 
-static bool bucket_passes(const struct race_filter *filter, const struct bucket *bucket) {
-    if (filter->kind.len > 0 && !str_equal(filter->kind, bucket->kind))
-        return false;
+// Buckets do not tell regressed races from other open ones.
+static bool bucket_passes_as(const struct race_filter *filter, const struct bucket *bucket,
+                             enum list_state state) {
     bool is_open = str_equal(bucket->state, STR("open"));
-    if (str_equal(filter->state, STR("new")))
-        return is_open && !bucket->is_accepted;
-    if (str_equal(filter->state, STR("quiet")))
-        return is_open && bucket->is_quiet;
-    return filter->state.len == 0 || str_equal(filter->state, bucket->state);
+    const bool is_in[LIST_STATE_COUNT] = {
+        [LIST_ALL] = true,
+        [LIST_OPEN] = is_open,
+        [LIST_NEW] = is_open && !bucket->is_accepted,
+        [LIST_REGRESSED] = is_open,
+        [LIST_QUIET] = is_open && bucket->is_quiet,
+        [LIST_FIXED] = str_equal(bucket->state, STR("fixed")),
+        [LIST_IGNORED] = str_equal(bucket->state, STR("ignored")),
+    };
+    return is_in[state] && (filter->kind.len == 0 || str_equal(filter->kind, bucket->kind));
+}
+
+static bool bucket_passes(const struct race_filter *filter, const struct bucket *bucket) {
+    return bucket_passes_as(filter, bucket, filter->state);
 }
 
 static bool has_series_filter(const struct race_filter *filter) {
@@ -92,6 +102,10 @@ static bool race_passes(const struct search *search, int64_t race) {
     const struct race_filter *filter = search->filter;
     VEC_EACH (pattern, &search->patterns) {
         if (!db_run(search->db, TEXTS_LIKE " AND race = ?2", SQL_TEXT(*pattern), SQL_INT(race)))
+            return false;
+    }
+    VEC_EACH (place, &filter->terms.places) {
+        if (!search_place_passes(search->db, place, race))
             return false;
     }
     return !has_series_filter(filter) ||
@@ -199,7 +213,7 @@ static struct str last_chars(struct str word, size_t count) {
 // Those that have the trigrams of the last `chars` characters of each word, in whatever order.
 static struct query word_candidates(const struct search *search, size_t chars, size_t limit) {
     SCOPED(buffer_release) struct buffer match = {0};
-    VEC_EACH (word, &search->filter->words) {
+    VEC_EACH (word, &search->filter->terms.words) {
         struct str rest = last_chars(*word, chars);
         for (; char_count(rest) >= TRIGRAM_CHARS; rest.len -= last_chars(rest, 1).len)
             add_phrase(&match, last_chars(rest, TRIGRAM_CHARS));
@@ -218,15 +232,26 @@ static struct query word_candidates(const struct search *search, size_t chars, s
 
 static struct query series_candidates(const struct search *search, size_t limit) {
     return db_query(search->db,
-                    CANDIDATES("SELECT race AS id FROM series"
+                    CANDIDATES("SELECT DISTINCT race AS id FROM series"
                                " CROSS JOIN race_series ON race_series.series = series.id"
                                " WHERE project = ?1 AND " SERIES_PASSES " LIMIT ?4"),
                     SQL_INT(search->project), SQL_TEXT(search->filter->branch),
                     SQL_TEXT(search->filter->suite), SQL_INT(limit));
 }
 
+#define REGRESSED                                                                                  \
+    "SELECT id FROM race WHERE project = ?1 AND is_regressed AND +state = 'open'"                  \
+    " AND merged_into IS NULL AND ?2 IN ('', kind)"
+
 static void find_best(struct search *search) {
     const struct race_filter *filter = search->filter;
+    if (filter->state == LIST_REGRESSED) {
+        rank_all(search,
+                 db_query(search->db, CANDIDATES(REGRESSED), SQL_INT(search->project),
+                          SQL_TEXT(filter->kind)),
+                 SIZE_MAX);
+        return;
+    }
     bucket_vec buckets = browse_buckets(search->db, search->arena, search->project);
     int64_t *reached = ARENA_NEW(search->arena, int64_t, buckets.count);
     for (size_t i = 0; i < buckets.count; i++)
@@ -236,7 +261,7 @@ static void find_best(struct search *search) {
     // A search for one function is the usual one. Each trigram costs a list of all races that have
     // it, and a name's start is shared by its whole library, so its end alone is tried first.
     bool is_indexed =
-        filter->words.count > 0 && char_count(filter->words.items[0]) >= TRIGRAM_CHARS;
+        filter->terms.words.count > 0 && char_count(filter->terms.words.items[0]) >= TRIGRAM_CHARS;
     if (is_indexed &&
         rank_all(search, word_candidates(search, TAIL_CHARS, first_budget + 1), first_budget))
         return;
@@ -256,12 +281,18 @@ static void find_best(struct search *search) {
     }
 }
 
-struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t project,
+static struct search search_begin(struct db *db, struct arena *arena, int64_t project,
                                   const struct race_filter *filter) {
     struct search search = {db, arena, project, filter,
                             .best = ARENA_NEW(arena, struct ranked, filter->limit + 1)};
-    VEC_EACH (word, &filter->words)
+    VEC_EACH (word, &filter->terms.words)
         VEC_PUSH(arena, &search.patterns, like_pattern(arena, *word));
+    return search;
+}
+
+struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t project,
+                                  const struct race_filter *filter) {
+    struct search search = search_begin(db, arena, project, filter);
     find_best(&search);
     struct race_page page = {0};
     for (size_t i = 0; i < search.best_count && i < filter->limit; i++)
@@ -269,4 +300,47 @@ struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t pr
     if (search.best_count > filter->limit)
         page.next_rank = search.best[filter->limit - 1].rank;
     return page;
+}
+
+static void count_bucket(struct race_counts *counts, const struct race_filter *filter,
+                         const struct bucket *bucket) {
+    for (enum list_state state = LIST_ALL; state < LIST_STATE_COUNT; state++) {
+        if (state != LIST_REGRESSED && bucket_passes_as(filter, bucket, state))
+            counts->of[state] += bucket->race_count;
+    }
+}
+
+static void count_candidates(struct race_counts *counts, const struct search *search) {
+    SCOPED(query_release)
+    struct query candidates = search->patterns.count > 0
+                                  ? word_candidates(search, WORD_MAX_CHARS, INT64_MAX)
+                                  : series_candidates(search, INT64_MAX);
+    query_next(&candidates);
+    SCOPED(query_release)
+    struct query q = db_query(search->db, order_queries[ORDER_LAST_SEEN].rank,
+                              SQL_TEXT(query_bytes(&candidates, 1)), SQL_INT(search->project));
+    while (query_next(&q)) {
+        struct bucket bucket = {query_bytes(&q, 2), query_bytes(&q, 3), query_int(&q, 4),
+                                query_int(&q, 5), 1};
+        if (race_passes(search, query_int(&q, 0)))
+            count_bucket(counts, search->filter, &bucket);
+    }
+}
+
+struct race_counts browse_race_counts(struct db *db, struct arena *arena, int64_t project,
+                                      const struct race_filter *filter) {
+    struct search search = search_begin(db, arena, project, filter);
+    struct race_counts counts = {0};
+    if (search.patterns.count > 0 || has_series_filter(filter)) {
+        count_candidates(&counts, &search);
+    } else {
+        bucket_vec buckets = browse_buckets(db, arena, project);
+        VEC_EACH (bucket, &buckets)
+            count_bucket(&counts, filter, bucket);
+    }
+    id_vec regressed =
+        query_ids(db_query(db, REGRESSED, SQL_INT(project), SQL_TEXT(filter->kind)), arena);
+    VEC_EACH (race, &regressed)
+        counts.of[LIST_REGRESSED] += race_passes(&search, *race);
+    return counts;
 }

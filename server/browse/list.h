@@ -1,15 +1,27 @@
 // One page of a project's races, filtered and in order.
 #pragma once
 
-#include "server/database/db.h"
+#include "server/browse/search.h"
 
 enum race_order { ORDER_LAST_SEEN, ORDER_FIRST_SEEN, ORDER_REPORTS };
 
+// New, regressed and quiet races are open ones too.
+enum list_state {
+    LIST_ALL,
+    LIST_OPEN,
+    LIST_NEW, // Not accepted.
+    LIST_REGRESSED,
+    LIST_QUIET,
+    LIST_FIXED,
+    LIST_IGNORED,
+    LIST_STATE_COUNT,
+};
+
 // An empty text admits all.
 struct race_filter {
-    struct str state; // A state, "new" (open and not accepted) or "quiet".
+    enum list_state state;
     struct str kind, branch, suite;
-    str_vec words; // Each stands in the race's id, functions or files, in any case of letters.
+    struct search_terms terms;
     enum race_order order;
     int64_t below_rank; // The `next_rank` of the page before; INT64_MAX for the first.
     size_t limit;
@@ -22,3 +34,11 @@ struct race_page {
 
 struct race_page browse_race_page(struct db *db, struct arena *arena, int64_t project,
                                   const struct race_filter *filter);
+
+struct race_counts {
+    int64_t of[LIST_STATE_COUNT];
+};
+
+// How many races the filter would admit with each state in place of its own, on all pages.
+struct race_counts browse_race_counts(struct db *db, struct arena *arena, int64_t project,
+                                      const struct race_filter *filter);

@@ -2,6 +2,7 @@
 
 #include "server/database/column.h"
 #include "server/races/graph.h"
+#include "server/races/verdict.h"
 
 id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, struct str name) {
     id_vec exact = query_ids(
@@ -146,6 +147,16 @@ run_share_vec browse_shares(struct db *db, struct arena *arena, int64_t race, in
     return shares;
 }
 
+// The run and the decision were written together, but times are in whole seconds.
+static int64_t regressing_run(struct db *db, int64_t race, const struct shown_decision *decision) {
+    return db_run(db,
+                  "SELECT run.id FROM hit INDEXED BY hit_by_race JOIN run ON run.id = hit.run"
+                  " WHERE race = ?1 AND revision = ?2 AND created_at <= ?3"
+                  " ORDER BY created_at DESC, is_baseline DESC, status = ?4 DESC, run.id LIMIT 1",
+                  SQL_INT(race), SQL_TEXT(decision->commit), SQL_INT(decision->at),
+                  SQL_INT(STATUS_REGRESSED));
+}
+
 shown_decision_vec browse_history(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
     struct query q = db_query(db,
@@ -157,7 +168,11 @@ shown_decision_vec browse_history(struct db *db, struct arena *arena, int64_t ra
         VEC_PUSH(arena, &history,
                  (struct shown_decision){query_str(&q, 0, arena), query_str(&q, 1, arena),
                                          query_str(&q, 2, arena), query_str(&q, 3, arena),
-                                         query_int(&q, 4), query_int(&q, 5)});
+                                         query_int(&q, 4), query_int(&q, 5), 0});
+    VEC_EACH (decision, &history) {
+        if (str_equal(decision->action, STR("regressed")))
+            decision->run = regressing_run(db, race, decision);
+    }
     return history;
 }
 

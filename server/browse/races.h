@@ -33,6 +33,7 @@ struct shown_rate {
 struct shown_decision {
     struct str action, actor, commit, note;
     int64_t at, until;
+    int64_t run; // The row of the run that found the race regressed, or 0.
 };
 
 // How many of a race's reports a run had.

@@ -111,3 +111,20 @@ shown_hit_vec browse_run_hits(struct db *db, struct arena *arena, int64_t run, i
     }
     return hits;
 }
+
+// A race that is ignored without a date is ignored by a rule.
+#define UNDECIDED_FROM(source, condition)                                                          \
+    "SELECT DISTINCT hit.race FROM " source                                                        \
+    " CROSS JOIN race ON race.id = hit.race CROSS JOIN pair ON pair.id = hit.pair"                 \
+    " WHERE run = ?1 AND status IN (?2, ?3)" condition                                             \
+    " AND pair.ignored_until <= unixepoch() AND (state != 'ignored' OR race.ignored_until)"        \
+    " AND (is_regressed OR iif(status = ?3, state = 'fixed', NOT pair.is_accepted))"
+
+id_vec browse_undecided(struct db *db, struct arena *arena, int64_t run, int64_t race) {
+    return query_ids(
+        race ? db_query(db, UNDECIDED_FROM("hit INDEXED BY hit_by_race", " AND hit.race = ?4"),
+                        SQL_INT(run), SQL_INT(STATUS_NEW), SQL_INT(STATUS_REGRESSED), SQL_INT(race))
+             : db_query(db, UNDECIDED_FROM("hit", ""), SQL_INT(run), SQL_INT(STATUS_NEW),
+                        SQL_INT(STATUS_REGRESSED)),
+        arena);
+}

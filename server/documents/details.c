@@ -8,16 +8,19 @@
 
 enum { HITS_MAX = 60 };
 
-static json_t *pairs_document(shown_pair_vec pairs) {
+static json_t *pairs_document(const struct viewed_race *race, shown_pair_vec pairs) {
+    bool is_data_race = report_kind_of(race->row.kind)->is_data_race;
     json_t *array = json_array();
     VEC_EACH (pair, &pairs) {
         json_t *sites = json_array();
         VEC_EACH (site, &pair->sites)
             json_array_append_new(sites, json_id(*site));
-        json_array_append_new(array,
-                              JSON_OBJECT_OF({"id", json_id(pair->id)}, {"sites", sites},
-                                             {"report_count", json_integer(pair->report_count)},
-                                             {"accepted", json_boolean(pair->is_accepted)}));
+        json_array_append_new(
+            array,
+            JSON_OBJECT_OF({"id", json_id(pair->id)}, {"sites", sites},
+                           {"report_count", json_integer(pair->report_count)},
+                           {"stack_lost", json_boolean(is_data_race && pair->sites.count == 1)},
+                           {"accepted", json_boolean(pair->is_accepted)}));
     }
     return array;
 }
@@ -42,16 +45,18 @@ static json_t *hits_document(struct view *view, struct arena *arena, struct view
     return array;
 }
 
-static json_t *history_document(shown_decision_vec history) {
+static json_t *history_document(struct view *view, shown_decision_vec history) {
     json_t *array = json_array();
     VEC_EACH (decision, &history)
-        json_array_append_new(array,
-                              JSON_OBJECT_OF({"action", json_text(decision->action)},
-                                             {"actor", json_text_or_null(decision->actor)},
-                                             {"at", json_time(decision->at)},
-                                             {"note", json_text_or_null(decision->note)},
-                                             {"until", json_time(decision->until)},
-                                             {"commit", json_text_or_null(decision->commit)}));
+        json_array_append_new(
+            array,
+            JSON_OBJECT_OF(
+                {"action", json_text(decision->action)},
+                {"actor", json_text_or_null(decision->actor)}, {"at", json_time(decision->at)},
+                {"note", json_text_or_null(decision->note)}, {"until", json_time(decision->until)},
+                {"commit", json_text_or_null(decision->commit)},
+                {"run",
+                 decision->run ? json_text(view_run(view, decision->run)->name) : json_null()}));
     return array;
 }
 
@@ -149,7 +154,9 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
     }
     json_t *document = race_document(view, &arena, &race);
     if (race.run)
-        hit_explain(&arena, &race, race.deciding, document);
+        JSON_SET(hit_explain(&arena, &race, race.deciding, document),
+                 {"undecided",
+                  json_boolean(browse_undecided(view->db, &arena, run, race.row.id).count > 0)});
 
     shown_pair_vec pairs = browse_pairs(view->db, &arena, race.row.id);
     const struct sample *sample = sample_choose(view, &arena, &race, pairs, &pair);
@@ -158,14 +165,14 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
     struct str command = (race.run ? race.run : view_run(view, race.row.last_run))->row.command;
     if (command.len == 0 && sample)
         command = sample->run->row.command;
-    return JSON_SET(document, {"run", race.run ? run_brief_document(view, run) : json_null()},
-                    {"report", report}, {"pair", sample ? json_id(pair) : json_null()},
-                    {"pairs", pairs_document(pairs)},
-                    {"programs", json_texts(browse_programs(view->db, &arena, race.row.id))},
-                    {"hits", hits},
-                    {"history", history_document(browse_history(view->db, &arena, race.row.id))},
-                    {"merged", json_texts(merged)},
-                    {"grouping", grouping_document(&arena, &race, pairs, merged.count)},
-                    {"command", json_text_or_null(command)},
-                    {"cure", json_text_or_null(str_from(cure_for(report)))});
+    return JSON_SET(
+        document, {"run", race.run ? run_brief_document(view, run) : json_null()},
+        {"report", report}, {"pair", sample ? json_id(pair) : json_null()},
+        {"pairs", pairs_document(&race, pairs)},
+        {"programs", json_texts(browse_programs(view->db, &arena, race.row.id))}, {"hits", hits},
+        {"history", history_document(view, browse_history(view->db, &arena, race.row.id))},
+        {"merged", json_texts(merged)},
+        {"grouping", grouping_document(&arena, &race, pairs, merged.count)},
+        {"command", json_text_or_null(command)},
+        {"cure", json_text_or_null(str_from(cure_for(report)))});
 }

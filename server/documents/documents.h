@@ -19,6 +19,8 @@ json_t *project_rules_document(struct view *view);
 
 // `row` is in the run table. documents/run.h has the whole run.
 json_t *run_brief_document(struct view *view, int64_t row);
+// The array of the runs that a race's "recent" counts the reports of.
+json_t *recent_runs_document(struct view *view);
 
 // {"races": [race], "next": null} for these rows of the race table, in their order. A merged race
 // stands for its survivor, and each race is listed once.

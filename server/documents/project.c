@@ -1,28 +1,22 @@
+#include "server/browse/list.h"
 #include "server/documents/view.h"
 
 #include "server/store/runs.h"
 
 json_t *project_brief_document(struct view *view) {
-    json_int_t open = 0, unaccepted = 0, fixed = 0, ignored = 0;
-    bucket_vec buckets = browse_buckets(view->db, view->arena, view->project.id);
-    VEC_EACH (bucket, &buckets) {
-        if (str_equal(bucket->state, STR("fixed"))) {
-            fixed += bucket->race_count;
-        } else if (str_equal(bucket->state, STR("ignored"))) {
-            ignored += bucket->race_count;
-        } else {
-            open += bucket->race_count;
-            unaccepted += bucket->is_accepted ? 0 : bucket->race_count;
-        }
-    }
+    struct race_counts counts =
+        browse_race_counts(view->db, view->arena, view->project.id, &(struct race_filter){0});
     int64_t last_run = run_last(view->db, view->project.id, STR(""));
     return JSON_OBJECT_OF(
         {"name", json_text(view->project.name)},
         {"url", json_text(arena_format(view->arena, "%.*s/races", STR_ARG(view->page_url)))},
         {"base", json_text_or_null(view->project.base)},
         {"repository_url", json_web_url(view->project.repository_url)},
-        {"open_count", json_integer(open)}, {"new_count", json_integer(unaccepted)},
-        {"fixed_count", json_integer(fixed)}, {"ignored_count", json_integer(ignored)},
+        {"open_count", json_integer(counts.of[LIST_OPEN])},
+        {"new_count", json_integer(counts.of[LIST_NEW])},
+        {"regressed_count", json_integer(counts.of[LIST_REGRESSED])},
+        {"fixed_count", json_integer(counts.of[LIST_FIXED])},
+        {"ignored_count", json_integer(counts.of[LIST_IGNORED])},
         {"last_run", last_run ? run_brief_document(view, last_run) : json_null()});
 }
 

@@ -97,6 +97,8 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
         {"last_seen", seen_document(view, row->last_run)},
         {"rates", rates_document(view, arena, row->id)},
         {"recent", recent_document(view, arena, row->id)}, {"ignored", ignored_document(row)},
+        {"ignored_by_rule",
+         json_boolean(row->ignored_until == 0 && str_equal(row->state, STR("ignored")))},
         {"fixed_commit", json_text_or_null(row->fixed_commit)});
 }
 

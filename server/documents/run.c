@@ -12,6 +12,7 @@ struct run_race {
     int64_t row;
     enum status status;
     shown_hit_vec hits;
+    bool is_undecided; // Set for a summary alone.
 };
 
 struct run_reader {
@@ -51,6 +52,13 @@ json_t *run_brief_document(struct view *view, int64_t row) {
          run->original != row ? json_text(view_run(view, run->original)->name) : json_null()});
 }
 
+json_t *recent_runs_document(struct view *view) {
+    json_t *runs = json_array();
+    VEC_EACH (row, &view->recent_runs)
+        json_array_append_new(runs, run_brief_document(view, *row));
+    return runs;
+}
+
 static int compare_hits(const void *a, const void *b) {
     const struct shown_hit *x = a, *y = b;
     if (x->race != y->race)
@@ -58,9 +66,11 @@ static int compare_hits(const void *a, const void *b) {
     return (x->number > y->number) - (x->number < y->number);
 }
 
-// By status, and then as the log had them.
+// The undecided first, then by status, and then as the log had them.
 static int compare_races(const void *a, const void *b) {
     const struct run_race *x = a, *y = b;
+    if (x->is_undecided != y->is_undecided)
+        return x->is_undecided ? -1 : 1;
     if (x->status != y->status)
         return x->status < y->status ? -1 : 1;
     int64_t first = x->hits.items[0].number, second = y->hits.items[0].number;
@@ -75,7 +85,7 @@ struct run_reader *run_reader_create(struct view *view, int64_t run) {
     VEC_EACH (hit, &hits) {
         if (hit == hits.items || hit->race != hit[-1].race)
             VEC_PUSH(view->arena, &reader->races,
-                     (struct run_race){hit->race, hit->verdict.status, {.items = hit}});
+                     (struct run_race){hit->race, hit->verdict.status, .hits.items = hit});
         struct run_race *race = &reader->races.items[reader->races.count - 1];
         race->hits.count++;
         if (hit->verdict.status < race->status)
@@ -165,13 +175,33 @@ static bool gets_report(const struct run_reader *reader, size_t index) {
     return index < RACES_WITH_REPORT && status_fails(reader->races.items[index].status);
 }
 
+// A summary is cut short, and the races that still need a decision must not fall off its end.
+static size_t put_undecided_first(struct run_reader *reader) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    id_vec rows = browse_undecided(reader->view->db, &scratch, reader->run, 0);
+    struct map undecided = {0};
+    VEC_EACH (row, &rows)
+        map_entry(&scratch, &undecided, MAP_KEY(*row))->value = row;
+    VEC_EACH (race, &reader->races)
+        race->is_undecided = map_get(&undecided, MAP_KEY(race->row)) != NULL;
+    if (reader->races.count > SUMMARY_RACES)
+        VEC_SORT(&reader->races, compare_races);
+    return rows.count;
+}
+
 json_t *run_summary_document(struct run_reader *reader) {
+    size_t undecided_count = put_undecided_first(reader);
     json_t *races = json_array();
-    for (size_t i = 0; i < reader->races.count && i < SUMMARY_RACES; i++)
+    for (size_t i = 0; i < reader->races.count && i < SUMMARY_RACES; i++) {
+        json_t *race =
+            run_race_document(reader, i, gets_report(reader, i) ? REPORT_BRIEF : REPORT_NONE);
         json_array_append_new(
             races,
-            run_race_document(reader, i, gets_report(reader, i) ? REPORT_BRIEF : REPORT_NONE));
-    return JSON_SET(run_head_document(reader), {"races", races});
+            JSON_SET(race, {"undecided", json_boolean(reader->races.items[i].is_undecided)}));
+    }
+    return JSON_SET(run_head_document(reader),
+                    {"undecided_count", json_integer((json_int_t)undecided_count)},
+                    {"recent_runs", recent_runs_document(reader->view)}, {"races", races});
 }
 
 static void write_head(struct run_reader *reader, struct buffer *out) {

@@ -107,10 +107,9 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
 }
 
 // False if there are more than it reads.
-static bool read_races(struct writer *writer, const char *state) {
+static bool read_races(struct writer *writer, enum list_state state) {
     struct view *view = writer->view;
-    struct race_filter filter = {
-        .state = str_from(state), .below_rank = INT64_MAX, .limit = RACES_MAX};
+    struct race_filter filter = {.state = state, .below_rank = INT64_MAX, .limit = RACES_MAX};
     struct race_page page = browse_race_page(view->db, writer->arena, view->project.id, &filter);
     VEC_EACH (row, &page.races) {
         SCOPED(arena_release) struct arena scratch = {0};
@@ -267,10 +266,10 @@ json_t *suppressions_document(struct view *view) {
             "# A rule hides every race in its function, later ones too, and a `race` rule also\n"
             "# those in all that it calls. OCaml's names end in a number that changes, so they\n"
             "# have a line for each first digit.\n"));
-    bool has_all = read_races(&writer, "ignored");
+    bool has_all = read_races(&writer, LIST_IGNORED);
     if (writer.unwanted.all.count > 0 || writer.rules.insides.count > 0) {
-        has_all &= read_races(&writer, "open");
-        has_all &= read_races(&writer, "fixed");
+        has_all &= read_races(&writer, LIST_OPEN);
+        has_all &= read_races(&writer, LIST_FIXED);
     }
     if (!has_all)
         warn(&writer, arena_format(&arena,

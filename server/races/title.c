@@ -135,9 +135,11 @@ struct str race_title(struct arena *arena, const struct race *race) {
     return arena_copy(arena, buffer_str(&title));
 }
 
-struct str race_search_text(struct arena *arena, const struct race *race) {
+struct str race_search_text(struct arena *arena, const struct race *race, struct str title) {
     SCOPED(buffer_release) struct buffer text = {0};
     buffer_add(&text, race->name);
+    buffer_add_char(&text, '\n');
+    text_add_valid(&text, title);
     for (size_t i = 0; i < race->sites.count && i < SEARCH_MAX_SITES; i++) {
         const struct location *location = &race->sites.items[i]->location;
         const struct str parts[] = {location->function, location->path, location->library,

@@ -9,8 +9,8 @@ enum { RACE_NAME_LEN = 8 };
 // "s.count: Stats.record writes, Stats.count reads", or where no site's data is known
 // "Shop.Cache.lookup races with Shop.Cache.store".
 struct str race_title(struct arena *arena, const struct race *race);
-// What a search looks through: its id, functions, libraries, files and data.
-struct str race_search_text(struct arena *arena, const struct race *race);
+// What a search looks through: its id, `title`, functions, libraries, files and data.
+struct str race_search_text(struct arena *arena, const struct race *race, struct str title);
 // An id made from its code, so that a race has the same one in every fresh data folder. Count
 // `attempt` up from 0 until the id is free.
 struct str race_propose_name(struct arena *arena, const struct race *race, unsigned attempt);

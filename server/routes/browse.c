@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_USUAL = 50, PAGE_MAX = 1000, SEARCH_MAX_WORDS = 8 };
+enum { PAGE_USUAL = 50, PAGE_MAX = 1000, SEARCH_MAX_BYTES = 3000 };
 
 static bool limit_read(const struct request *request, size_t *limit, struct error *err) {
     struct str text = request_query(request, "limit");
@@ -59,20 +59,24 @@ static bool project_get(struct request *request, struct error *err) {
     return reply_document(request, db, project_document(request_view(request, db)), err);
 }
 
-static bool words_read(const struct request *request, str_vec *words, struct error *err) {
-    struct str rest = request_query(request, "q");
-    size_t bytes = rest.len;
-    for (struct str word; str_next(&rest, ' ', &word);) {
-        if (str_trim(word).len > 0)
-            VEC_PUSH(request->arena, words, str_trim(word));
-    }
-    return (bytes <= LABEL_MAX_BYTES && words->count <= SEARCH_MAX_WORDS) ||
-           error_set(err, ERR_INVALID, "q may have at most %d words and %d bytes", SEARCH_MAX_WORDS,
-                     LABEL_MAX_BYTES);
+static const char *const state_names[] = {
+    [LIST_ALL] = "all",         [LIST_OPEN] = "open",
+    [LIST_NEW] = "new",         [LIST_REGRESSED] = "regressed",
+    [LIST_QUIET] = "quiet",     [LIST_FIXED] = "fixed",
+    [LIST_IGNORED] = "ignored", NULL,
+};
+
+static void add_overview(struct request *request, struct db *db, const struct race_filter *filter,
+                         json_t *head) {
+    struct race_counts counts = browse_race_counts(db, request->arena, request->project, filter);
+    json_t *by_state = json_object();
+    for (size_t state = 0; state < LIST_STATE_COUNT; state++)
+        json_object_set_new(by_state, state_names[state], json_integer(counts.of[state]));
+    JSON_SET(head, {"counts", by_state},
+             {"recent_runs", recent_runs_document(request_view(request, db))});
 }
 
 static bool races_get(struct request *request, struct error *err) {
-    static const char *const states[] = {"all", "open", "new", "quiet", "fixed", "ignored", NULL};
     static const char *const orders[] = {[ORDER_LAST_SEEN] = "last_seen",
                                          [ORDER_FIRST_SEEN] = "first_seen",
                                          [ORDER_REPORTS] = "reports",
@@ -83,18 +87,26 @@ static bool races_get(struct request *request, struct error *err) {
         .suite = request_query(request, "suite"),
     };
     size_t state = 0, order = 0;
-    if (!request_choice(request, "state", states, &state, err) ||
+    bool has_overview = false;
+    if (!request_choice(request, "state", state_names, &state, err) ||
         !request_choice(request, "sort", orders, &order, err) ||
         !cursor_read(request, orders[order], &filter.below_rank, err) ||
-        !limit_read(request, &filter.limit, err) || !words_read(request, &filter.words, err))
+        !limit_read(request, &filter.limit, err) ||
+        !request_flag(request, "overview", &has_overview, err))
         return false;
-    filter.state = str_from(state > 0 ? states[state] : "");
+    struct str search = request_query(request, "q");
+    if (search.len > SEARCH_MAX_BYTES)
+        return error_set(err, ERR_INVALID, "q may have at most %d bytes", SEARCH_MAX_BYTES);
+    filter.state = (enum list_state)state;
     filter.order = (enum race_order)order;
 
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
+    filter.terms = search_terms_read(db, request->arena, request->project, search);
     struct race_page page = browse_race_page(db, request->arena, request->project, &filter);
     json_t *head =
         JSON_OBJECT_OF({"next", cursor_document(request, orders[order], page.next_rank)});
+    if (has_overview)
+        add_overview(request, db, &filter, head);
     return reply_races(request, db, &page.races, head, err);
 }
 

@@ -41,7 +41,7 @@ static void insert_race(struct saver *saver, struct race *race) {
              SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title),
              SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known), SQL_ID(race->accepted_tree),
              SQL_INT(race->added_reports), SQL_ID(saver->saving->run));
-    struct str text = race_search_text(&scratch, race);
+    struct str text = race_search_text(&scratch, race, title);
     db_queue(saver->db, "INSERT INTO race_text SELECT c1, c2 FROM queue", SQL_INT(race->id),
              SQL_TEXT(text));
 }
@@ -59,7 +59,7 @@ static void update_race(const struct saver *saver, struct race *race, struct are
         return;
     VEC_SORT(&race->sites, compare_sites);
     struct str title = race_title(scratch, race);
-    struct str text = race_search_text(scratch, race);
+    struct str text = race_search_text(scratch, race, title);
     db_run(saver->db,
            "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
            SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),

@@ -92,6 +92,10 @@ class Lists(Browsing):
                 self.assertTrue(wanted)
                 self.assertCountEqual([each["id"] for each in listed], wanted)
                 self.assertEqual(listed, sorted(listed, key=rank, reverse=True))
+                counts = self.get("/races", overview="true", **query)["counts"]
+                for state in ("", "open", "new", "fixed", "ignored"):
+                    wanted = [each for each in everything if passes(each, **{**asked, "state": state})]
+                    self.assertEqual(counts[state or "all"], len(wanted), state)
 
         project = self.get("")
         counts = [project[f"{state}_count"] for state in ("open", "new", "fixed", "ignored")]
@@ -113,6 +117,29 @@ class Lists(Browsing):
         for q, count in {"Money.(+=)": 1, "money": 1, "%": 1, "p_r": 0, '"money': 0, "money OR x": 0, "a*": 0}.items():
             self.assertEqual(len(self.get("/races", q=q)["races"]), count, q)
 
+    def test_a_search_takes_what_people_paste(self):
+        frames = ["add lib/stats.c:12", "sum lib/stats.c:120", "mean old/stats.c:12", "camlPool.fun_7 lib/pool.ml:3"]
+        races = self.post("".join(race(frame) for frame in frames) + numbered([1, 2]))["races"]
+        add, total, mean, closure, kept, merged = races
+        self.triage("merge", [kept["id"], merged["id"]])
+        cases = {
+            "lib/stats.c:12": [add],
+            "stats.c:12": [add, mean],
+            "(/home/ci/shop/lib/stats.c:120:7)": [total],
+            "./lib/stats.c:12: add": [add],
+            "lib/stats.c:1": [],
+            ":12": [],
+            add["title"]: [add],
+            f"`{closure['title']}`\n": [closure],
+            merged["id"].upper(): [kept],
+            merged["url"]: [kept],
+            "s u m lib / stats . c races with itself": [total],
+        }
+        for q, wanted in cases.items():
+            found = self.get("/races", q=q, overview="true")
+            self.assertCountEqual([each["id"] for each in found["races"]], [each["id"] for each in wanted], q)
+            self.assertEqual(found["counts"]["all"], len(wanted), q)
+
     def test_runs_page_and_filter(self):
         for number, (branch, suite) in enumerate(itertools.product("aab", "xy")):
             self.post(numbered([number]), branch=branch, suite=suite)
@@ -132,7 +159,7 @@ class Lists(Browsing):
             "/races?cursor=zzz": (400, "cursor"),
             f"/races?sort=reports&cursor={cursor}": (400, "cursor"),
             f"/runs?cursor={cursor}": (400, "cursor"),
-            f"/races?q={'a+' * 9}": (400, "words"),
+            f"/races?q={'a+' * 1501}": (400, "bytes"),
             "/races/nothing": (404, "nothing"),
             f"/races/{first}?pair=x": (400, "pair"),
             f"/races/{first}?run=9": (404, "run"),
