@@ -38,7 +38,7 @@ static struct span find_alias(const struct source *source, uint32_t position) {
     const struct definition *around = source_definition_of(source, position);
     uint32_t word = source->tokens.items[position].word;
     uint32_t at = position;
-    while (at-- > around->first_token + 1 && position - at < ALIAS_MAX_DISTANCE_TOKENS) {
+    while (around && at-- > around->first_token + 1 && position - at < ALIAS_MAX_DISTANCE_TOKENS) {
         if (source->tokens.items[at].word != word || !source_is(source, at - 1, "let") ||
             at - 1 == around->first_token)
             continue;
