@@ -24,8 +24,11 @@ inputs:
     description: More options for racebook run, split like the command.
     default: ""
   artifact:
-    description: The name of the artifact with the results. Each job of a matrix needs its own.
+    description: The name of the artifact with the results, or false for none. In a matrix the default ends in the leg's name.
     default: racebook
+  cache:
+    description: Whether to keep the build of racebook in the repository's cache, true or false.
+    default: "true"
 
 outputs:
   results:
@@ -36,11 +39,32 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Install racebook
+    - name: Name the build
+      id: build
       shell: bash
       run: |
-        "$GITHUB_ACTION_PATH/scripts/install" "$RUNNER_TEMP/racebook"
-        echo "$RUNNER_TEMP/racebook/bin" >>"$GITHUB_PATH"
+        "$GITHUB_ACTION_PATH/packaging/action/name-build"
+    - name: Restore the build
+      id: restore
+      if: ${{ inputs.cache != 'false' }}
+      uses: actions/cache/restore@v5
+      with:
+        key: ${{ steps.build.outputs.key }}
+        path: ${{ steps.build.outputs.prefix }}
+    - name: Install racebook
+      shell: bash
+      env:
+        INSTALL_PREFIX: ${{ steps.build.outputs.prefix }}
+        INSTALL_IS_RESTORED: ${{ steps.restore.outputs.cache-hit }}
+      run: |
+        "$GITHUB_ACTION_PATH/packaging/action/install"
+    # Here, since actions/cache would save nothing after a job that has found a race.
+    - name: Save the build
+      if: ${{ inputs.cache != 'false' && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        key: ${{ steps.build.outputs.key }}
+        path: ${{ steps.build.outputs.prefix }}
     - name: Run the tests
       id: gate
       shell: bash
@@ -50,14 +74,16 @@ runs:
         GATE_OPTIONS: ${{ inputs.options }}
         GATE_REPEAT: ${{ inputs.repeat }}
         GATE_BASELINE: ${{ inputs.baseline }}
+        GATE_ARTIFACT: ${{ inputs.artifact }}
+        GATE_MATRIX: ${{ toJSON(matrix) }}
         GATE_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         RACEBOOK_URL: ${{ inputs.server }}
         RACEBOOK_TOKEN: ${{ inputs.token }}
       run: |
         "$GITHUB_ACTION_PATH/packaging/action/gate"
     - name: Keep the results
-      if: ${{ !cancelled() && steps.gate.outputs.results }}
-      uses: actions/upload-artifact@v4
+      if: ${{ !cancelled() && steps.gate.outputs.artifact }}
+      uses: actions/upload-artifact@v7
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.gate.outputs.artifact }}
         path: ${{ steps.gate.outputs.results }}

@@ -10,11 +10,17 @@ on:
 permissions:
   contents: read
 
+# A new push ends a pull request's older job. One on the default branch runs to its end.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
 jobs:
   races:
     runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # This comes first, as the compiler itself runs under ThreadSanitizer.
       - name: Prepare for ThreadSanitizer
         run: |

@@ -2,6 +2,9 @@
 # The runner's host needs `sysctl vm.mmap_rnd_bits=28`, which a container cannot set.
 races:
   image: debian:12
+  timeout: 90 minutes
+  # A new push ends a merge request's older job. One on the default branch runs to its end.
+  interruptible: true
   variables:
     RACEBOOK_REPOSITORY: https://example.invalid/racebook.git
     RACEBOOK_TAG: TAG
@@ -10,6 +13,7 @@ races:
     REPEAT: "1"
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      interruptible: false
       variables:
         REPEAT: auto
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

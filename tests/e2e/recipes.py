@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -21,15 +22,18 @@ def example_checkout(case):
 class Action:
     """One use of the action, for a push to main or for a pull request."""
 
-    def __init__(self, case, checkout, pull_request, inputs, source=ROOT):
+    def __init__(self, case, checkout, pull_request, inputs, source=ROOT, matrix=None):
         self.checkout, self.temp = checkout, Path(tempfile.mkdtemp(dir=case.scratch))
         self.context = {f"inputs.{name}": inputs.get(name, spec["default"]) for name, spec in ACTION["inputs"].items()}
         self.context["github.event.repository.default_branch"] = "main"
+        self.context["toJSON(matrix)"] = json.dumps(matrix, indent=2)
         (self.temp / "event.json").write_text(json.dumps({"repository": {"default_branch": "main"}}))
         self.env = case.env | {
             "GITHUB_ACTIONS": "true",
             "GITHUB_ACTION_PATH": str(source),
             "GITHUB_REPOSITORY": "owner/bank",
+            "GITHUB_JOB": "races",
+            "GITHUB_WORKSPACE": str(checkout.root),
             "GITHUB_SHA": checkout.git("rev-parse", "HEAD"),
             "GITHUB_EVENT_NAME": "pull_request" if pull_request else "push",
             "GITHUB_REF": "refs/pull/1/merge" if pull_request else "refs/heads/main",
@@ -48,6 +52,7 @@ class Action:
 
     def run_step(self, name):
         step = next(step for step in ACTION["runs"]["steps"] if step["name"] == name)
+        (self.temp / "output").write_text("")
         done = subprocess.run(
             [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", self.expand(step["run"])],
             cwd=self.checkout.root / self.expand(step.get("working-directory", ".")),
@@ -56,10 +61,20 @@ class Action:
             stderr=subprocess.STDOUT,
             text=True,
         )
+        for line in (self.temp / "output").read_text().splitlines():
+            key, value = line.split("=", 1)
+            self.context[f"steps.{step['id']}.outputs.{key}"] = value
         if (self.temp / "path").exists():
             self.env["PATH"] = ":".join([*(self.temp / "path").read_text().splitlines(), self.env["PATH"]])
         return done
 
     def results(self):
-        outputs = dict(line.split("=", 1) for line in (self.temp / "output").read_text().splitlines())
-        return Path(outputs["results"])
+        return Path(self.context["steps.gate.outputs.results"])
+
+    def install(self, restored=None):
+        """The steps before the tests. `restored` is a folder that the cache holds."""
+        self.run_step("Name the build").check_returncode()
+        self.context["steps.restore.outputs.cache-hit"] = "true" if restored else ""
+        if restored:
+            shutil.copytree(restored, self.context["steps.build.outputs.prefix"])
+        return self.run_step("Install racebook")

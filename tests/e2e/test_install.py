@@ -48,9 +48,10 @@ class Installing(Case):
         self.assertIn("balance", demo.stdout + demo.stderr)
 
         action = Action(self, project, True, {"command": "make test"}, source=clone.root)
-        installed = action.run_step("Install racebook")
+        installed = action.install()
         self.assertEqual(installed.returncode, 0, installed.stdout)
         self.assertEqual(action.run_step("Run the tests").returncode, 66)
+        self.check_cached_build(action, clone, project)
 
         self.call(clone.root / "scripts/package")
         (package,) = clone.root.glob("build/racebook_*.deb")
@@ -65,6 +66,26 @@ class Installing(Case):
                 self.check_main_job(prefix / "bin/racebook", project, self.scratch / f"data-{prefix.name}")
         self.check_container_scripts(self.scratch / "unpacked/usr", project)
         self.check_service(self.scratch / "unpacked")
+
+    def check_cached_build(self, first, clone, project):
+        def install(restored):
+            action = Action(self, project, True, {"command": "make test"}, source=clone.root)
+            done = action.install(restored)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            self.assertEqual(action.context[key], first.context[key])
+            self.assertEqual(action.run_step("Run the tests").returncode, 66)
+            return done.stdout
+
+        key, cache = "steps.build.outputs.key", shutil.copytree(first.temp / "racebook", self.scratch / "cache")
+        self.assertNotIn("Building racebook", install(cache))
+        (cache / "bin/racebook-server").write_text("#!/bin/sh\necho 'a library is missing'; exit 127\n")
+        self.assertIn("Building racebook", install(cache))
+
+        clone.write({"web/added.txt": ""})
+        changed = Action(self, project, True, {}, source=clone.root)
+        changed.run_step("Name the build").check_returncode()
+        self.assertNotEqual(changed.context[key], first.context[key])
+        (clone.root / "web/added.txt").unlink()
 
     def check_main_job(self, racebook, project, data):
         where = {"cwd": project.root, "env": {"RACEBOOK_DATA": str(data)}}

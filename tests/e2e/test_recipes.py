@@ -4,6 +4,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import schemas
@@ -15,6 +16,10 @@ RECORDING_TEST = """#!/bin/sh
 printf '[%s]' "$@" >> ../runs
 echo >> ../runs
 exec make --silent test
+"""
+FAILING_ONCE = """#!/bin/sh
+make --silent test
+! mkdir ../failed 2>/dev/null || exit 3
 """
 SECOND_RACE = """#include <pthread.h>
 #include <unistd.h>
@@ -53,10 +58,12 @@ class Recipe(Case):
 
 
 class GitHubAction(Recipe):
-    def gate(self, expect, pull_request=False, **inputs):
-        action = Action(self, self.project, pull_request, {"command": "sh test.sh", "repeat": "2"} | inputs)
+    def gate(self, expect, pull_request=False, matrix=None, **inputs):
+        inputs = {"command": "sh test.sh", "repeat": "2"} | inputs
+        action = Action(self, self.project, pull_request, inputs, matrix=matrix)
         done = action.run_step("Run the tests")
         self.assertEqual(done.returncode, expect, done.stdout)
+        self.artifact = action.context["steps.gate.outputs.artifact"]
         return action.results(), done.stdout
 
     def test_adoption_through_the_artifact(self):
@@ -82,6 +89,49 @@ class GitHubAction(Recipe):
             with self.subTest(command):
                 results, _ = self.gate(status, pull_request=True, command=command)
                 self.assertFalse((results / "racebook.baseline").exists())
+
+    def test_one_failed_round_fails_the_job_and_still_offers_the_file(self):
+        self.project.commit({"test.sh": FAILING_ONCE})
+        results, output = self.gate(3)
+        self.assertIn("did not all pass", output)
+        self.project.commit({"racebook.baseline": (results / "racebook.baseline").read_text()})
+        self.gate(0, pull_request=True)
+        results, _ = self.gate(1, pull_request=True, command="false")
+        self.assertFalse((results / "racebook.baseline").exists())
+
+    def test_the_legs_of_a_matrix_keep_apart(self):
+        def names(matrix, **inputs):
+            results, _ = self.gate(66, pull_request=True, matrix=matrix, **inputs)
+            (run,) = json.loads((results / "races.sarif").read_text())["runs"]
+            return run["automationDetails"]["id"], self.artifact
+
+        self.assertEqual(names(None), ("racebook/races/", "racebook"))
+        legs = [names({"cc": {"path": path}, "ocaml": "5.3"}) for path in ("a/b", "a:b")]
+        for category, artifact in legs:
+            self.assertRegex(artifact, r"^racebook-cc-path-a-b-ocaml-5\.3-\w{6}$")
+            self.assertEqual(category, f"racebook/races/{artifact.removeprefix('racebook-')}/")
+        self.assertNotEqual(*legs)
+        self.assertEqual(names({"cc": "gcc"}, options="--suite mine", artifact="own"), ("racebook/mine/", "own"))
+
+    def test_the_artifact_can_be_turned_off(self):
+        results, output = self.gate(66, pull_request=True, artifact="false")
+        self.assertEqual(self.artifact, "")
+        self.assertIn(f"commit {results}/racebook.baseline", output)
+
+    def test_a_workspace_that_another_user_owns(self):
+        self.project.commit({"racebook.baseline": (self.gate(66, repeat="1")[0] / "racebook.baseline").read_text()})
+        self.assertFalse((self.scratch / ".gitconfig").exists())
+        self.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"  # git's own switch, as chown needs root.
+        status = subprocess.run(["git", "status"], cwd=self.project.root, env=self.env, capture_output=True)
+        self.assertEqual(status.returncode, 128)
+        self.assertNotIn("warning", self.gate(0, pull_request=True)[1])
+
+    def test_files_that_were_only_downloaded(self):
+        action = Action(self, self.project, True, {"command": "sh test.sh"})
+        shutil.rmtree(self.project.root / ".git")
+        done = action.run_step("Run the tests")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("install git before actions/checkout", done.stdout)
 
     def test_inputs_are_never_run_as_script(self):
         for step in ACTION["runs"]["steps"]:
@@ -112,10 +162,12 @@ class GitHubAction(Recipe):
         races = server.request("GET", f"{project}/races", token=read).json["races"]
         self.assertEqual([race["accepted"] for race in races], [False])
 
-    def test_the_workflow_gives_only_inputs_that_exist(self):
-        steps = schemas.load(ROOT / "examples/ci/github.yml")["jobs"]["races"]["steps"]
-        given = next(step["with"] for step in steps if re.match(r"OWNER/racebook@", step.get("uses", "")))
-        self.assertLessEqual(set(given), set(ACTION["inputs"]))
+    def test_the_workflows_give_inputs_and_options_that_exist(self):
+        for name in ("github.yml", "github-container.yml"):
+            steps = schemas.load(ROOT / "examples/ci" / name)["jobs"]["races"]["steps"]
+            given = next(step["with"] for step in steps if re.match(r"OWNER/racebook@", step.get("uses", "")))
+            self.assertLessEqual(set(given), set(ACTION["inputs"]))
+            self.gate(66, pull_request=True, options=given.get("options", ""))
 
 
 class GitLabRecipe(Recipe):
@@ -148,6 +200,11 @@ class GitLabRecipe(Recipe):
         self.project.git("commit", "-m", "adopt")
         self.job(0)
         self.assertEqual(len(self.take_runs()), 1)
+
+    def test_one_failed_round_fails_the_job_and_still_offers_the_file(self):
+        self.project.commit({"test.sh": FAILING_ONCE})
+        self.job(3, REPEAT="2")
+        self.assertIn("bank.c", (self.project.root / "racebook.baseline").read_text())
 
     def test_a_server_accepts_nothing_and_a_fork_does_without_it(self):
         server = self.server()
