@@ -4,6 +4,7 @@
 
 #include "common/http_client.h"
 #include "common/json.h"
+#include "common/tree_text.h"
 
 enum { NO_PROGRAM = -1 };
 
@@ -40,9 +41,10 @@ struct run {
     // The code that it is of.
     const struct snapshot *snapshot; // Of the checkout whose sources may be sent.
     bool has_tree;
-    struct str tree;            // For a kept run, not the snapshot's.
-    struct str baseline_name;   // Empty if there is no baseline file.
-    struct http_piece baseline; // Always as bytes if the run has a folder.
+    struct str tree;             // For a kept run, not the snapshot's.
+    struct split_tree sent_tree; // The same, as a conversation offers it.
+    struct str baseline_name;    // Empty if there is no baseline file.
+    struct http_piece baseline;  // Always as bytes if the run has a folder.
 
     // What the tests did. Of a kept run only the logs are set, and its envelope tells the rest.
     VEC(struct run_log) logs;

@@ -16,10 +16,11 @@ enum {
     UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.
     SOURCES_MAX_BYTES = 256 << 20, // Sent in one request.
     RUN_MAX_REPORTS = 200000,
-    RUN_MAX_SITES = 40000,           // And as many reports that differ in their stacks.
-    RUN_MAX_SOURCE_BYTES = 32 << 20, // Of the files that are read to judge one run.
-    SOURCE_MAX_BYTES = 4 << 20,
-    TREE_MAX_BYTES = 8 << 20,
+    RUN_MAX_SITES = 40000,            // And as many reports that differ in their stacks.
+    RUN_MAX_SOURCE_BYTES = 512 << 20, // The memory of the files that are read to judge one run.
+    SOURCE_MAX_BYTES = 32 << 20,
+    TREE_MAX_BYTES = 256 << 20,       // With all its parts.
+    TREE_BUNDLED_MAX_BYTES = 8 << 20, // As much of it as stands in a bundle.
     BASELINE_MAX_BYTES = 16 << 20,
     ENVELOPE_MAX_BYTES = 2 << 20,
     JSON_MAX_BYTES = 256 << 10,

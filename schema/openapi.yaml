@@ -971,7 +971,7 @@ components:
       type: object
       required: [format, parts]
       properties:
-        format: {type: integer, enum: [1]}
+        format: {type: integer, enum: [1, 2], description: 2 if the tree is in parts.}
         key: {type: string, nullable: true, description: 32 hex digits. Uploads with the same key count once.}
         suite: *text_or_null
         branch: *text_or_null
@@ -1024,6 +1024,7 @@ components:
           required: [binaries, sources]
           properties:
             binaries: {type: array, items: {type: string}, description: Build ids.}
+            tree_parts: {type: array, items: {type: string}, description: Hashes. Send each as a source file.}
             sources:
               type: array
               items: {type: object, required: [path, hash], properties: {path: {type: string}, hash: {type: string}}}

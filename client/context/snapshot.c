@@ -5,7 +5,9 @@
 #include "client/context/dune.h"
 #include "client/context/git.h"
 #include "client/context/source.h"
+#include "common/file_kind.h"
 #include "common/limits.h"
+#include "common/tree_text.h"
 
 #define ANCESTORS_LIMIT "--max-count=200"
 #define SUBMODULE_MODE "160000"
@@ -39,21 +41,21 @@ static void add_folders_above(struct lister *lister, struct str path) {
                 add_vendored(lister, path);
 }
 
+// What the tests leave behind must not change the tree, so an untracked file needs a known ending.
 static void add_source(struct lister *lister, struct str path, bool is_tracked) {
+    enum file_kind kind = file_kind_of(path);
+    bool is_unknown = kind == FILE_UNKNOWN;
     struct source_facts facts;
-    if (!digest_cache_get(&lister->digests, path, &facts))
+    if (kind == FILE_NOT_SOURCE || (is_unknown && !is_tracked) ||
+        !digest_cache_get(&lister->digests, path, is_unknown, &facts) ||
+        (is_unknown && !facts.is_code))
         return;
     VEC_PUSH(lister->scratch, &lister->lines,
              arena_format(lister->scratch, "file %s %u %.*s", facts.digest.hex, facts.line_count,
                           STR_ARG(path)));
     lister->snapshot->is_modified |= !is_tracked;
-
-    struct map_entry *entry =
-        map_entry(lister->arena, &lister->snapshot->files, digest_str(&facts.digest));
-    if (entry->value && !is_tracked)
-        return;
-    struct source_file *file = entry->value = ARENA_NEW(lister->arena, struct source_file, 1);
-    *file = (struct source_file){arena_copy(lister->arena, path), is_tracked};
+    if (!is_tracked)
+        map_add(lister->arena, &lister->snapshot->untracked, path);
 }
 
 // An entry is "? PATH" for an untracked file, else "TAG MODE OBJECT STAGE\tPATH".
@@ -73,7 +75,7 @@ static void add_entry(struct lister *lister, struct str entry) {
         add_vendored(lister, path);
     else if (str_equal(name, STR("dune")) || str_equal(name, STR("dune.inc")))
         VEC_PUSH(lister->scratch, &lister->dune_files, path);
-    else if (source_has_name(path))
+    else
         add_source(lister, path, is_tracked);
 }
 
@@ -103,21 +105,29 @@ static int compare_lines(const void *left, const void *right) {
 }
 
 static void join_lines(struct lister *lister) {
-    SCOPED(buffer_release) struct buffer tree = {0};
-    VEC_SORT(&lister->lines, compare_lines);
-    VEC_EACH (line, &lister->lines)
-        if (line == lister->lines.items || !str_equal(line[0], line[-1]))
-            buffer_format(&tree, "%s\n", line->ptr);
     struct snapshot *snapshot = lister->snapshot;
-    snapshot->has_tree = tree.len <= TREE_MAX_BYTES;
-    if (snapshot->has_tree)
-        snapshot->tree = arena_copy(lister->arena, buffer_str(&tree));
-    else
+    size_t room = 0, len = 0;
+    VEC_EACH (line, &lister->lines)
+        room += line->len + 1;
+    snapshot->has_tree = room <= TREE_MAX_BYTES;
+    if (!snapshot->has_tree) {
         VEC_PUSH(lister->arena, &snapshot->warnings,
                  arena_format(lister->arena,
                               "the list of source files is over the limit of %d MiB, so sites are "
                               "told apart by their functions alone",
                               TREE_MAX_BYTES >> 20));
+        return;
+    }
+    char *text = arena_alloc(lister->arena, room + 1, 1);
+    VEC_SORT(&lister->lines, compare_lines);
+    VEC_EACH (line, &lister->lines) {
+        if (line > lister->lines.items && str_equal(line[0], line[-1]))
+            continue;
+        memcpy(text + len, line->ptr, line->len);
+        len += line->len;
+        text[len++] = '\n';
+    }
+    snapshot->tree = (struct str){text, len};
 }
 
 // Build folders hold copies of sources, and not every project ignores them.
@@ -127,17 +137,21 @@ static struct git_job files_start(const char *root) {
                               "--exclude=_build", "--exclude=_opam", "--exclude=CMakeFiles"));
 }
 
-static void files_finish(struct lister *lister, struct git_job job) {
+static void files_finish(struct lister *lister, struct git_job job, const char *data) {
+    SCOPED(arena_release) struct arena listed = {0};
     struct str listing, entry;
-    if (!git_finish(lister->scratch, job, &listing)) {
+    if (!git_finish(&listed, job, &listing)) {
         lister->snapshot->is_modified = true;
         VEC_PUSH(lister->arena, &lister->snapshot->warnings,
                  STR("git could not list the checkout's files; `git status` says why"));
         return;
     }
+    lister->digests = digest_cache_open(lister->root, data);
     while (str_next(&listing, '\0', &entry))
         add_entry(lister, entry);
+    digest_cache_close(&lister->digests);
     add_dependencies(lister);
+    arena_release(&listed);
     join_lines(lister);
 }
 
@@ -184,9 +198,7 @@ struct snapshot *snapshot_take(struct arena *arena, const struct context *contex
     SCOPED(arena_release) struct arena scratch = {0};
     struct lister lister = {
         .arena = arena, .scratch = &scratch, .root = root, .snapshot = snapshot};
-    lister.digests = digest_cache_open(root, context->data.ptr);
-    files_finish(&lister, files);
-    digest_cache_close(&lister.digests);
+    files_finish(&lister, files, context->data.ptr);
     if (context->has_commit)
         history_finish(&lister, history, context->vouched_ancestor);
     struct str output;
@@ -199,4 +211,16 @@ struct snapshot *snapshot_take(struct arena *arena, const struct context *contex
                               "be wrong and the run counts as modified",
                               commit));
     return snapshot;
+}
+
+void snapshot_find_files(const struct snapshot *snapshot, const struct map *wanted) {
+    struct str text = snapshot->tree, line;
+    while (wanted->entries.count > 0 && str_next(&text, '\n', &line)) {
+        struct tree_line file;
+        if (!str_eat(&line, STR("file ")) || !tree_line_read(line, &file))
+            continue;
+        struct tree_line *found = map_get(wanted, file.hash);
+        if (found && (found->path.len == 0 || !map_get(&snapshot->untracked, file.path)))
+            *found = file;
+    }
 }

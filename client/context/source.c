@@ -8,20 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const endings[] = {
-    "ml",  "mli", "mll", "mly",  "mlx",   "eliom", "re",  "rei", "c",   "h",   "cc",
-    "cp",  "cpp", "cxx", "c++",  "hh",    "hpp",   "hxx", "h++", "ipp", "tpp", "tcc",
-    "inl", "inc", "ixx", "cppm", "m",     "mm",    "l",   "ll",  "y",   "yy",  "rs",
-    "s",   "asm", "go",  "zig",  "swift", "f",     "f90", "pyx", "cu",
-};
-
-bool source_has_name(struct str path) {
-    struct str name = str_after_last(path, '/'), ending = str_after_last(name, '.');
-    for (size_t i = 0; i < COUNT(endings) && ending.len < name.len; i++)
-        if (str_equal_fold(ending, str_from(endings[i])))
-            return true;
-    return false;
-}
+enum { PIECE_BYTES = 64 << 10 };
 
 static int open_below(const char *root, struct str path) {
     int fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -37,6 +24,40 @@ static int open_below(const char *root, struct str path) {
         fd = openat(folder_fd, name, mode | O_NOFOLLOW | O_CLOEXEC);
     }
     return fd;
+}
+
+static bool looks_like_code(struct str start) {
+    return !str_contains(start, STR("\0")) &&
+           (str_contains(start, STR("(")) || str_contains(start, STR(";")));
+}
+
+bool source_measure(const char *root, struct str path, bool only_code, struct buffer *room,
+                    struct source_facts *facts) {
+    SCOPED(fd_release) int fd = open_below(root, path);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *facts = (struct source_facts){0};
+    SCOPED(hasher_release) struct hasher *hasher = hasher_create();
+    room->len = 0;
+    char *bytes = buffer_reserve(room, PIECE_BYTES);
+    bool is_inside_line = false;
+    for (ssize_t done = 0, got = 0; done < status.st_size; done += got) {
+        got = read(fd, bytes, PIECE_BYTES);
+        if (got <= 0)
+            return false;
+        struct str piece = {bytes, (size_t)got}, line;
+        facts->is_code |= done == 0 && looks_like_code(piece);
+        if (only_code && !facts->is_code)
+            return true;
+        hasher_add(hasher, piece);
+        facts->line_count -= is_inside_line; // That line goes on, and is counted again.
+        is_inside_line = bytes[got - 1] != '\n';
+        while (str_next(&piece, '\n', &line))
+            facts->line_count++;
+    }
+    facts->digest = hasher_finish(hasher);
+    return true;
 }
 
 bool source_read(const char *root, struct str path, size_t max_bytes, struct buffer *text) {

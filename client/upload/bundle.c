@@ -53,11 +53,15 @@ json_t *bundle_send(struct session *session, const struct run *run, struct error
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(buffer_release) struct buffer line = {0};
     struct parts parts = {.line = &line};
-    json_write_up_to_array(&line, run->envelope, "parts");
+    // A server that knows no parts must refuse their top, and not take it for a tree without files.
+    SCOPED(json_release) json_t *envelope = allocated(json_copy(run->envelope));
+    if (run->sent_tree.parts.entries.count > 0)
+        JSON_SET(envelope, {"format", json_integer(2)});
+    json_write_up_to_array(&line, envelope, "parts");
     VEC_PUSH(&arena, &parts.pieces, (struct http_piece){0}); // For that line.
     if (run->has_tree)
         add_part(&arena, &parts, part_json("tree", STR("tree")),
-                 (struct http_piece){.bytes = run->tree});
+                 (struct http_piece){.bytes = run->sent_tree.top});
     if (run->baseline_name.len > 0)
         add_part(&arena, &parts, part_json("baseline", run->baseline_name), run->baseline);
     if (!add_logs(&arena, run, &parts, err))

@@ -6,9 +6,18 @@
 #include "client/upload/binary.h"
 #include "client/upload/bundle.h"
 #include "common/digest.h"
+#include "common/file_kind.h"
 #include "common/limits.h"
 
-enum { MAX_STARTS = 3, MAX_QUESTIONS = 32, SOURCE_BATCH_BYTES = 1 << 20 };
+#include <sys/stat.h>
+
+enum {
+    MAX_STARTS = 3,
+    MAX_QUESTIONS = 32,
+    SOURCE_BATCH_BYTES = 1 << 20,
+    WHOLE_TREE_MAX_BYTES =
+        64 << 10, // Sending this much takes less time than questions about parts.
+};
 
 struct sender {
     struct session *session;
@@ -38,19 +47,33 @@ static bool send_binary(struct sender *sender, struct str build_id, struct error
     return true;
 }
 
-static bool batch_flush(struct sender *sender, struct error *err) {
+// Sends the batch, and after it `last`, for which it has the heading already.
+static bool batch_flush(struct sender *sender, struct str last, struct error *err) {
     if (sender->batch.len == 0)
         return true;
+    const struct http_piece pieces[] = {{.bytes = buffer_str(&sender->batch)}, {.bytes = last}};
     struct api_call call = {
         .method = "POST",
         .path = "sources",
-        .pieces = &(struct http_piece){.bytes = buffer_str(&sender->batch)},
-        .piece_count = 1,
+        .pieces = pieces,
+        .piece_count = COUNT(pieces),
         .is_repeatable = true,
     };
     SCOPED(json_release) json_t *answer = api_send(sender->session->api, &call, err);
     buffer_resize(&sender->batch, 0);
     return answer || tolerate_refusal(sender->session, err);
+}
+
+static bool batch_add(struct sender *sender, struct str hash, struct str text, struct error *err) {
+    // A large file goes alone, so that its refusal costs no other.
+    bool is_large = text.len > SOURCE_BATCH_BYTES;
+    if (sender->batch.len + text.len > SOURCE_BATCH_BYTES && !batch_flush(sender, STR(""), err))
+        return false;
+    buffer_format(&sender->batch, "%.*s %zu\n", STR_ARG(hash), text.len);
+    if (is_large)
+        return batch_flush(sender, text, err);
+    buffer_add(&sender->batch, text);
+    return true;
 }
 
 static bool has_digest(struct str text, struct str hash) {
@@ -64,7 +87,7 @@ static bool read_committed(struct sender *sender, struct str path, struct str ha
     SCOPED(arena_release) struct arena arena = {0};
     const struct run *run = sender->run;
     struct str commit = json_get_str(run->envelope, "commit"), text;
-    if (!source_has_name(path) || commit.len == 0 || commit.ptr[0] == '-' ||
+    if (file_kind_of(path) == FILE_NOT_SOURCE || commit.len == 0 || commit.ptr[0] == '-' ||
         !str_contains(run->tree, arena_format(&arena, "file %.*s ", STR_ARG(hash))))
         return false;
     const char *object = arena_format(&arena, "%.*s:%.*s", STR_ARG(commit), STR_ARG(path)).ptr;
@@ -77,27 +100,66 @@ static bool read_committed(struct sender *sender, struct str path, struct str ha
     return true;
 }
 
-static bool send_source(struct sender *sender, struct str path, struct str hash,
+static bool is_too_large(struct session *session, struct str path) {
+    struct stat status;
+    struct str whole =
+        arena_format(&session->arena, "%s/%.*s", session->context.root.ptr, STR_ARG(path));
+    return lstat(whole.ptr, &status) == 0 && status.st_size > SOURCE_MAX_BYTES;
+}
+
+// `present` is the file that has this digest now; empty if none has.
+static bool send_source(struct sender *sender, struct str path, struct str hash, struct str present,
                         struct error *err) {
     struct session *session = sender->session;
-    const struct source_file *file = map_get(&sender->run->snapshot->files, hash);
-    if (file && !file->is_tracked) {
+    if (map_get(&sender->run->snapshot->untracked, present)) {
         session_warn(session,
-                     "%s was not sent, as git does not track it; `git add` it to have its "
+                     "%.*s was not sent, as git does not track it; `git add` it to have its "
                      "lines shown and followed through edits",
-                     file->path.ptr);
+                     STR_ARG(present));
+        return true;
+    }
+    if (present.len > 0 && is_too_large(session, present)) {
+        session_warn(session,
+                     "%.*s was not sent, as it is over the limit of %d MiB; its sites are told "
+                     "apart by their functions alone",
+                     STR_ARG(present), SOURCE_MAX_BYTES >> 20);
         return true;
     }
     bool is_unchanged =
-        file &&
-        source_read(session->context.root.ptr, file->path, SOURCE_MAX_BYTES, &sender->text) &&
+        present.len > 0 &&
+        source_read(session->context.root.ptr, present, SOURCE_MAX_BYTES, &sender->text) &&
         has_digest(buffer_str(&sender->text), hash);
-    if (!is_unchanged && !read_committed(sender, path, hash))
-        return true;
-    if (sender->batch.len + sender->text.len > SOURCE_BATCH_BYTES && !batch_flush(sender, err))
-        return false;
-    buffer_format(&sender->batch, "%.*s %zu\n", STR_ARG(hash), sender->text.len);
-    buffer_add(&sender->batch, buffer_str(&sender->text));
+    return (!is_unchanged && !read_committed(sender, path, hash)) ||
+           batch_add(sender, hash, buffer_str(&sender->text), err);
+}
+
+static bool send_sources(struct sender *sender, const json_t *sources, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct map wanted = {0};
+    const json_t *item;
+    size_t i;
+    json_array_foreach (sources, i, item)
+        map_entry(&arena, &wanted, json_get_str(item, "hash"))->value =
+            ARENA_NEW(&arena, struct tree_line, 1);
+    snapshot_find_files(sender->run->snapshot, &wanted);
+    json_array_foreach (sources, i, item) {
+        struct str hash = json_get_str(item, "hash");
+        const struct tree_line *present = map_get(&wanted, hash);
+        if (digest_is_valid(hash) && map_add(&sender->session->arena, &sender->answered, hash) &&
+            !send_source(sender, json_get_str(item, "path"), hash, present->path, err))
+            return false;
+    }
+    return true;
+}
+
+static bool send_tree_parts(struct sender *sender, const json_t *hashes, struct error *err) {
+    const json_t *hash;
+    size_t i;
+    json_array_foreach (hashes, i, hash) {
+        const struct str *text = map_get(&sender->run->sent_tree.parts, json_str(hash));
+        if (text && !batch_add(sender, json_str(hash), *text, err))
+            return false;
+    }
     return true;
 }
 
@@ -110,16 +172,11 @@ static bool send_missing(struct sender *sender, const json_t *missing, struct er
             map_add(&session->arena, &sender->answered, json_str(item)) &&
             !send_binary(sender, json_str(item), err))
             return false;
-    if (session->options.no_source || json_get_bool(envelope, "no_source") ||
-        session->context.root.len == 0)
-        return true;
-    json_array_foreach (json_object_get(missing, "sources"), i, item) {
-        struct str hash = json_get_str(item, "hash");
-        if (digest_is_valid(hash) && map_add(&session->arena, &sender->answered, hash) &&
-            !send_source(sender, json_get_str(item, "path"), hash, err))
-            return false;
-    }
-    return batch_flush(sender, err);
+    bool may_send_sources = !session->options.no_source && !json_get_bool(envelope, "no_source") &&
+                            session->context.root.len > 0;
+    return send_tree_parts(sender, json_object_get(missing, "tree_parts"), err) &&
+           (!may_send_sources || send_sources(sender, json_object_get(missing, "sources"), err)) &&
+           batch_flush(sender, STR(""), err);
 }
 
 static json_t *ask(struct sender *sender, const struct api_call *call, struct error *err) {
@@ -154,9 +211,23 @@ static json_t *answer_questions(struct sender *sender, const json_t *first, stru
     return NULL;
 }
 
+static json_t *begin(struct session *session, struct run *run, struct error *err) {
+    if (!run->sent_tree.top.ptr)
+        run->sent_tree = run->tree.len > WHOLE_TREE_MAX_BYTES
+                             ? tree_split(&session->arena, run->tree)
+                             : (struct split_tree){.top = run->tree};
+    json_t *answer = bundle_send(session, run, err);
+    bool wants_whole_tree = !answer && err->kind == ERR_INVALID &&
+                            str_contains(str_from(err->text), STR("reads format 1 only"));
+    if (!wants_whole_tree || run->tree.len > TREE_BUNDLED_MAX_BYTES)
+        return answer;
+    run->sent_tree = (struct split_tree){.top = run->tree};
+    return bundle_send(session, run, err);
+}
+
 static json_t *hold_once(struct session *session, struct run *run, struct last_request last,
                          struct error *err) {
-    SCOPED(json_release) json_t *first = bundle_send(session, run, err);
+    SCOPED(json_release) json_t *first = begin(session, run, err);
     if (!first)
         return NULL;
     if (json_get_str(first, "upload").len == 0) {

@@ -151,7 +151,7 @@ void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
         const struct str fields[] = {rule->name, until_text(&arena, rule->until), rule->reason};
         add_line(&arena, &lines, "inside", fields, COUNT(fields));
     }
-    MAP_EACH (entry, &file->sources.files) {
+    MAP_EACH (entry, &file->sources.listed) {
         const struct tree_file *source = entry->value;
         const struct str fields[] = {source->path, source->hash};
         add_line(&arena, &lines, "source", fields, COUNT(fields));

@@ -1,9 +1,13 @@
 #include "server/baseline_file/update.h"
 
+// Of a larger checkout, the file lists only the folders with sites. The rest then counts as
+// changed.
+enum { SOURCES_MAX = 20000 };
+
 struct updater {
     struct baseline_update *update;
     struct arena *arena;
-    file_vec changed_files;
+    struct move_targets changed;
     struct map kept;        // A key to the site that the file will have for it.
     struct map occurrences; // Within one graph: a key to how many sites have had it.
     site_vec sites;
@@ -12,7 +16,7 @@ struct updater {
 // Moves the anchor to the checkout. False if the site is no longer in the code.
 static bool relocate(struct updater *updater, struct site *site) {
     struct code *code = updater->update->code;
-    if (site_locate(code, site) || site_follow(code, site, &updater->changed_files)) {
+    if (site_locate(code, site) || site_follow(code, site, &updater->changed)) {
         site_refresh(code, site, 0);
         return true;
     }
@@ -137,18 +141,38 @@ static void add_rules(struct arena *arena, struct rules *all, const struct rules
     }
 }
 
+static struct str folder_of(struct str path) {
+    return str_slice(path, 0, path.len - str_after_last(path, '/').len);
+}
+
+static str_vec paths_beside_sites(struct arena *arena, const str_vec *paths,
+                                  const struct race_graph *graph) {
+    struct map folders = {0};
+    VEC_EACH (site, &graph->sites)
+        map_add(arena, &folders, folder_of((*site)->location.path));
+    str_vec beside = {0};
+    VEC_EACH (path, paths) {
+        if (beside.count < SOURCES_MAX && map_get(&folders, folder_of(*path)))
+            VEC_PUSH(arena, &beside, *path);
+    }
+    return beside;
+}
+
 // A file of a race that still fails keeps its old hash, or the race would pass as a rare side.
-static void add_sources(const struct baseline_update *update, struct tree *sources) {
+static void add_sources(const struct baseline_update *update, struct baseline_file *next) {
     struct arena *arena = update->code->arena;
     const struct tree *old = &update->old->sources;
     struct map undecided = {0};
     VEC_EACH (path, update->undecided_paths)
         map_add(arena, &undecided, *path);
-    MAP_EACH (entry, update->accepted_tree ? &update->accepted_tree->files : &old->files) {
-        const struct tree_file *file =
-            map_get(&undecided, entry->key) ? tree_find(old, entry->key) : entry->value;
+    const struct tree *tree = update->accepted_tree ? update->accepted_tree : old;
+    str_vec paths = tree_paths_not_in(arena, tree, NULL);
+    if (paths.count > SOURCES_MAX)
+        paths = paths_beside_sites(arena, &paths, &next->graph);
+    VEC_EACH (path, &paths) {
+        const struct tree_file *file = tree_find(map_get(&undecided, *path) ? old : tree, *path);
         if (file && !str_ends(file->path, STR(".mli")))
-            tree_add(arena, sources, *file);
+            tree_add(arena, &next->sources, *file);
     }
 }
 
@@ -156,15 +180,13 @@ void baseline_file_update(struct baseline_update *update, struct baseline_file *
     struct updater updater = {.update = update, .arena = update->code->arena};
     *next = (struct baseline_file){.graph = {.arena = updater.arena}};
     code_add_tree(update->code, BASELINE_FILE_TREE, &update->old->sources);
-    for (size_t i = 0; update->code->tree && i < update->code->tree->files.entries.count; i++) {
-        const struct tree_file *file = update->code->tree->files.entries.items[i].value;
-        if (!tree_has_same(&update->old->sources, file))
-            VEC_PUSH(updater.arena, &updater.changed_files, file);
-    }
+    updater.changed = (struct move_targets){
+        .code = update->code,
+        .paths = tree_paths_not_in(updater.arena, update->code->tree, &update->old->sources)};
     take_graph(&updater, &update->old->graph, true);
     take_graph(&updater, update->known, false);
     add_sites(&updater, &next->graph);
     add_rules(updater.arena, &next->rules, update->rules, update->now);
     add_rules(updater.arena, &next->rules, &update->old->rules, update->now);
-    add_sources(update, &next->sources);
+    add_sources(update, next);
 }

@@ -1,7 +1,7 @@
 #include "server/documents/view.h"
 
 #include "common/http_client.h"
-#include "server/store/content.h"
+#include "server/store/trees.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -48,19 +48,9 @@ struct viewed_run *view_run_of_tree(struct view *view, int64_t tree) {
 
 const struct tree *view_tree(struct view *view, int64_t tree) {
     struct map_entry *entry = map_entry(view->arena, &view->trees, MAP_KEY(tree));
-    struct str text;
-    if (entry->value || tree == 0 || !content_get(view->db, view->arena, tree, &text))
-        return entry->value;
-    struct tree *parsed = ARENA_NEW(view->arena, struct tree, 1);
-    struct error err;
-    if (!tree_parse(view->arena, text, parsed, &err)) {
-        err.kind = ERR_SYSTEM;
-        error_prefix(&err, "reading a stored tree");
-        db_fail(view->db, &err);
-        return NULL;
-    }
-    entry->value = parsed;
-    return parsed;
+    if (!entry->value)
+        entry->value = (void *)tree_load(view->db, view->arena, view->project.id, tree);
+    return entry->value;
 }
 
 json_t *view_run_column(struct view *view, int64_t run, enum run_column column) {

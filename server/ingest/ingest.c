@@ -1,12 +1,12 @@
 #include "server/ingest/ingest.h"
 
 #include "common/json_fields.h"
+#include "common/limits.h"
 #include "server/ingest/lifecycle.h"
 #include "server/ingest/missing.h"
 #include "server/ingest/record.h"
 #include "server/ingest/warnings.h"
 #include "server/store/ancestry.h"
-#include "server/store/content.h"
 #include "server/store/projects.h"
 #include "server/store/webhooks.h"
 #include "server/triage/triage.h"
@@ -73,6 +73,12 @@ static void describe_run(struct ingest *ingest) {
     const struct envelope *envelope = &upload->envelope;
     const struct judgement *judgement = &ingest->judgement;
     str_vec problems = find_problems(ingest->arena, upload, judgement->has_failed);
+    if (judgement->analysis.code.has_unread_sources && !judgement->has_failed)
+        VEC_PUSH(ingest->arena, &problems,
+                 arena_format(ingest->arena,
+                              "The source files that this run's reports need pass the limit of %d "
+                              "MiB of memory, so a new race could pass. Upload it in parts.",
+                              RUN_MAX_SOURCE_BYTES >> 20));
     bool is_conclusive = problems.count == 0 && envelope->exit_status == 0;
     struct str key = find_key(ingest->arena, upload);
     ingest->run = (struct new_run){
@@ -208,8 +214,7 @@ bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, s
     triage_expire(db);
     VEC_EACH (ancestor, &upload->envelope.ancestors)
         ancestry_add(db, project, ancestor->commit, &ancestor->parents);
-    judge_upload(&ingest.judgement, db, project,
-                 ingest.judgement.checkout.tree ? content_put(db, project, upload->tree) : 0);
+    judge_upload(&ingest.judgement, db, project, upload_tree_store(&upload->tree, db, project));
     project_note(db, project, ingest.judgement.is_baseline ? ingest.judgement.base : STR(""),
                  upload->envelope.repository_url);
     bool is_new = false;

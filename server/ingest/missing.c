@@ -1,6 +1,7 @@
 #include "server/ingest/missing.h"
 
 #include "server/ingest/judgement.h"
+#include "server/judge/move_targets.h"
 #include "server/store/content.h"
 #include "server/store/graph_load.h"
 #include "server/store/projects.h"
@@ -60,26 +61,38 @@ static void wish_for(struct wishes *wishes, const struct tree_file *file) {
 
 // The files that hold sites. Those that have not changed since the last run were asked for then.
 static void wish_for_holders(struct wishes *wishes, struct code *code) {
-    const struct tree *last =
-        code_tree(code, run_tree(wishes->db, run_last(wishes->db, wishes->project, STR(""))));
-    MAP_EACH (entry, &code->tree->files) {
-        if (!tree_has_same(last, entry->value) &&
-            site_path_is_stored(wishes->db, wishes->project, entry->key))
-            wish_for(wishes, entry->value);
+    int64_t last = run_last(wishes->db, wishes->project, STR(""));
+    if (!last)
+        return;
+    str_vec paths =
+        tree_paths_not_in(code->arena, code->tree, code_tree(code, run_tree(wishes->db, last)));
+    VEC_EACH (path, &paths) {
+        if (site_path_is_stored(wishes->db, wishes->project, *path))
+            wish_for(wishes, tree_find(code->tree, *path));
     }
 }
 
 // To rewrite the file, its sites are followed into whatever files are new or changed.
-static void wish_for_listed(struct wishes *wishes, const struct checkout *checkout) {
-    VEC_EACH (site, &checkout->file->graph.sites)
-        wish_for(wishes, tree_find(checkout->tree, (*site)->location.path));
-    if (wishes->upload->log.inputs.count > 0 || wishes->upload->envelope.is_captured)
+static void wish_for_listed(struct wishes *wishes, struct code *code,
+                            const struct baseline_file *file) {
+    site_vec lost = {0};
+    VEC_EACH (site, &file->graph.sites) {
+        const struct tree_file *now = tree_find(code->tree, (*site)->location.path);
+        wish_for(wishes, now);
+        if (!now && (*site)->location.library.len == 0)
+            VEC_PUSH(code->arena, &lost, *site);
+    }
+    if (wishes->upload->log.inputs.count > 0 || wishes->upload->envelope.is_captured ||
+        file->graph.sites.count == 0)
         return;
-    MAP_EACH (entry, &checkout->tree->files) {
-        if (wishes->missing->sources.count < MOVE_TARGETS_MAX &&
-            checkout->file->graph.sites.count > 0 &&
-            !tree_has_same(&checkout->file->sources, entry->value))
-            wish_for(wishes, entry->value);
+    struct move_targets targets = {
+        .code = code, .paths = tree_paths_not_in(code->arena, code->tree, &file->sources)};
+    for (size_t i = 0; i < targets.paths.count && i < MOVE_TARGETS_MAX; i++)
+        wish_for(wishes, tree_find(code->tree, targets.paths.items[i]));
+    VEC_EACH (site, &lost) {
+        str_vec paths = move_targets_of_file(&targets, &(*site)->location);
+        VEC_EACH (path, &paths)
+            wish_for(wishes, tree_find(code->tree, *path));
     }
 }
 
@@ -106,6 +119,7 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
                             .project = project_find(db, upload->project),
                             .upload = upload,
                             .missing = missing};
+    struct code code = code_open(&arena, db, wishes.project, checkout.tree, 0);
     const struct attribution *attributions =
         frames_attribute(&arena, &upload->log, checkout.tree, NULL);
     bool has_ocaml_rows = false;
@@ -116,14 +130,13 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
         wish_for(&wishes, attributions[i].file);
         wish_for(&wishes, attributions[i].unit_file);
     }
-    struct code code = code_open(&arena, db, wishes.project, checkout.tree, 0);
     wish_for_holders(&wishes, &code);
     if (checkout.file)
-        wish_for_listed(&wishes, &checkout);
+        wish_for_listed(&wishes, &code, checkout.file);
     if (has_ocaml_rows && missing->sources.count == 0)
         wish_for_callees(&wishes, code);
-    upload->has_asked_for_sources =
-        !has_ocaml_rows || missing->sources.count == 0 || upload->question_count >= QUESTIONS_MAX;
+    upload->has_asked_for_sources = !has_ocaml_rows || missing->sources.count == 0 ||
+                                    ++upload->source_question_count >= QUESTIONS_MAX;
     if (db_check(db, err))
         return true;
     upload->has_asked_for_sources = false;
@@ -131,12 +144,20 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
     return false;
 }
 
+static bool find_tree_parts(struct engine *engine, struct upload *upload, struct missing *missing,
+                            struct error *err) {
+    SCOPED(store_return) struct db *db = store_read(engine->store);
+    return upload_tree_check(&upload->tree, db, project_find(db, upload->project),
+                             &missing->tree_parts, err);
+}
+
 bool ingest_missing(struct engine *engine, struct upload *upload, struct missing *missing,
                     struct error *err) {
     *missing = (struct missing){0};
-    if (!find_binaries(engine, upload, missing, err))
+    if (!find_tree_parts(engine, upload, missing, err) ||
+        !find_binaries(engine, upload, missing, err))
         return false;
     // Which sources matter is only known once the binaries have named them.
-    return missing->binaries.count > 0 ||
+    return missing->binaries.count > 0 || missing->tree_parts.count > 0 ||
            (ingest_symbolize(engine, upload, err) && find_sources(engine, upload, missing, err));
 }

@@ -1,4 +1,4 @@
-// What an upload lacks before it can be judged: binaries, then source files.
+// What an upload lacks before it can be judged: parts of its tree and binaries, then source files.
 #pragma once
 
 #include "server/engine.h"

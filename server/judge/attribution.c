@@ -1,5 +1,6 @@
 #include "server/judge/attribution.h"
 
+#include "common/file_kind.h"
 #include "common/report_kind.h"
 #include "server/judge/system_frames.h"
 #include "server/races/rules.h"
@@ -105,7 +106,7 @@ static void gather_facts(struct log_facts *facts, const struct log *log,
     }
     if (!facts->tree)
         return;
-    MAP_EACH (entry, &facts->tree->libraries) {
+    MAP_EACH (entry, &tree_folders(facts->tree)->libraries) {
         struct str inner = arena_format(facts->arena, "%s/dune", entry->key.ptr);
         VEC_EACH (name, (const str_vec *)entry->value) {
             if (!tree_is_vendored(facts->tree, inner))

@@ -8,14 +8,11 @@
 
 // A name that another file declares cannot have been renamed unless such a file has changed.
 static bool has_other_changes(struct code *code, const struct site *site) {
-    const struct tree *then = code_tree(code, site->tree);
-    if (!then)
+    if (!code_tree(code, site->tree))
         return true;
-    MAP_EACH (entry, &then->files) {
-        if (!str_equal(entry->key, site->location.path) && !tree_has_same(code->tree, entry->value))
-            return true;
-    }
-    return false;
+    const str_vec *paths = code_changes_since(code, site->tree);
+    return paths->count > 1 ||
+           (paths->count == 1 && !str_equal(paths->items[0], site->location.path));
 }
 
 static struct anchor_match find_anchor(struct code *code, const struct site *site,
@@ -97,20 +94,30 @@ static int rate_move(struct code *code, const struct site *site, const struct tr
     return 2 * anchor_match->fit + anchor_match->context;
 }
 
-bool site_follow(struct code *code, struct site *site, const file_vec *files) {
-    if (site->anchor.tokens.len == 0 || !site_is_lost(code, site))
-        return false;
-    int best = 0;
-    VEC_EACH (file, files) {
+// Takes a file only if it rates above `best`. Gives the best rating.
+static int follow_into(struct code *code, struct site *site, const str_vec *paths, int best) {
+    VEC_EACH (path, paths) {
+        const struct tree_file *file = tree_find(code->tree, *path);
         struct anchor_match anchor_match;
-        int score = rate_move(code, site, *file, &anchor_match);
+        int score = file ? rate_move(code, site, file, &anchor_match) : 0;
         if (score > best) {
             best = score;
             site->anchor_match = anchor_match;
             site->anchor_match.method = MATCH_MOVED;
-            site->matched_in = *file;
+            site->matched_in = file;
         }
     }
+    return best;
+}
+
+bool site_follow(struct code *code, struct site *site, struct move_targets *targets) {
+    if (site->anchor.tokens.len == 0 || !site_is_lost(code, site))
+        return false;
+    str_vec likely = move_targets_likely(targets, site);
+    int best = follow_into(code, site, &likely, 0);
+    bool is_sure = best > 0 && site->anchor_match.fit == 100;
+    if (!is_sure && move_targets_may_try_all(targets))
+        best = follow_into(code, site, &targets->paths, best);
     return best > 0;
 }
 

@@ -1,11 +1,10 @@
 // Follows a site into a run's code, and moves its anchor there.
 #pragma once
 
+#include "server/judge/move_targets.h"
 #include "server/judge/reported.h"
 #include "server/races/graph.h"
 #include "server/source/code.h"
-
-typedef VEC(const struct tree_file *) file_vec;
 
 // Finds the anchor in the run's version of the site's own file, once. True if it is there; then
 // `anchor_match` and `matched_in` say where.
@@ -14,8 +13,8 @@ bool site_locate(struct code *code, struct site *site);
 struct definition site_matched_definition(struct code *code, const struct site *site);
 // Whether the site's code has left its file, as far as that can be told.
 bool site_is_lost(struct code *code, struct site *site);
-// Finds a lost site in the one of `files` that fits it best, if any does.
-bool site_follow(struct code *code, struct site *site, const file_vec *files);
+// Finds a lost site in the one of `targets` that fits it best, if any does.
+bool site_follow(struct code *code, struct site *site, struct move_targets *targets);
 // Whether the line where it matched has gained names, as when a fix wraps the access in a call.
 bool site_has_grown(struct code *code, const struct site *site);
 // Makes the anchor anew where it matched. `line` is the one of those lines to show, or 0.

@@ -3,8 +3,6 @@
 #include "server/judge/inlining.h"
 #include "server/judge/match_by_function.h"
 
-enum { LOST_FILES_MAX = 256 };
-
 struct matcher {
     struct race_graph *graph;
     struct code *code;
@@ -162,20 +160,19 @@ static void match_anchored(struct matcher *matcher, const struct observed_site *
 
 static void follow_moves(struct matcher *matcher, const observed_vec *unmatched) {
     struct arena *arena = matcher->graph->arena;
-    file_vec targets = {0};
+    struct move_targets targets = {.code = matcher->code};
     struct map seen = {0};
     VEC_EACH (observed, unmatched) {
         if ((*observed)->file && map_add(arena, &seen, (*observed)->file->path))
-            VEC_PUSH(arena, &targets, (*observed)->file);
+            VEC_PUSH(arena, &targets.paths, (*observed)->file->path);
     }
     version_vec versions = {0};
-    if (targets.count > 0)
+    if (targets.paths.count > 0)
         graph_find_versions(matcher->graph, &versions);
     seen = (struct map){0};
     VEC_EACH (version, &versions) {
         const struct tree_file *now = tree_find(matcher->code->tree, version->path);
-        if ((now && str_equal(now->hash, version->hash)) || seen.entries.count >= LOST_FILES_MAX ||
-            !map_add(arena, &seen, version->path))
+        if ((now && str_equal(now->hash, version->hash)) || !map_add(arena, &seen, version->path))
             continue;
         VEC_EACH (site, graph_find(matcher->graph, BY_PATH, version->path)) {
             if (!site_follow(matcher->code, *site, &targets))

@@ -7,6 +7,7 @@
 #include "server/database/schema.h"
 #include "server/database/store.h"
 #include "server/store/samples.h"
+#include "server/store/trees.h"
 #include "server/symbols/resolver.h"
 
 #include <sys/stat.h>
@@ -91,6 +92,36 @@ static void check_samples(const struct checker *checker) {
                  arena_format(checker->arena, "sample row %lld is damaged", (long long)*id));
 }
 
+// A part that is there has been checked as a stream. Trees share most, and each is read once.
+static void check_parts(const struct checker *checker, const struct tree *tree, struct map *seen) {
+    for (size_t slot = 0; tree && tree->parts && slot < TREE_SLOTS; slot++) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct error err;
+        if (!map_add(checker->arena, seen, tree->parts[slot].hash))
+            continue;
+        const struct tree *part = tree_read_part(tree, slot, &scratch, &err);
+        if (!part)
+            VEC_PUSH(checker->arena, checker->problems,
+                     arena_format(checker->arena, "%s", err.text));
+        check_parts(checker, part, seen);
+    }
+}
+
+static void check_trees(const struct checker *checker) {
+    struct map seen = {0};
+    int64_t project = 0;
+    SCOPED(query_release)
+    struct query rows =
+        db_query(checker->db, "SELECT DISTINCT project, tree FROM run ORDER BY project");
+    while (query_next(&rows)) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        if (project != query_int(&rows, 0))
+            seen = (struct map){0};
+        project = query_int(&rows, 0);
+        check_parts(checker, tree_load(checker->db, &scratch, project, query_int(&rows, 1)), &seen);
+    }
+}
+
 // Empty if the file is what its row says. A worker's own trouble is the connection's failure.
 static struct str binary_fault(const struct checker *checker, struct resolver *resolver,
                                const char *path, struct query *row) {
@@ -139,6 +170,8 @@ bool check_folder(struct arena *arena, const char *folder, str_vec *problems, st
         apply_rule(&checker, rules[i]);
     for (size_t i = 0; i < COUNT(streams); i++)
         check_streams(&checker, streams[i]);
+    if (problems->count == 0) // Reading a damaged row would end the check.
+        check_trees(&checker);
     check_samples(&checker);
     check_binaries(&checker, folder);
     return db_check(db, err);

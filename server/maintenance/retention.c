@@ -7,13 +7,7 @@
 
 enum {
     DAY_S = 24 * 60 * 60,
-    // An upload that is under way counts on the binaries and sources that it has just sent, and a
-    // binary's use is noted only to the hour.
-    GRACE_S = 2 * 60 * 60,
     HEADROOM_DIVISOR = 10, // Going a tenth below the size keeps sweeps rare.
-    // A branch that left the baseline before these is compared with its tip alone, which is
-    // stricter.
-    FORK_TREES_MAX = 500,
 };
 
 struct retention retention_get(struct db *db) {
@@ -42,7 +36,7 @@ bool retention_choose(struct db *db, struct arena *arena, expendable_vec *items)
                         "SELECT 0, id, created_at AS at, 0 FROM log JOIN run ON run.id = log.run"
                         " UNION ALL SELECT 1, id, used_at, size FROM binary WHERE used_at < ?1"
                         " ORDER BY at, id",
-                        SQL_INT(now - GRACE_S));
+                        SQL_INT(now - RETENTION_GRACE_S));
     while (query_next(&rows) && (query_int(&rows, 2) < cutoff || excess > 0)) {
         struct expendable item = {query_int(&rows, 0), query_int(&rows, 1), query_int(&rows, 3)};
         if (!item.is_binary)
@@ -62,7 +56,7 @@ bool retention_remove_log(struct db *db, int64_t run) {
 
 bool retention_remove_binary(struct db *db, int64_t binary) {
     db_run(db, "DELETE FROM binary WHERE id = ?1 AND used_at < unixepoch() - ?2", SQL_INT(binary),
-           SQL_INT(GRACE_S));
+           SQL_INT(RETENTION_GRACE_S));
     return db_changes(db) > 0;
 }
 
@@ -75,57 +69,6 @@ int64_t retention_remove_samples(struct db *db) {
         " DELETE FROM sample WHERE id NOT IN shown"
         " AND id NOT IN (SELECT model FROM shown JOIN sample USING (id) WHERE model IS NOT NULL)");
     return db_changes(db);
-}
-
-id_vec retention_needed_trees(struct db *db, struct arena *arena, int64_t project) {
-    return query_ids(db_query(db,
-                              "SELECT tree FROM ("
-                              " SELECT tree FROM run WHERE project = ?1 AND ("
-                              "  coalesce(repeat_of, id) IN (SELECT run FROM log)"
-                              "  OR id IN (SELECT run FROM sample)"
-                              "  OR id IN (SELECT tip_run FROM series WHERE project = ?1))"
-                              " UNION SELECT tree FROM site WHERE project = ?1"
-                              " UNION SELECT accepted_tree FROM race WHERE project = ?1"
-                              " UNION SELECT accepted_tree FROM project WHERE id = ?1"
-                              ") WHERE tree IS NOT NULL",
-                              SQL_INT(project)),
-                     arena);
-}
-
-id_vec retention_compared_trees(struct db *db, struct arena *arena, int64_t project) {
-    return query_ids(
-        db_query(db,
-                 "SELECT tree FROM ("
-                 " SELECT tree FROM (SELECT tree FROM run WHERE project = ?1 AND is_baseline"
-                 "  GROUP BY tree ORDER BY max(number) DESC LIMIT ?2)"
-                 " UNION SELECT tree FROM run WHERE id IN ("
-                 "  SELECT max(id) FROM run WHERE project = ?1 AND is_baseline AND verdict = 'pass'"
-                 "   GROUP BY branch"
-                 "  UNION SELECT (SELECT max(run) FROM hit WHERE race = race.id)"
-                 "   FROM race WHERE project = ?1)"
-                 ") WHERE tree IS NOT NULL",
-                 SQL_INT(project), SQL_INT(FORK_TREES_MAX)),
-        arena);
-}
-
-int64_t retention_remove_contents(struct db *db, int64_t project, const struct map *trees,
-                                  const struct map *hashes) {
-    SCOPED(arena_release) struct arena arena = {0};
-    id_vec unneeded = {0};
-    SCOPED(query_release)
-    struct query rows =
-        db_query(db,
-                 "SELECT id, hash FROM content WHERE project = ?1 AND created_at < unixepoch() - ?2"
-                 " AND hash NOT IN (SELECT file_hash FROM site WHERE project = ?1)",
-                 SQL_INT(project), SQL_INT(GRACE_S));
-    while (query_next(&rows)) {
-        int64_t id = query_int(&rows, 0);
-        if (!map_get(trees, MAP_KEY(id)) && !map_get(hashes, query_bytes(&rows, 1)))
-            VEC_PUSH(&arena, &unneeded, id);
-    }
-    VEC_EACH (id, &unneeded)
-        db_run(db, "DELETE FROM content WHERE id = ?1", SQL_INT(*id));
-    return (int64_t)unneeded.count;
 }
 
 bool retention_shrink(struct store *store, struct error *err) {

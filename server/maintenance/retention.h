@@ -1,8 +1,11 @@
 // The folder's retention policy, and the queries that carry it out (upkeep/prune.h).
 #pragma once
 
-#include "common/map.h"
 #include "server/database/store.h"
+
+// An upload that is under way counts on the binaries and sources that it has just sent, and a
+// binary's use is noted only to the hour.
+enum { RETENTION_GRACE_S = 2 * 60 * 60 };
 
 // 0 is no limit.
 struct retention {
@@ -30,14 +33,5 @@ bool retention_remove_binary(struct db *db, int64_t binary);
 // Removes the samples that neither a pair nor a run with a log shows. Returns their count.
 int64_t retention_remove_samples(struct db *db);
 
-// The trees that stay with their sources: of logs, samples, sites, tips and acceptances.
-id_vec retention_needed_trees(struct db *db, struct arena *arena, int64_t project);
-// Those that stay without, as the gate only compares their hashes: where a branch may have left the
-// baseline, what last passed there, and where each race last showed, which accepting it records.
-id_vec retention_compared_trees(struct db *db, struct arena *arena, int64_t project);
-// Keeps the rows in the set `trees`, the sources in the set `hashes` and those that hold a site.
-// Returns how many went.
-int64_t retention_remove_contents(struct db *db, int64_t project, const struct map *trees,
-                                  const struct map *hashes);
 // Ends a sweep: returns the database's free pages to the file system.
 MUST_USE bool retention_shrink(struct store *store, struct error *err);

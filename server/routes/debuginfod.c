@@ -2,9 +2,9 @@
 
 #include "common/file.h"
 #include "server/http/route.h"
-#include "server/source/tree.h"
 #include "server/store/binaries.h"
 #include "server/store/content.h"
+#include "server/store/trees.h"
 #include "server/symbolize/symbolize.h"
 #include "server/symbols/resolver.h"
 
@@ -130,12 +130,10 @@ static bool source_get(struct request *request, struct error *err) {
     struct arena *arena = request->arena;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     int64_t tree_id = build_tree(db, request->project, request_path(request, "build_id"));
+    const struct tree *tree = tree_load(db, arena, request->project, tree_id);
     struct str text = {0};
-    struct tree tree = {0};
-    if (content_get(db, arena, tree_id, &text) && !tree_parse(arena, text, &tree, err))
-        return false;
     const struct tree_file *file =
-        tree_resolve(&tree, normal_path(arena, request_path(request, "path")));
+        tree_resolve(tree, normal_path(arena, request_path(request, "path")));
     if (file && content_get(db, arena, content_find(db, request->project, file->hash), &text))
         return reply_bytes(request, OCTETS, text) && tell_size(request, text.len);
     return db_check(db, err) && not_found(request, "such source file", err);

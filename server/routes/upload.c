@@ -13,7 +13,8 @@
 #include "server/upload/bundle.h"
 #include "server/upload/source_batch.h"
 
-#define BUNDLE_MAX_BYTES (LOG_MAX_BYTES + ENVELOPE_MAX_BYTES + TREE_MAX_BYTES + BASELINE_MAX_BYTES)
+#define BUNDLE_MAX_BYTES                                                                           \
+    (LOG_MAX_BYTES + ENVELOPE_MAX_BYTES + TREE_BUNDLED_MAX_BYTES + BASELINE_MAX_BYTES)
 
 static bool write_log(void *receiver, struct str bytes, struct error *err) {
     return receiver_add(receiver, bytes, err);
@@ -63,7 +64,8 @@ static bool runs_post(struct request *request, struct error *err) {
 }
 
 static bool is_anything(const struct missing *missing) {
-    return missing->binaries.count > 0 || missing->sources.count > 0;
+    return missing->binaries.count > 0 || missing->tree_parts.count > 0 ||
+           missing->sources.count > 0;
 }
 
 static json_t *missing_document(const struct missing *missing) {
@@ -74,8 +76,10 @@ static json_t *missing_document(const struct missing *missing) {
     VEC_EACH (source, &missing->sources)
         json_array_append_new(sources, JSON_OBJECT_OF({"path", json_text(source->path)},
                                                       {"hash", json_text(source->hash)}));
-    return JSON_OBJECT_OF(
-        {"missing", JSON_OBJECT_OF({"binaries", binaries}, {"sources", sources})});
+    json_t *lists = JSON_OBJECT_OF({"binaries", binaries}, {"sources", sources});
+    if (missing->tree_parts.count > 0)
+        JSON_SET(lists, {"tree_parts", json_texts(missing->tree_parts)});
+    return JSON_OBJECT_OF({"missing", lists});
 }
 
 static json_t *ask(struct upload *upload, const struct missing *missing) {

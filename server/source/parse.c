@@ -1,5 +1,6 @@
 #include "server/source/parse.h"
 
+#include "common/buffer.h"
 #include "server/source/definitions.h"
 #include "server/source/lexer.h"
 
@@ -41,16 +42,25 @@ static void index_positions(struct arena *arena, struct source *source) {
     }
 }
 
+// A vector that grows in the arena would leave as much again behind, and generated files are large.
+static void read_tokens(struct arena *arena, struct source *source, struct str text) {
+    SCOPED(buffer_release) struct buffer tokens = {0};
+    struct lexer lexer = {.text = text, .is_ocaml = source->is_ocaml};
+    struct str word;
+    for (uint32_t line = 0; lexer_next(&lexer, &word, &line);) {
+        struct token token = {intern_word(arena, source, word), line,
+                              (uint32_t)(word.ptr - text.ptr)};
+        buffer_add(&tokens, MAP_KEY(token));
+    }
+    source->tokens.count = source->tokens.capacity = tokens.len / sizeof(struct token);
+    source->tokens.items = (struct token *)(void *)arena_copy(arena, buffer_str(&tokens)).ptr;
+}
+
 struct source *source_parse(struct arena *arena, struct str path, struct str text) {
     struct source *source = ARENA_NEW(arena, struct source, 1);
     source->is_ocaml = source_is_ocaml(path);
     source->text = arena_copy(arena, text);
-    struct lexer lexer = {.text = text, .is_ocaml = source->is_ocaml};
-    struct str token;
-    for (uint32_t line = 0; lexer_next(&lexer, &token, &line);)
-        VEC_PUSH(arena, &source->tokens,
-                 (struct token){intern_word(arena, source, token), line,
-                                (uint32_t)(token.ptr - text.ptr)});
+    read_tokens(arena, source, text);
     index_positions(arena, source);
     definitions_find(arena, source);
     return source;

@@ -1,39 +1,61 @@
 #include "server/source/tree.h"
 
-#include "common/digest.h"
+#include "common/file_kind.h"
+#include "common/limits.h"
 #include "server/source/path.h"
 
-#include <ctype.h>
+#include <stdio.h>
 
-enum { STEM_MAX_BYTES = 255 };
+// What a tree's arena may hold before a walk stops keeping the parts that it reads.
+enum { KEPT_MAX_BYTES = 8 << 20 };
 
-static struct str stem_key(struct str name, char scratch[STEM_MAX_BYTES]) {
-    size_t len = 0;
-    for (; len < name.len && len < STEM_MAX_BYTES && name.ptr[len] != '.'; len++)
-        scratch[len] = (char)tolower((unsigned char)name.ptr[len]);
-    return (struct str){scratch, len};
+// A file of unknown kind goes by its whole name, so that `queue.def` is not taken for a module.
+static struct str stem_key(struct str name, char scratch[TREE_STEM_MAX_BYTES]) {
+    if (file_kind_of(name) == FILE_SOURCE)
+        return tree_stem(name, scratch);
+    int len = snprintf(scratch, TREE_STEM_MAX_BYTES, "/%.*s", STR_ARG(name));
+    return (struct str){scratch, len < TREE_STEM_MAX_BYTES ? (size_t)len : TREE_STEM_MAX_BYTES - 1};
 }
 
 void tree_add(struct arena *arena, struct tree *tree, struct tree_file file) {
-    struct map_entry *entry = map_entry(arena, &tree->files, file.path);
+    struct map_entry *entry = map_entry(arena, &tree->listed, file.path);
     if (entry->value)
         return;
     struct tree_file *added = entry->value = ARENA_NEW(arena, struct tree_file, 1);
-    char scratch[STEM_MAX_BYTES];
+    char scratch[TREE_STEM_MAX_BYTES];
     entry = map_entry(arena, &tree->stems, stem_key(str_after_last(file.path, '/'), scratch));
     *added = file;
     added->namesake = entry->value;
     entry->value = added;
 }
 
-static bool read_file(struct arena *arena, struct tree *tree, struct str line) {
-    struct str hash = {0};
-    struct str count = {0};
-    uint64_t lines = 0;
-    if (!str_next(&line, ' ', &hash) || !digest_is_valid(hash) || !str_next(&line, ' ', &count) ||
-        !str_to_u64(count, 10, &lines) || lines > UINT32_MAX || line.len == 0)
-        return false;
-    tree_add(arena, tree, (struct tree_file){line, hash, (uint32_t)lines, NULL});
+static bool read_file(struct tree *tree, struct str fields, struct error *err) {
+    struct tree_line file;
+    if (!tree_line_read(fields, &file))
+        return error_set(err, ERR_INVALID, "it is not `file HASH LINES PATH`");
+    if (tree->prefix.len > 0) {
+        struct digest key = tree_key(str_after_last(file.path, '/'));
+        if (!str_starts(digest_str(&key), tree->prefix))
+            return error_set(err, ERR_INVALID, "the file's key is %s", key.hex);
+    }
+    tree_add(tree->arena, tree, (struct tree_file){file.path, file.hash, file.line_count, NULL});
+    return true;
+}
+
+static bool read_part_line(struct tree *tree, struct str fields, struct error *err) {
+    struct tree_part part = {0};
+    if (!str_next(&fields, ' ', &part.prefix) || !str_next(&fields, ' ', &part.hash) ||
+        !digest_is_valid(part.hash) || !str_to_u64(fields, 10, &part.bytes))
+        return error_set(err, ERR_INVALID, "it is not `part PREFIX HASH BYTES`");
+    size_t depth = tree->prefix.len;
+    size_t slot = part.prefix.len == depth + 1 ? tree_slot(part.prefix.ptr[depth]) : TREE_SLOTS;
+    if (!tree->parts)
+        tree->parts = ARENA_NEW(tree->arena, struct tree_part, TREE_SLOTS);
+    if (slot == TREE_SLOTS || depth == TREE_PREFIX_MAX_LEN || tree->parts[slot].hash.len > 0 ||
+        !str_starts(part.prefix, tree->prefix) || str_equal(tree->prefix, STR("-")))
+        return error_set(err, ERR_INVALID, "its prefix does not belong here");
+    part.bytes = part.bytes > TREE_MAX_BYTES ? TREE_MAX_BYTES + 1 : part.bytes;
+    tree->parts[slot] = part;
     return true;
 }
 
@@ -46,26 +68,103 @@ static void add_library(struct arena *arena, struct tree *tree, struct str folde
     VEC_PUSH(arena, names, name);
 }
 
-bool tree_parse(struct arena *arena, struct str text, struct tree *tree, struct error *err) {
-    *tree = (struct tree){0};
+static bool read_line(struct tree *tree, struct str line, struct error *err) {
+    struct str name;
+    if (str_eat(&line, STR("file ")))
+        return read_file(tree, line, err);
+    if (str_eat(&line, STR("part ")))
+        return read_part_line(tree, line, err);
+    if (str_eat(&line, STR("library ")) && str_next(&line, ' ', &name))
+        add_library(tree->arena, tree, line, name);
+    else if (str_eat(&line, STR("unwrapped ")))
+        add_library(tree->arena, tree, line, STR(""));
+    else if (str_eat(&line, STR("vendored ")))
+        map_add(tree->arena, &tree->vendored, line);
+    else if (str_eat(&line, STR("root ")))
+        tree->root = line;
+    return true;
+}
+
+// `*bytes` is what a `part` line must say of this text.
+static bool read_lines(struct tree *tree, struct str text, uint64_t *bytes, struct error *err) {
+    *bytes = text.len;
     struct str line;
     for (size_t number = 1; str_next(&text, '\n', &line); number++) {
-        struct str name;
-        if (str_eat(&line, STR("file "))) {
-            if (!read_file(arena, tree, line))
-                return error_set(err, ERR_INVALID,
-                                 "line %zu of the tree is not `file HASH LINES PATH`", number);
-        } else if (str_eat(&line, STR("library ")) && str_next(&line, ' ', &name)) {
-            add_library(arena, tree, line, name);
-        } else if (str_eat(&line, STR("unwrapped "))) {
-            add_library(arena, tree, line, STR(""));
-        } else if (str_eat(&line, STR("vendored "))) {
-            map_add(arena, &tree->vendored, line);
-        } else if (str_eat(&line, STR("root "))) {
-            tree->root = line;
-        }
+        if (!read_line(tree, line, err))
+            return error_wrap(err, "line %zu of the tree", number);
+    }
+    if (!tree->parts)
+        return true;
+    *bytes = 0;
+    for (size_t slot = 0; slot < TREE_SLOTS; slot++)
+        *bytes += tree->parts[slot].bytes;
+    const struct map *maps[] = {&tree->listed, &tree->libraries, &tree->vendored};
+    for (size_t i = 0; i < COUNT(maps); i++) {
+        if (maps[i]->entries.count > 0)
+            return error_set(err, ERR_INVALID, "a tree has either parts or entries of its own");
     }
     return true;
+}
+
+bool tree_parse(struct arena *arena, struct str text, struct tree *tree, struct error *err) {
+    *tree = (struct tree){.arena = arena};
+    uint64_t bytes = 0;
+    return read_lines(tree, text, &bytes, err) &&
+           (bytes <= TREE_MAX_BYTES ||
+            error_set(err, ERR_TOO_LARGE, "the limit for a tree with all its parts is %d MiB",
+                      TREE_MAX_BYTES >> 20));
+}
+
+static bool read_part(const struct tree_part *part, struct tree *tree, struct error *err) {
+    struct str text;
+    uint64_t bytes = 0;
+    if (!tree->reader || !tree->reader->read(tree->reader, tree->arena, part->hash, &text))
+        return error_set(err, ERR_NOT_FOUND, "the server does not have it");
+    return read_lines(tree, text, &bytes, err) &&
+           (bytes == part->bytes ||
+            error_set(err, ERR_INVALID, "its entries have %llu bytes", (unsigned long long)bytes));
+}
+
+static const struct tree no_files = {0};
+
+const struct tree *tree_read_part(const struct tree *tree, size_t slot, struct arena *scratch,
+                                  struct error *err) {
+    struct tree_part *part = &tree->parts[slot];
+    if (part->tree || part->hash.len == 0)
+        return part->tree ? part->tree : &no_files;
+    struct arena *arena =
+        scratch && tree->arena->total_bytes > KEPT_MAX_BYTES ? scratch : tree->arena;
+    struct tree *read = ARENA_NEW(arena, struct tree, 1);
+    *read = (struct tree){.prefix = part->prefix, .arena = arena, .reader = tree->reader};
+    if (!read_part(part, read, err)) {
+        error_prefix(err, "part %.*s of the list of files", STR_ARG(part->prefix));
+        return NULL;
+    }
+    if (arena == tree->arena)
+        part->tree = read;
+    return read;
+}
+
+const struct tree *tree_part(const struct tree *tree, size_t slot, struct arena *scratch) {
+    struct error err;
+    const struct tree *part = tree_read_part(tree, slot, scratch, &err);
+    if (!part && tree->reader)
+        tree->reader->fail(tree->reader, &err);
+    return part ? part : &no_files;
+}
+
+const struct tree *tree_folders(const struct tree *tree) {
+    return tree->parts ? tree_part(tree, TREE_FOLDERS_SLOT, NULL) : tree;
+}
+
+// The part that lists the files of this name.
+static const struct tree *listing_of(const struct tree *tree, struct str name) {
+    if (!tree || !tree->parts)
+        return tree ? tree : &no_files;
+    struct digest key = tree_key(name);
+    while (tree->parts)
+        tree = tree_part(tree, tree_slot(key.hex[tree->prefix.len]), NULL);
+    return tree;
 }
 
 struct str tree_text_with_root(struct arena *arena, struct str text, struct str root) {
@@ -76,12 +175,19 @@ struct str tree_text_with_root(struct arena *arena, struct str text, struct str 
 }
 
 const struct tree_file *tree_find(const struct tree *tree, struct str path) {
-    return tree ? map_get(&tree->files, path) : NULL;
+    return map_get(&listing_of(tree, str_after_last(path, '/'))->listed, path);
+}
+
+static const struct tree_file *find_name(const struct tree *tree, struct str name) {
+    char scratch[TREE_STEM_MAX_BYTES];
+    return map_get(&listing_of(tree, name)->stems, stem_key(name, scratch));
 }
 
 const struct tree_file *tree_find_stem(const struct tree *tree, struct str stem) {
-    char scratch[STEM_MAX_BYTES];
-    return tree ? map_get(&tree->stems, stem_key(stem, scratch)) : NULL;
+    char scratch[TREE_STEM_MAX_BYTES];
+    return str_contains(stem, STR("."))
+               ? find_name(tree, stem)
+               : map_get(&listing_of(tree, stem)->stems, tree_stem(stem, scratch));
 }
 
 // Takes the last folder or file name off `*path`, looking through "." and "..".
@@ -119,7 +225,7 @@ static const struct tree_file *find_likest(const struct tree *tree, struct str c
     if (best)
         return best;
     size_t best_likeness = 0;
-    for (const struct tree_file *file = tree_find_stem(tree, str_after_last(compiled, '/')); file;
+    for (const struct tree_file *file = find_name(tree, str_after_last(compiled, '/')); file;
          file = file->namesake) {
         size_t score = likeness(compiled, file->path);
         if (score > 0 && score >= best_likeness) {
@@ -151,25 +257,14 @@ static void *nearest(const struct map *folders, struct str path) {
 }
 
 bool tree_is_vendored(const struct tree *tree, struct str path) {
-    return tree && nearest(&tree->vendored, path);
+    return tree && nearest(&tree_folders(tree)->vendored, path);
 }
 
 const str_vec *tree_libraries(const struct tree *tree, struct str path) {
-    return tree ? nearest(&tree->libraries, path) : NULL;
+    return tree ? nearest(&tree_folders(tree)->libraries, path) : NULL;
 }
 
 bool tree_has_same(const struct tree *tree, const struct tree_file *file) {
     const struct tree_file *other = tree_find(tree, file->path);
     return other && str_equal(other->hash, file->hash);
-}
-
-void tree_changes(struct arena *arena, const struct tree *a, const struct tree *b, str_vec *paths) {
-    MAP_EACH (entry, &a->files) {
-        if (!tree_has_same(b, entry->value))
-            VEC_PUSH(arena, paths, entry->key);
-    }
-    MAP_EACH (entry, &b->files) {
-        if (!tree_find(a, entry->key))
-            VEC_PUSH(arena, paths, entry->key);
-    }
 }

@@ -32,3 +32,7 @@ bool content_get(struct db *db, struct arena *arena, int64_t id, struct str *byt
     }
     return true;
 }
+
+bool content_exists(struct db *db, int64_t id) {
+    return db_run(db, "SELECT 1 FROM content WHERE id = ?1", SQL_INT(id));
+}

@@ -9,3 +9,4 @@ int64_t content_put(struct db *db, int64_t project, struct str bytes);
 int64_t content_find(struct db *db, int64_t project, struct str hash);
 // False if there is no such row. `*bytes` lives in `arena`.
 bool content_get(struct db *db, struct arena *arena, int64_t id, struct str *bytes);
+bool content_exists(struct db *db, int64_t id);

@@ -1,33 +1,24 @@
 #include "server/store/stored_code.h"
 
-#include "common/limits.h"
 #include "server/store/content.h"
+#include "server/store/trees.h"
 
 struct reader {
     struct db *db;
     int64_t project;
-    size_t source_bytes;
+    VEC(const struct tree *) trees;
 };
 
-static bool read_tree(void *context, struct arena *arena, int64_t id, struct str *bytes) {
-    const struct reader *reader = context;
-    return content_get(reader->db, arena, id, bytes);
+static const struct tree *read_tree(void *context, struct arena *arena, int64_t id) {
+    struct reader *reader = context;
+    const struct tree *tree = tree_load(reader->db, arena, reader->project, id);
+    VEC_PUSH(arena, &reader->trees, tree);
+    return tree;
 }
 
 static bool read_source(void *context, struct arena *arena, struct str hash, struct str *bytes) {
-    struct reader *reader = context;
-    if (!content_get(reader->db, arena, content_find(reader->db, reader->project, hash), bytes))
-        return false;
-    reader->source_bytes += bytes->len;
-    if (reader->source_bytes <= RUN_MAX_SOURCE_BYTES)
-        return true;
-    // Going on without the file would weaken the gate unseen.
-    struct error err;
-    error_fill(&err, ERR_TOO_LARGE,
-               "the source files that hold this run's sites pass the limit of %d MiB",
-               RUN_MAX_SOURCE_BYTES >> 20);
-    db_fail(reader->db, &err);
-    return false;
+    const struct reader *reader = context;
+    return content_get(reader->db, arena, content_find(reader->db, reader->project, hash), bytes);
 }
 
 static bool has_source(void *context, struct str hash) {
@@ -38,7 +29,9 @@ static bool has_source(void *context, struct str hash) {
 struct code code_open(struct arena *arena, struct db *db, int64_t project, const struct tree *tree,
                       int64_t tree_id) {
     struct reader *reader = ARENA_NEW(arena, struct reader, 1);
-    *reader = (struct reader){db, project, 0};
+    *reader = (struct reader){.db = db, .project = project};
+    VEC_PUSH(arena, &reader->trees, tree);
+    tree_read_through(tree, db, project);
     return (struct code){.arena = arena,
                          .tree = tree,
                          .tree_id = tree_id,
@@ -53,6 +46,8 @@ void code_reopen(struct code *code, struct db *db, int64_t project, int64_t tree
     reader->db = db;
     reader->project = project;
     code->tree_id = tree_id;
+    VEC_EACH (tree, &reader->trees)
+        tree_read_through(*tree, db, project);
 }
 
 struct code code_open_stored(struct arena *arena, struct db *db, int64_t project, int64_t tree_id) {

@@ -1,24 +1,12 @@
 #include "server/upkeep/prune.h"
 
 #include "server/browse/projects.h"
+#include "server/maintenance/content_sweep.h"
 #include "server/maintenance/retention.h"
-#include "server/source/tree.h"
-#include "server/store/content.h"
 
 #include <unistd.h>
 
 enum { BATCH_MAX_ITEMS = 100, BATCH_MAX_BYTES = 64 << 20 };
-
-// What a project must keep of its trees and sources.
-struct marks {
-    struct arena arena;
-    struct map trees;  // Rows of content.
-    struct map hashes; // Of sources.
-};
-
-static void marks_release(struct marks *marks) {
-    arena_release(&marks->arena);
-}
 
 static bool remove_batch(struct store *store, const expendable_vec *items, size_t *next,
                          struct pruned *pruned, struct error *err) {
@@ -46,38 +34,17 @@ static bool remove_batch(struct store *store, const expendable_vec *items, size_
     return true;
 }
 
-static void mark_needed(struct db *db, int64_t project, struct marks *marks) {
-    id_vec trees = retention_needed_trees(db, &marks->arena, project);
-    VEC_EACH (id, &trees) {
-        SCOPED(arena_release) struct arena scratch = {0};
-        struct str text = {0};
-        struct tree tree = {0};
-        struct error err;
-        if (!map_add(&marks->arena, &marks->trees, MAP_KEY(*id)) ||
-            !content_get(db, &scratch, *id, &text))
-            continue;
-        if (!tree_parse(&scratch, text, &tree, &err))
-            db_fail(db, &err);
-        MAP_EACH (entry, &tree.files)
-            map_add(&marks->arena, &marks->hashes, ((struct tree_file *)entry->value)->hash);
-    }
-}
-
 static bool sweep_contents(struct store *store, int64_t project, struct pruned *pruned,
                            struct error *err) {
     // A reader does the slow part. The writer then reads only the trees that came meanwhile.
-    SCOPED(marks_release) struct marks marks = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     SCOPED(store_return) struct db *db = store_read(store);
-    mark_needed(db, project, &marks);
+    struct content_sweep *sweep = content_sweep_begin(db, &arena, project);
     if (!db_check(db, err))
         return false;
     store_return(&db);
     db = store_write(store);
-    mark_needed(db, project, &marks);
-    id_vec compared = retention_compared_trees(db, &marks.arena, project);
-    VEC_EACH (id, &compared)
-        map_add(&marks.arena, &marks.trees, MAP_KEY(*id));
-    pruned->contents += retention_remove_contents(db, project, &marks.trees, &marks.hashes);
+    pruned->contents += content_sweep_finish(sweep, db);
     return store_commit(db, err);
 }
 

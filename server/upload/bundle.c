@@ -13,7 +13,7 @@ static const struct {
     const char *name;
     uint64_t max_bytes;
 } part_types[] = {
-    [PART_TREE] = {"tree", TREE_MAX_BYTES},
+    [PART_TREE] = {"tree", TREE_BUNDLED_MAX_BYTES},
     [PART_BASELINE] = {"baseline", BASELINE_MAX_BYTES},
     [PART_LOG] = {"log", LOG_MAX_BYTES},
 };
@@ -103,7 +103,7 @@ static bool begin_part(struct bundle *bundle, const struct part *part, struct er
     if (!receiver_claim(bundle->receiver, part->size_bytes, err))
         return false;
     bundle->text = arena_alloc(&upload->arena, part->size_bytes + 1, 1);
-    *(part->type == PART_TREE ? &upload->tree : &upload->baseline) =
+    *(part->type == PART_TREE ? &bundle->tree : &upload->baseline) =
         (struct str){bundle->text, part->size_bytes};
     upload->has_baseline |= part->type == PART_BASELINE;
     return true;
@@ -150,8 +150,9 @@ bool bundle_end(struct bundle *bundle, struct error *err) {
         return error_set(err, ERR_INVALID, "the bundle ends %llu bytes before its part %zu does",
                          (unsigned long long)bundle->left_bytes, bundle->next_part);
     struct upload *upload = bundle->receiver->upload;
-    upload->tree = tree_text_with_root(&upload->arena, upload->tree, upload->envelope.root);
-    return receiver_finish(bundle->receiver, err);
+    return upload_tree_read(&upload->arena, bundle->tree, upload->envelope.root, &upload->tree,
+                            err) &&
+           receiver_finish(bundle->receiver, err);
 }
 
 void bundle_release(struct bundle *bundle) {

@@ -21,6 +21,7 @@ struct bundle {
     size_t next_part; // The one before it is being read, while `left_bytes` is not 0.
     uint64_t left_bytes;
     char *text; // Where a tree or a baseline file is put.
+    struct str tree;
 };
 
 MUST_USE bool bundle_add(struct bundle *bundle, struct str bytes, struct error *err);

@@ -2,11 +2,9 @@
 
 bool checkout_read(struct arena *arena, const struct upload *upload, struct checkout *checkout,
                    struct error *err) {
-    struct tree *tree = ARENA_NEW(arena, struct tree, 1);
     *checkout = (struct checkout){
-        .tree = upload->tree.len > 0 ? tree : NULL,
+        .tree = upload->tree.parsed,
         .file = upload->has_baseline ? ARENA_NEW(arena, struct baseline_file, 1) : NULL,
     };
-    return tree_parse(arena, upload->tree, tree, err) &&
-           (!checkout->file || baseline_file_read(arena, upload->baseline, checkout->file, err));
+    return !checkout->file || baseline_file_read(arena, upload->baseline, checkout->file, err);
 }

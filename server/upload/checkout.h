@@ -9,6 +9,6 @@ struct checkout {
     struct baseline_file *file; // NULL without one.
 };
 
-// Everything lives in `arena`.
+// The file lives in `arena`. The tree is the upload's, and can be read once code_open has had it.
 MUST_USE bool checkout_read(struct arena *arena, const struct upload *upload,
                             struct checkout *checkout, struct error *err);

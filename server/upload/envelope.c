@@ -9,7 +9,7 @@
 #include <limits.h>
 
 enum {
-    ENVELOPE_FORMAT = 1,
+    LAST_FORMAT = 2, // It differs from 1 only in that its tree may be in parts.
     TEXT_MAX_BYTES = 8 << 10,
     ANCESTORS_MAX = 2000,
     ROUNDS_MAX = 100000,
@@ -208,10 +208,11 @@ json_t *programs_to_json(const program_vec *programs) {
 
 bool envelope_read(struct arena *arena, const json_t *document, struct envelope *envelope,
                    struct error *err) {
-    if (json_get_int(document, "format") != ENVELOPE_FORMAT)
+    int64_t format = json_get_int(document, "format");
+    if (format < 1 || format > LAST_FORMAT)
         return error_set(err, ERR_INVALID,
-                         "this server reads format %d only; use a client of its version",
-                         ENVELOPE_FORMAT);
+                         "this server reads format 1 to %d only; use a client of its version",
+                         LAST_FORMAT);
     *envelope = (struct envelope){0};
     int64_t exit_status = 0;
     int64_t rounds = 1;

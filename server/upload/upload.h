@@ -6,13 +6,15 @@
 #include "server/database/db.h"
 #include "server/tsan/report.h"
 #include "server/upload/envelope.h"
+#include "server/upload/upload_tree.h"
 
 struct missing_source {
     struct str path, hash;
 };
 
 struct missing {
-    str_vec binaries; // Build ids.
+    str_vec binaries;   // Build ids.
+    str_vec tree_parts; // Hashes.
     VEC(struct missing_source) sources;
 };
 
@@ -20,7 +22,7 @@ struct upload {
     struct arena arena; // Holds all of the below.
     struct str project;
     struct envelope envelope;
-    struct str tree;   // source/tree.h; empty outside a checkout.
+    struct upload_tree tree;
     bool has_baseline; // Even an empty baseline file replaces what the store knows.
     struct str baseline;
     struct log log;
@@ -31,7 +33,7 @@ struct upload {
     bool has_asked_for_binaries, has_asked_for_sources;
     struct map asked_sources; // A set of hashes.
     struct missing question;  // The last one, for a client that did not get it.
-    uint64_t question_count;
+    uint64_t question_count, source_question_count;
     bool is_symbolized;
     json_t *modules; // What engine_symbolize found; NULL before.
 };

@@ -129,7 +129,7 @@ class Conversation(Case):
         cases = [
             (LOG, 400, "invalid JSON"),
             (b'{"format": 1', 400, "whole line"),
-            (bundle(log, format=2), 400, "format 1"),
+            (bundle(log, format=3), 400, "format 1 to 2"),
             (bundle(log)[:-1], 400, "1 bytes before"),
             (bundle(log) + b"x", 400, "longer"),
             (bundle(("core", b"")), 400, "type must be"),
@@ -164,5 +164,5 @@ class Conversation(Case):
         self.assertEqual(self.post("/sources", body).json, {"stored": 4})
         for wrong in (body[:-1], body[:-1] + b"y", b"no header " * 9):
             self.assertEqual(self.post("/sources", wrong).status, 400)
-        self.assertEqual(self.post("/sources", b"%s %d\n" % (b"0" * 32, 5 << 20)).status, 413)
+        self.assertEqual(self.post("/sources", b"%s %d\n" % (b"0" * 32, 33 << 20)).status, 413)
         self.assertEqual(self.host.request("PUT", f"{PROJECT}/sources/{digest(SOURCE)}", b"other").status, 400)
