@@ -12,9 +12,11 @@ enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 }
 
 static struct str site_name(struct arena *arena, const struct site *site, bool is_short) {
     const struct location *location = &site->location;
-    struct str name =
-        name_with_place(arena, is_short ? function_short(location->function) : location->function,
-                        location->path, location->line);
+    struct str name = is_short ? function_short(location->function) : location->function;
+    // Beside its data, a closure is told well enough by the function that it stands in.
+    if (is_short && site->anchor.definition.len > 0 && str_eat_end(&name, STR(".fun")))
+        name = arena_format(arena, "%.*s.%.*s", STR_ARG(name), STR_ARG(site->anchor.definition));
+    name = name_with_place(arena, name, location->path, location->line);
     // All of C++'s lambdas have this name.
     if (str_equal(name, STR("operator()")) && location->line > 0)
         name = arena_format(arena, "operator() at %.*s:%u",

@@ -221,7 +221,8 @@ static void scan_expression(const struct scanner *scanner, uint32_t at) {
         if (!is_argument && !is(scanner, at - 1, "~ ? : #"))
             add_call(scanner, path);
     } else if (end > atom_end(scanner, at)) {
-        add(scanner, ACCESS_READ, path.span, data_of(scanner, path), end - 1);
+        bool is_ref = is_dereference(scanner, at) && atom_end(scanner, at + 1) == end;
+        add(scanner, ACCESS_READ, path.span, data_of(scanner, path), is_ref ? at : end - 1);
     } else if (is(scanner, at, "{")) {
         struct path copied = read_path(scanner, at + 1, false);
         if (is(scanner, copied.span.end, "with"))

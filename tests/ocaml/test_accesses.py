@@ -18,6 +18,18 @@ let () =
 TEST = "(test (name t) (flags :standard -w -a) (libraries unix stats))"
 COUNTER = "let hits = ref 0\n\nlet record n =\n  print_int n;\n  hits := !hits + n\n"
 COUNT = "let () = Meet.race (fun () -> Stats.record 1) (fun () -> Stats.record 2)"
+# Like ppxlib's driver, it writes a syntax tree that has the source's own positions.
+PPX = """\
+let expr mapper (e : Parsetree.expression) = match e.pexp_desc with
+  | Pexp_extension _ -> Parse.expression (Lexing.from_string "print_string (String.make 1 't')")
+  | _ -> Ast_mapper.default_mapper.expr mapper e
+let () =
+  let mapper = { Ast_mapper.default_mapper with expr } in
+  let tree = mapper.structure mapper (Pparse.parse_implementation ~tool_name:"pp" Sys.argv.(1)) in
+  print_string Config.ast_impl_magic_number;
+  output_value stdout Sys.argv.(1);
+  output_value stdout tree
+"""
 
 
 class Accesses(OcamlCase):
@@ -49,6 +61,13 @@ class Accesses(OcamlCase):
                                      library=f"(preprocess (action {action}))", name=name)
                 self.assertEqual(sites_of(run), {("Stats.record", 5, 3, "hits := !hits + n", "hits")})
                 self.assertEqual(run["races"][0]["sites"][0]["file"], "lib/stats.ml")
+
+    def test_a_file_that_a_ppx_has_rewritten(self):
+        files = {"pp/dune": "(executable (name pp) (libraries compiler-libs.common))", "pp/pp.ml": PPX}
+        text = COUNTER.replace("hits :=", "[%trace]; hits :=")
+        run = self.run_tests(files | {"lib/stats.ml": text, "t.ml": COUNT},
+                             library="(preprocess (action (run pp/pp.exe %{input-file})))")
+        self.assertEqual(sites_of(run), {("Stats.record", 5, 13, "hits := !hits + n", "hits")})
 
     def test_a_race_inside_the_runtime_names_its_function(self):
         tune = "let record n = Gc.set { (Gc.get ()) with space_overhead = 100 + n }; print_int n\n"

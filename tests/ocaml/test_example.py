@@ -10,6 +10,6 @@ class Example(OcamlCase):
         bank.commit_folder(ROOT / "examples/ocaml")
         run = bank.json("run", "--", "dune", "runtest", expect=66)
         self.assertEqual(run["programs"], ["test/test_bank.exe"])
-        self.assertIn("Account.", run["races"][0]["title"])
+        self.assertEqual(run["races"][0]["title"], "account.balance: Account.deposit writes, Account.audit reads")
         bank.racebook("accept")
         self.assertEqual(bank.json("run", "--", "dune", "runtest", expect=None)["problems"], [])

@@ -21,6 +21,7 @@ static void test_the_data_of_each_form(void **state) {
         {"a.ml", "let f a b = Array.blit a 0 b 0 1", " a b"},
         {"a.ml", "let f = function { count; name = _ } -> count", " count"},
         {"a.ml", "type t = { name : string }\nlet f t = t.name", ""},
+        {"a.ml", "type t = { pos : int ref }\nlet f { pos } = !pos", " pos"},
         {"a.ml", "let f () = (* n := 1 *) \"m := 1\"", ""},
         {"a.c", "void f(void) { totals.bytes += 1; }", " totals.bytes"},
         {"a.c", "void f(void) { pool->slots[2].count++; }", " pool.slots.count"},
