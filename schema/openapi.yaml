@@ -673,6 +673,7 @@ components:
         commit_url: *text_or_null
         command: *text_or_null
         exit_status: {type: integer, description: The command's.}
+        used_baseline_file: {type: boolean}
         repeat_of: {type: string, nullable: true, description: "The run that had the same logs first, and is counted."}
 
     Run:
@@ -706,7 +707,6 @@ components:
               items: {type: string}
               description: Those of its programs that have shown one of its failing races, in any run.
             has_log: {type: boolean}
-            used_baseline_file: {type: boolean}
             is_first: {type: boolean, description: "The project has accepted nothing, and no baseline file was used."}
 
     RunList:

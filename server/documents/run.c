@@ -48,6 +48,7 @@ json_t *run_brief_document(struct view *view, int64_t row) {
         {"commit_url", forge_commit_url(&viewed->forge)},
         {"command", json_text_or_null(run->command)},
         {"exit_status", json_integer(run->exit_status)},
+        {"used_baseline_file", json_boolean(run->used_baseline_file)},
         {"repeat_of",
          run->original != row ? json_text(view_run(view, run->original)->name) : json_null()});
 }
@@ -136,7 +137,6 @@ json_t *run_head_document(struct run_reader *reader) {
                     {"warnings", view_run_column(view, run->id, RUN_WARNINGS)},
                     {"problems", view_run_column(view, run->id, RUN_PROBLEMS)},
                     {"has_log", json_boolean(browse_run_has_log(view->db, run->original))},
-                    {"used_baseline_file", json_boolean(run->used_baseline_file)},
                     {"is_first", json_boolean(is_first)});
 }
 

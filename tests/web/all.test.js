@@ -10,7 +10,11 @@ import { hostileTextTests } from "./suites/hostile_text.js";
 import { listTests } from "./suites/lists.js";
 import { navigationTests } from "./suites/navigation.js";
 import { raceTests } from "./suites/race.js";
+import { runTests } from "./suites/runs.js";
+import { savingTests } from "./suites/saving.js";
+import { searchTests } from "./suites/search.js";
 import { triageTests } from "./suites/triage.js";
+import { updateTests } from "./suites/updates.js";
 import { DESKTOP, launchBrowser, lender } from "./browser.js";
 import { startServer } from "./programs.js";
 import { loadBank, loadShop } from "./projects.js";
@@ -18,9 +22,13 @@ import { loadBank, loadShop } from "./projects.js";
 const SUITES = {
   highlight: highlightTests,
   lists: listTests,
+  search: searchTests,
+  runs: runTests,
   race: raceTests,
   navigation: navigationTests,
+  updates: updateTests,
   triage: triageTests,
+  saving: savingTests,
   access: accessTests,
   file: fileTests,
   hostile_text: hostileTextTests,

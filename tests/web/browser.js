@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 const TIMEOUT_MS = 60_000;
 const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:)/;
 export const DESKTOP = { width: 1280, height: 800 };
-export const PHONE = { width: 375, height: 740 };
+export const PHONE = { width: 320, height: 740 };
 
 export function launchBrowser() {
   const folders = process.env.PATH.split(path.delimiter);
@@ -76,3 +76,24 @@ export function lender(page, home) {
     );
   };
 }
+
+/** Opens an action's dialog, fills in `values` by their labels and confirms. */
+export async function submit(page, action, values = {}, opener = action) {
+  await page.locator("main").getByRole("button", { name: opener, exact: true }).click();
+  const dialog = page.getByRole("dialog");
+  for (const [label, value] of Object.entries(values)) await dialog.getByLabel(label).fill(value);
+  await dialog.getByRole("button", { name: action, exact: true }).click();
+}
+
+export async function decide(page, ...action) {
+  await submit(page, ...action);
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await settled(page);
+}
+
+/** The ids of the races or runs that the page lists. */
+export const listedIds = (page) =>
+  page.locator("a[data-row]").evaluateAll((links) => links.map((link) => link.hash.split("?")[0].split("/").at(-1)));
+
+/** Waits until the text is there. */
+export const awaitText = (locator, pattern) => locator.filter({ hasText: pattern }).first().waitFor();

@@ -37,19 +37,23 @@ export async function startServer() {
   const [first] = await Promise.race([once(readline.createInterface(child.stdout), "line"), exited]);
   assert.match(String(first), /^listening on /, fs.readFileSync(log, "utf8"));
   const url = first.split(" ").at(-1);
+  async function call(project, route, body, type) {
+    const headers = { "Content-Type": type, Connection: "close" };
+    const address = `${url}/api/v1/projects/${encodeURIComponent(project)}${route}`;
+    const response = await fetch(address, { headers, ...(body && { method: "POST", body }) });
+    const document = await response.json();
+    assert.ok(response.ok, JSON.stringify(document));
+    return document;
+  }
   return {
     url,
     admin: (...args) =>
       execFileSync(program, [...args, "--data", data], { env: cleanEnv, encoding: "utf8", stdio: "pipe" }).trim(),
     /** A document below the project: a GET, or a POST of `body`. */
-    async api(project, route, body) {
-      const headers = { "Content-Type": "application/json", Connection: "close" };
-      const address = `${url}/api/v1/projects/${encodeURIComponent(project)}${route}`;
-      const response = await fetch(address, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
-      const document = await response.json();
-      assert.ok(response.ok, JSON.stringify(document));
-      return document;
-    },
+    api: (project, route, body) => call(project, route, body && JSON.stringify(body), "application/json"),
+    /** A run of a log with no checkout, on main unless `query` names a branch. */
+    upload: (project, text, query = {}) =>
+      call(project, `/runs?${new URLSearchParams({ branch: "main", ...query })}`, text, "text/plain"),
     async stop() {
       child.kill();
       assert.equal((await exited)[0], 0, fs.readFileSync(log, "utf8").slice(-4000));

@@ -1,10 +1,10 @@
 // The projects that the tests look at, loaded through the client as a team would.
 import path from "node:path";
+import { FATAL } from "./logs.js";
 import { Checkout, scratch, shopLog } from "./programs.js";
 
 export const REPOSITORY = "https://github.com/example/shop";
 export const JOB = `${REPOSITORY}/actions/runs/7`;
-const FATAL = "FATAL: ThreadSanitizer: unexpected memory mapping 0x5c1a2b000000-0x5c1a2b001000\n";
 
 /** The corpus: main with its races accepted, a run in which TSan died, and a pull request that adds a race. */
 export function loadShop(server) {

@@ -1,5 +1,5 @@
 // Draws the view that the address names, and again whenever the address or the data changes.
-import { ApiError, snapshot } from "./lib/api.js";
+import { ApiError, beginView, snapshot } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { currentRoute } from "./lib/route.js";
 import { loadSession, session } from "./lib/session.js";
@@ -14,6 +14,7 @@ import { onKey } from "./parts/keys.js";
 import { restoreTheme } from "./parts/theme.js";
 import { toasts } from "./parts/toast.js";
 import { topBar } from "./parts/top_bar.js";
+import { keepPlace, watchForUpdates } from "./parts/updates.js";
 /** @import { Route, View } from "./lib/route.js" */
 
 /** @type {Record<string, (route: Route) => View | Promise<View>>} */
@@ -33,6 +34,7 @@ let latestDraw = 0;
 
 /** @param {ReturnType<typeof currentRoute>} route */
 async function loadView(route) {
+  beginView();
   try {
     const page = PAGES[route.page];
     if (!session) await loadSession();
@@ -48,6 +50,17 @@ async function loadView(route) {
   }
 }
 
+/**
+ * @param {ReturnType<typeof currentRoute>} route
+ * @param {View} view
+ */
+function show(route, view) {
+  document.title = [view.title, route.project, "racebook"].filter(Boolean).join(" · ");
+  fill(header, topBar(route));
+  fill(main, view.content);
+  main.ariaBusy = null;
+}
+
 /** @param {number} scroll Where the view should stand once it is drawn. */
 async function draw(scroll) {
   const thisDraw = ++latestDraw;
@@ -59,12 +72,25 @@ async function draw(scroll) {
   const view = await loadView(route);
   clearTimeout(timer);
   if (thisDraw !== latestDraw) return;
-  document.title = [view.title, route.project, "racebook"].filter(Boolean).join(" · ");
-  fill(header, topBar(route));
-  fill(main, view.content);
-  main.ariaBusy = null;
+  show(route, view);
   const wantsFocus = main.querySelector("[data-focus]");
   (wantsFocus instanceof HTMLElement ? wantsFocus : main).focus({ preventScroll: true });
+  scrollTo(0, scroll);
+  dispatchEvent(new Event("drawn"));
+}
+
+/**
+ * Draws the view again while the person stays where they are in it.
+ * @param {() => boolean} isStillWanted
+ */
+async function redraw(isStillWanted) {
+  const drawBefore = latestDraw;
+  const route = currentRoute();
+  const view = await loadView(route);
+  if (drawBefore !== latestDraw || !isStillWanted()) return;
+  const [scroll, restorePlace] = [scrollY, keepPlace()];
+  show(route, view);
+  restorePlace();
   scrollTo(0, scroll);
   dispatchEvent(new Event("drawn"));
 }
@@ -89,4 +115,5 @@ addEventListener("refresh", () => draw(scrollY));
 addEventListener("click", (event) => event.target instanceof Element && event.target.closest("a") && rememberScroll());
 addEventListener("beforeunload", rememberScroll);
 addEventListener("keydown", onKey);
+watchForUpdates(redraw);
 navigate();

@@ -40,4 +40,15 @@ export function accessibilityTests({ test, server, shop, bank, at }) {
       assert.deepEqual(beyond, [], address);
     }
   });
+
+  test("a phone shows every tab whole, and can select all", async (page) => {
+    await page.setViewportSize(PHONE);
+    await go(page, at(shop.name, "races?limit=3"));
+    const isClipped = (element) => element.scrollWidth > element.clientWidth;
+    for (const part of await page.locator(".top-bar nav, .segments, .segments label").all()) {
+      assert.ok(!(await part.evaluate(isClipped)), await part.innerText());
+    }
+    await page.getByText("Select all").click();
+    assert.match(await page.locator(".selection").innerText(), /^3 selected/);
+  });
 }

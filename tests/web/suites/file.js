@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { assertShows, go, press, settled } from "../browser.js";
+import { numbered } from "../logs.js";
+import { Checkout, scratch } from "../programs.js";
 
 /** What the page's policy says to a script that an attacker got into it. */
 function injectScript(page) {
@@ -45,6 +48,15 @@ export function fileTests({ test, server, shop }) {
     );
     await press(page, "link", "See the run");
     await assertShows(page.locator("h1"), /Failed/);
+  });
+
+  test("it says when it holds only some of the run's races", async (page) => {
+    const file = path.join(scratch, "large.html");
+    new Checkout(server, "large").upload(numbered(120), ["--html", file]);
+    await go(page, pathToFileURL(file).href);
+    await page.getByText("This file holds the pages of 100 of the run's 120 races").waitFor();
+    assert.equal(await page.locator("a[data-row]").count(), 100);
+    assert.equal(await page.locator("tr:not(:has(a[data-row]))", { hasText: "no page in this file" }).count(), 20);
   });
 
   test(

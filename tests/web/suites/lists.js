@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { assertShows, go, press, settled } from "../browser.js";
+import { assertShows, go, listedIds, press, settled } from "../browser.js";
 import { JOB, REPOSITORY } from "../projects.js";
 
 const rows = (page) => page.locator("tbody tr");
-const listedIds = (page) =>
-  page.locator("[data-row]").evaluateAll((links) => links.map((link) => link.hash.split("/").at(-1)));
 
 export function listTests({ test, server, shop, at }) {
   const idsOf = async (query) => (await server.api(shop.name, `/races?${query}`)).races.map((race) => race.id);
@@ -16,7 +14,7 @@ export function listTests({ test, server, shop, at }) {
     const row = rows(page).filter({ hasText: shop.name });
     await assertShows(
       row,
-      new RegExp(`1\\s+new\\s+${project.open_count}\\s+open\\s+0\\s+fixed[^]*Fail\\s+pr-new-access`),
+      new RegExp(`1\\s+new\\s+0\\s+regressed\\s+${project.open_count}\\s+open\\s+0\\s+fixed[^]*Fail\\s+pr-new-access`),
     );
     await press(row, "link", "1 new");
     assert.deepEqual(await listedIds(page), [shop.newRace.id]);
@@ -31,7 +29,7 @@ export function listTests({ test, server, shop, at }) {
     await go(page, at(shop.name, "races?q=visits.ml"));
     await assertShows(rows(page), /Visits\.record[^]*data race · lib\/visits\.ml:\d+\s+Accepted\s+100%/);
     assert.equal(await rows(page).locator("time").count(), 2);
-    assert.match(await rows(page).getByRole("img").getAttribute("aria-label"), /^Showed in 5 of the last 6 runs$/);
+    assert.match(await rows(page).getByRole("img").getAttribute("aria-label"), /^Showed in 5 of 5 recent runs/);
   });
 
   test("search, filters and sort go into the address and give the API's races", async (page) => {

@@ -2,22 +2,29 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
 import { assertShows, go, press, settled } from "../browser.js";
+import { startServer } from "../programs.js";
 
 const PREFIX = "/tools/racebook";
 
-/** Serves `target` below PREFIX, and nothing elsewhere. */
-async function startProxy(target) {
+/** Serves `target` below PREFIX, and nothing elsewhere, until the test ends. Gives its address. */
+async function startProxy(target, t) {
   const proxy = http.createServer((request, response) => {
     if (!request.url.startsWith(`${PREFIX}/`)) return response.writeHead(404).end();
     const { method, headers } = request;
     request.pipe(
-      http.request(target + request.url.slice(PREFIX.length), { method, headers, agent: false }, (reply) =>
-        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-      ),
+      http
+        .request(target + request.url.slice(PREFIX.length), { method, headers, agent: false }, (reply) =>
+          reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+        )
+        .on("error", () => response.writeHead(502).end("<h1>502 Bad Gateway</h1>")),
     );
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  return proxy;
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
+  return `http://127.0.0.1:${proxy.address().port}${PREFIX}/`;
 }
 
 const focusedText = (page) => page.evaluate(() => document.activeElement.textContent);
@@ -61,6 +68,15 @@ export function navigationTests({ test, server, shop, at }) {
     await type("j", "j", "j", "k", "x");
     assert.equal(await focusedText(page), titles[1]);
     await assertShows(page.getByRole("group", { name: "Selected races" }), /1 selected/);
+    await type("Tab");
+    assert.ok(
+      await page
+        .locator(".selection button")
+        .first()
+        .evaluate((button) => button.matches(":focus")),
+    );
+    await type("Shift+Tab");
+    assert.equal(await focusedText(page), titles[1]);
     await type("?");
     await assertShows(page.getByRole("dialog"), /Next row/);
     await type("Escape", "Enter");
@@ -68,12 +84,7 @@ export function navigationTests({ test, server, shop, at }) {
   });
 
   test("everything works below a proxy's path prefix", async (page, t) => {
-    const proxy = await startProxy(server.url);
-    t.after(() => {
-      proxy.close();
-      proxy.closeAllConnections();
-    });
-    const root = `http://127.0.0.1:${proxy.address().port}${PREFIX}/`;
+    const root = await startProxy(server.url, t);
     await go(page, root);
     await press(page, "link", "bank");
     await page.locator("[data-row]").click();
@@ -88,6 +99,22 @@ export function navigationTests({ test, server, shop, at }) {
       [],
     );
   });
+
+  test(
+    "a server that is down behind its proxy is named as the cause",
+    async (page, t) => {
+      const own = await startServer();
+      await go(page, await startProxy(own.url, t));
+      await own.stop();
+      await page.evaluate(() => (location.hash = "/projects/shop/runs"));
+      await page.getByRole("heading", { name: "The server is not answering" }).waitFor();
+      await assertShows(
+        page.locator("main"),
+        /HTTP 502\)\. It may be down or restarting\.\s+Check that the server runs/,
+      );
+    },
+    { refusals: /status of 502/ },
+  );
 
   test("the theme follows the system until it is switched, and the switch lasts", async (page) => {
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertShows, go, press } from "../browser.js";
-import { Checkout, formsLog } from "../programs.js";
+import { deadlock } from "../logs.js";
+import { Checkout, formsLog, shopLog } from "../programs.js";
 import { REPOSITORY } from "../projects.js";
 
 export function raceTests({ test, server, shop, bank, at }) {
@@ -83,6 +84,41 @@ export function raceTests({ test, server, shop, bank, at }) {
     assert.deepEqual(steps.map((step) => step[2]).sort(), ["17", "26", "8"]);
     await assertShows(page.locator(".token-comment").first(), /Money moves under both locks/);
     await assertShows(page.getByRole("region", { name: "Reproduce" }), /racebook verify \w+ -- \.\/bank/);
+  });
+
+  test("mutexes with long ids get short names that fit the cycle, in the Markdown too", async (page) => {
+    const [race] = (await server.upload("long-ids", deadlock("M32504913791587360", "M34756713605277360"))).races;
+    await go(page, race.url);
+    assert.deepEqual(await page.locator(".cycle .mutex").allTextContents(), ["M…87360", "M…77360"]);
+    for (const mutex of await page.locator(".cycle .mutex").all()) {
+      const [disc, text] = [await mutex.locator("circle").boundingBox(), await mutex.locator("text").boundingBox()];
+      assert.ok(disc.x < text.x && text.x + text.width < disc.x + disc.width);
+    }
+    await assertShows(page.locator(".access h2").first(), /Takes M…77360/);
+    await press(page, "button", "Copy as Markdown");
+    await page.getByText("Copied.").waitFor();
+    assert.match(
+      await page.evaluate(() => navigator.clipboard.readText()),
+      /\n1\. `thread T1` takes `M…77360` at `bank\.c:4` while holding `M…87360`\n2\. `thread T2` takes `M…87360`/,
+    );
+  });
+
+  test("in inlined OCaml code, a card names the site's function and not the caller's", async (page) => {
+    const checkout = new Checkout(server, "inlined");
+    checkout.commitShop("renamed");
+    const isInlined = ({ frames, site }) => frames[site]?.inlined;
+    const races = checkout
+      .upload(shopLog("renamed.release.1"))
+      .races.filter((race) => race.report.accesses.some(isInlined));
+    assert.ok(races.length > 0);
+    for (const race of races.slice(0, 3)) {
+      await go(page, race.url);
+      const functions = race.sites.map((site) => site.function);
+      for (const name of await page.locator(".access header strong").allInnerTexts()) {
+        assert.ok(functions.includes(name), `${name} is not among ${functions}`);
+        assert.ok(!name.startsWith("Run_tests."), name);
+      }
+    }
   });
 
   test("every kind of report has a page, which says why it lacks source", async (page) => {

@@ -1,24 +1,11 @@
 import assert from "node:assert/strict";
 import { before } from "node:test";
-import { assertShows, go, press, settled } from "../browser.js";
+import { assertShows, awaitText, decide, go, press, submit } from "../browser.js";
+import { race as raceLog } from "../logs.js";
 import { shopLog } from "../programs.js";
 import { loadUntriaged } from "../projects.js";
 
 const PROJECT = "triage";
-
-/** Opens an action's dialog, fills in `values` by their labels and confirms. */
-async function submit(page, action, values = {}, opener = action) {
-  await page.locator("main").getByRole("button", { name: opener, exact: true }).click();
-  const dialog = page.getByRole("dialog");
-  for (const [label, value] of Object.entries(values)) await dialog.getByLabel(label).fill(value);
-  await dialog.getByRole("button", { name: action, exact: true }).click();
-}
-
-async function decide(page, ...action) {
-  await submit(page, ...action);
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  await settled(page);
-}
 
 export function triageTests({ test, server, at }) {
   let checkout, run;
@@ -38,6 +25,13 @@ export function triageTests({ test, server, at }) {
 
     await decide(page, "Ignore", { Reason: "Only a statistic", Until: "2099-01-31" });
     await assertShows(page.locator("main"), /Ignored until 2099-01-31\s+Only a statistic/);
+    await press(page, "button", "Edit ignore");
+    assert.equal(await page.getByLabel("Reason").inputValue(), "Only a statistic");
+    assert.equal(await page.getByLabel("Until").inputValue(), "2099-01-31");
+    await page.getByLabel("Reason").fill("Only a counter");
+    await page.getByLabel("Until").fill("2098-05-01");
+    await press(page, "button", "Save");
+    await assertShows(page.locator("main"), /Ignored until 2098-05-01\s+Only a counter/);
     await decide(page, "Reopen");
     assert.equal((await stored(id)).state, "open");
     await decide(page, "Resolve", { Commit: run.commit });
@@ -77,6 +71,26 @@ export function triageTests({ test, server, at }) {
       (await stored(merged.id)).sites.map(({ id }) => id),
       merged.sites.map(({ id }) => id).filter((id) => id !== site.id),
     );
+  });
+
+  test("a merge takes a typed name, and warns of different kinds", async (page) => {
+    const log =
+      raceLog("put a.c:1") + raceLog("get_key b.c:1") + raceLog("get_all c.c:1", undefined, "heap-use-after-free");
+    const [put, getKey] = (await server.upload("kinds", log)).races;
+    await go(page, at("kinds", "races"));
+    await page.getByLabel("Select all").check();
+    await press(page, "button", "Merge");
+    const dialog = page.getByRole("dialog");
+    await assertShows(dialog.locator(".notice.warn"), /different kinds: data race, heap-use-after-free/);
+
+    await go(page, put.url);
+    await submit(page, "Merge", { "The other race": "get" });
+    await awaitText(dialog.getByRole("alert"), /Choose one/);
+    await dialog.getByRole("radio", { name: /get_all/ }).check();
+    await assertShows(dialog.locator(".notice.warn"), /different kinds/);
+    await dialog.getByLabel("The other race").fill("get_key");
+    await press(dialog, "button", "Merge");
+    assert.deepEqual((await server.api("kinds", `/races/${put.id}`)).merged, [getKey.id]);
   });
 
   test("selected races are ignored together", async (page) => {

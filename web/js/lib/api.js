@@ -16,6 +16,22 @@ export class ApiError extends Error {
 }
 
 /**
+ * No answer came from racebook, so what was asked of it may have been done or not.
+ * Its status is 0, or that of a proxy which got no answer itself.
+ */
+export class NoAnswer extends ApiError {}
+
+const GATEWAY_FAILURES = [502, 503, 504];
+
+/** @param {number} status Of an answer that is not racebook's. */
+function foreignAnswer(status) {
+  if (GATEWAY_FAILURES.includes(status)) {
+    return new NoAnswer(status, `The server did not answer its proxy (HTTP ${status}). It may be down or restarting.`);
+  }
+  return new ApiError(status, `The answer (HTTP ${status}) is not racebook's. Check the proxy.`);
+}
+
+/**
  * @param {string} method
  * @param {string} path Below /api/v1/.
  * @param {object} [body]
@@ -30,16 +46,54 @@ export async function request(method, path, body) {
     response = await fetch(`api/v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
     text = await response.text();
   } catch {
-    throw new ApiError(0, "The server did not answer.");
+    throw new NoAnswer(0, "The server did not answer.");
   }
   let answer;
   try {
     answer = JSON.parse(text || "null");
   } catch {
-    throw new ApiError(response.status, `The answer (HTTP ${response.status}) is not racebook's. Check the proxy.`);
+    throw foreignAnswer(response.status);
   }
-  if (!response.ok) throw new ApiError(response.status, answer?.error?.message ?? `HTTP ${response.status}`);
+  if (response.ok) return answer;
+  throw answer?.error?.message ? new ApiError(response.status, answer.error.message) : foreignAnswer(response.status);
+}
+
+/**
+ * The documents that the current view was drawn from, by their path without its query.
+ * @type {Map<string, {path: string, text: Promise<string | null>}>}
+ */
+let sources = new Map();
+
+/**
+ * An answer as text that can be compared, or null if there was none.
+ * @param {Promise<unknown>} answer
+ */
+function comparable(answer) {
+  return answer.then(JSON.stringify, (error) => (error instanceof NoAnswer ? null : String(error)));
+}
+
+export function beginView() {
+  sources = new Map();
+}
+
+/**
+ * Reads a document that the current view shows.
+ * @param {string} path Below /api/v1/.
+ */
+export function getForView(path) {
+  const answer = request("GET", path);
+  sources.set(path.replace(/\?.*/, ""), { path, text: comparable(answer) });
   return answer;
+}
+
+/** Whether the server now gives other documents than the current view was drawn from. */
+export async function viewHasChanged() {
+  const asked = sources;
+  const changes = [...asked.values()].map(async ({ path, text }) => {
+    const now = await comparable(request("GET", path));
+    return now !== null && now !== (await text);
+  });
+  return (await Promise.all(changes)).includes(true) && asked === sources;
 }
 
 /**
@@ -57,9 +111,7 @@ export function projectPath(project, ...segments) {
  * @returns {Promise<any>}
  */
 export async function getDocument(project, segments, query = {}) {
-  return (
-    snapshot?.documents[segments.join("/")] ?? request("GET", projectPath(project, ...segments) + queryText(query))
-  );
+  return snapshot?.documents[segments.join("/")] ?? getForView(projectPath(project, ...segments) + queryText(query));
 }
 
 /**

@@ -8,16 +8,18 @@
  *   scopes: string[]}} Session
  *
  * @typedef {{name: string, base: string | null, repository_url: string | null, open_count: number,
- *   new_count: number, fixed_count: number, ignored_count: number, last_run: BriefRun | null}} BriefProject
+ *   new_count: number, regressed_count: number, fixed_count: number,
+ *   ignored_count: number, last_run: BriefRun | null}} BriefProject
  * @typedef {BriefProject & {suites: string[], branches: string[], kinds: string[]}} Project
  *
  * @typedef {{id: string, url: string, verdict: Verdict, suite: string | null, branch: string | null,
  *   commit: string | null, base: string | null, is_baseline: boolean, modified: boolean, complete: boolean,
  *   created_at: string, rounds: number, report_count: number, counts: Record<Status, number>,
  *   job_url: string | null, commit_url: string | null, command: string | null,
- *   exit_status: number | null, repeat_of: string | null}} BriefRun
+ *   exit_status: number | null, repeat_of: string | null, used_baseline_file: boolean}} BriefRun
  * @typedef {BriefRun & {races: RunRace[], warnings: string[], problems: string[], programs: string[],
- *   has_log: boolean, used_baseline_file: boolean, is_first: boolean}} Run
+ *   has_log: boolean, is_first: boolean, race_count: number,
+ *   undecided_count: number, recent_runs: BriefRun[]}} Run
  *
  * @typedef {{id: string, function: string | null, file: string | null, line: number | null,
  *   column: number | null, expression: string | null, data: string | null, approximate: boolean,
@@ -28,17 +30,21 @@
  * @typedef {{id: string, url: string, kind: string, title: string, state: "open" | "fixed" | "ignored",
  *   accepted: boolean, quiet: boolean, regressed: boolean, report_count: number, sites: Site[],
  *   first_seen: Sighting | null, last_seen: Sighting | null, rates: Rate[], recent: number[],
- *   ignored: {reason: string, until: string | null} | null, fixed_commit: string | null}} Race
- * @typedef {Race & {status: Status, why: string, run_report_count: number, rounds_hit: number}} RunRace
+ *   ignored: {reason: string, until: string | null} | null, ignored_by_rule: boolean,
+ *   fixed_commit: string | null}} Race
+ * @typedef {{races: Race[], next: string | null, counts: Record<string, number>, recent_runs: BriefRun[]}} RaceList
+ * @typedef {Race & {status: Status, why: string, run_report_count: number, rounds_hit: number,
+ *   undecided: boolean}} RunRace
  *
- * @typedef {{id: string, sites: string[], report_count: number, accepted: boolean}} Pair
+ * @typedef {{id: string, sites: string[], report_count: number, accepted: boolean, stack_lost: boolean}} Pair
  * @typedef {{run: string, at: string, commit: string | null, branch: string | null, suite: string | null,
  *   report_count: number, status: Status, why: string}} Hit
  * @typedef {{action: string, actor: string | null, at: string, note: string | null, until: string | null,
- *   commit: string | null}} Decision
+ *   commit: string | null, run: string | null}} Decision
  * @typedef {Race & {report: Report | null, pair: string | null, pairs: Pair[], programs: string[], hits: Hit[],
  *   history: Decision[], merged: string[], grouping: string, command: string | null, cure: string | null,
- *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null}} RaceDetails
+ *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null,
+ *   site?: string | null, undecided?: boolean}} RaceDetails
  *
  * @typedef {{kind: string, run: string | null, commit: string | null, program: string | null, cut_off: boolean,
  *   raw: string | null, accesses: Section[], sections: Section[], cycle: string[] | null, notes: string[]}} Report

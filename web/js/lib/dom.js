@@ -66,3 +66,11 @@ export function fill(element, ...children) {
 export function joined(items, separator) {
   return items.filter(Boolean).flatMap((item, index) => (index ? [separator, item] : [item]));
 }
+
+/**
+ * The server's sentences mark code with backticks.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+}

@@ -1,6 +1,7 @@
 // A race as Markdown for a bug report. Outside text goes only into code, where it can mean nothing.
 import { capitalized, day, deed, frameName, framePlace, place, plural, shortCommit, siteFrame } from "./format.js";
-/** @import { RaceDetails, Section } from "./documents.js" */
+import { cycleSteps, withShortMutexes } from "./mutexes.js";
+/** @import { RaceDetails, Report, Section } from "./documents.js" */
 
 /**
  * A run of backticks that is longer than any in `text`.
@@ -43,12 +44,23 @@ function accessParagraphs(section) {
   ];
 }
 
+/** @param {Report} report */
+function cycleList(report) {
+  const steps = cycleSteps(report).map(({ held, taken, section }, index) => {
+    const site = section && siteFrame(section);
+    const who = section?.thread ? code(section.thread) : "A thread";
+    return `${index + 1}. ${who} takes ${code(taken)}${site ? ` at ${code(framePlace(site))}` : ""} while holding ${code(held)}`;
+  });
+  return steps.length > 0 && `**Lock cycle**\n\n${steps.join("\n")}`;
+}
+
 /**
  * @param {RaceDetails} race
  * @param {string | null} address Of its page.
  */
 export function raceMarkdown(race, address) {
-  const { first_seen: first, report } = race;
+  const first = race.first_seen;
+  const report = race.report && withShortMutexes(race.report);
   const facts = [
     `- Race ${code(race.id)} (${code(race.kind)}), ${race.state}, ${plural(race.report_count, "report")}`,
     first && `- First seen ${day(first.at)}${first.commit ? ` at ${code(shortCommit(first.commit))}` : ""}`,
@@ -58,6 +70,7 @@ export function raceMarkdown(race, address) {
   const paragraphs = [
     `### ${code(race.title)}`,
     facts.filter(Boolean).join("\n"),
+    report && cycleList(report),
     ...(report?.accesses ?? []).flatMap(accessParagraphs),
     race.command && `To reproduce:\n\n${block(race.command, "sh")}`,
     report?.raw && `<details><summary>Raw report</summary>\n\n${block(report.raw, "text")}\n\n</details>`,

@@ -1,4 +1,4 @@
-import { request } from "../lib/api.js";
+import { getForView } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { listAddress } from "../lib/route.js";
@@ -9,7 +9,7 @@ import { outLink } from "../parts/links.js";
 /** @import { BriefProject } from "../lib/documents.js" */
 
 /**
- * @param {"new" | "open" | "fixed" | "ignored"} state
+ * @param {"new" | "regressed" | "open" | "fixed" | "ignored"} state
  * @param {string} head
  * @returns {import("../parts/blocks.js").Column<BriefProject>}
  */
@@ -19,7 +19,7 @@ function countColumn(state, head) {
     head,
     cell(project) {
       const number = project[`${state}_count`];
-      const tone = number === 0 ? "muted" : state === "new" ? "alarm" : "";
+      const tone = number === 0 ? "muted" : ["new", "regressed"].includes(state) ? "alarm" : "";
       return h(
         "a",
         { class: `tally ${tone}`, href: listAddress(project.name, "races", { state }) },
@@ -45,10 +45,11 @@ function lastRunCell({ name, last_run: run }) {
 
 export async function projectsPage() {
   /** @type {{projects: BriefProject[]}} */
-  const { projects } = await request("GET", "projects");
+  const { projects } = await getForView("projects");
   const columns = [
     { name: "lead", head: "Project", cell: nameCell },
     countColumn("new", "New"),
+    countColumn("regressed", "Regressed"),
     countColumn("open", "Open"),
     countColumn("fixed", "Fixed"),
     countColumn("ignored", "Ignored"),

@@ -1,16 +1,17 @@
 // A race's page. Its first screen answers which lines collide, whether this change did it, and what to do.
 import { ApiError, getDocument, snapshot } from "../lib/api.js";
-import { h, joined } from "../lib/dom.js";
+import { h, joined, prose } from "../lib/dom.js";
 import { count, overallRate, percent, share } from "../lib/format.js";
 import { raceMarkdown } from "../lib/markdown.js";
+import { withShortMutexes } from "../lib/mutexes.js";
 import { itemAddress } from "../lib/route.js";
 import { canTriage } from "../lib/session.js";
 import { accessCard } from "../parts/access.js";
-import { facts, notice, pageHead, prose } from "../parts/blocks.js";
+import { facts, notice, pageHead } from "../parts/blocks.js";
 import { CHART_RUNS } from "../parts/charts.js";
 import { copyButton } from "../parts/copy.js";
 import { cycleFigure } from "../parts/cycle.js";
-import { awaitsDecision, branchLabel, fails, stateBadge, timeLabel } from "../parts/labels.js";
+import { branchLabel, stateBadge, timeLabel } from "../parts/labels.js";
 import { commitLink, itemLink } from "../parts/links.js";
 import { historyPanel, hitsPanel, reproducePanel } from "../parts/race_life.js";
 import { runNotice, stateNotice } from "../parts/race_notices.js";
@@ -49,9 +50,10 @@ function raceFacts(project, race, base) {
 }
 
 /** @param {RaceDetails} race */
-function collision({ report, sites }) {
-  if (!report)
+function collision(race) {
+  if (!race.report)
     return [notice("plain", "No report of this race is stored", h("p", {}, "The next run that shows it adds one."))];
+  const report = withShortMutexes(race.report);
   return [
     report.cut_off &&
       notice("warn", "This report was cut off", h("p", {}, "The log ended before it did, so parts are missing.")),
@@ -60,12 +62,12 @@ function collision({ report, sites }) {
       notice(
         "plain",
         "About this report",
-        report.notes.map((note) => h("p", {}, note)),
+        report.notes.map((note) => h("p", {}, prose(note))),
       ),
     h(
       "div",
       { class: "accesses" },
-      report.accesses.map((access) => accessCard(access, newSites(sites))),
+      report.accesses.map((access) => accessCard(access, newSites(race.sites))),
     ),
   ];
 }
@@ -76,7 +78,7 @@ function collision({ report, sites }) {
  */
 function head(project, race) {
   const address = snapshot ? null : new URL(itemAddress(project, "races", race.id), location.href).href;
-  const urgent = fails(race.status) && awaitsDecision(race) && race.state !== "ignored";
+  const urgent = race.undecided;
   return pageHead(
     race.title,
     [stateBadge(race), h("span", {}, joined([race.kind, h("span", { class: "mono" }, race.id)], " · "))],
@@ -115,7 +117,7 @@ export async function racePage({ project, id, query }) {
   const content = [
     head(project, race),
     askedRun && runNotice(project, race),
-    stateNotice(race),
+    stateNotice(project, race),
     ...collision(race),
     race.cure && h("section", { class: "cure" }, h("h2", {}, "The usual cure"), h("p", {}, prose(race.cure))),
     raceFacts(project, race, (race.run ?? latest?.runs[0])?.base),

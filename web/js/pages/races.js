@@ -1,6 +1,6 @@
 import { getDocument } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { count } from "../lib/format.js";
+import { fill, h } from "../lib/dom.js";
+import { capitalized, count } from "../lib/format.js";
 import { listAddress } from "../lib/route.js";
 import { pageHead, placeholder, table } from "../parts/blocks.js";
 import { filteredList, filterMenu, valueMenu } from "../parts/filtered_list.js";
@@ -8,40 +8,43 @@ import { firstUpload } from "../parts/first_upload.js";
 import { icon } from "../parts/icons.js";
 import { runLabels, timeLabel } from "../parts/labels.js";
 import { buttonLink } from "../parts/links.js";
-import { raceSummary, rateColumn, RECENT_COLUMN, STATE_COLUMN } from "../parts/race_columns.js";
+import { raceSummary, rateColumn, recentColumn, STATE_COLUMN } from "../parts/race_columns.js";
 import { createSelection } from "../parts/selection.js";
 /**
- * @import { Project, Race } from "../lib/documents.js"
+ * @import { Project, Race, RaceList } from "../lib/documents.js"
  * @import { Filters } from "../parts/filtered_list.js"
  */
 
+const STATES = ["open", "new", "regressed", "quiet", "fixed", "ignored", "all"];
+
 /**
- * @param {Project} project
+ * The tabs, and the function that gives them their counts.
  * @param {Filters} filters
  */
-function stateTabs(project, filters) {
-  /** @type {[value: string, text: string, races?: number][]} */
-  const states = [
-    ["open", "Open", project.open_count],
-    ["new", "New", project.new_count],
-    ["quiet", "Quiet"],
-    ["fixed", "Fixed", project.fixed_count],
-    ["ignored", "Ignored", project.ignored_count],
-    ["all", "All"],
-  ];
-  return h(
+function stateTabs(filters) {
+  const tabs = STATES.map((value) => ({ value, figure: h("small", {}) }));
+  const element = h(
     "div",
     { class: "segments", role: "radiogroup", "aria-label": "State" },
-    states.map(([value, text, races]) =>
+    tabs.map(({ value, figure }) =>
       h(
         "label",
         {},
         h("input", { type: "radio", name: "state", value, checked: value === (filters.state || "open") }),
-        text,
-        races !== undefined && h("small", {}, count(races)),
+        capitalized(value),
+        figure,
       ),
     ),
   );
+  /** @param {RaceList["counts"] | undefined} counts */
+  function showCounts(counts) {
+    for (const { value, figure } of tabs) {
+      const number = counts?.[value];
+      fill(figure, number !== undefined && count(number));
+      figure.classList.toggle("alarm", value === "regressed" && Boolean(number));
+    }
+  }
+  return { element, showCounts };
 }
 
 /**
@@ -49,9 +52,8 @@ function stateTabs(project, filters) {
  * @param {Filters} filters
  */
 function controls(project, filters) {
-  const label = "Search by function, file or module";
+  const label = "Search by title, function, place or id";
   return [
-    stateTabs(project, filters),
     h(
       "div",
       { class: "search" },
@@ -60,7 +62,8 @@ function controls(project, filters) {
         type: "search",
         name: "q",
         value: filters.q,
-        placeholder: "Function, file or module",
+        placeholder: "Title, function, file:line or id",
+        maxlength: 1000,
         "aria-label": label,
         autocomplete: "off",
         spellcheck: "false",
@@ -86,25 +89,36 @@ function controls(project, filters) {
 /**
  * @param {Project} project
  * @param {Filters} filters
+ * @param {RaceList["counts"]} counts
  */
-function nothingFound(project, filters) {
+function nothingFound(project, filters, { all }) {
   if (!project.last_run) return firstUpload(project.name);
   const state = filters.state || "open";
   const races = state === "all" ? "races" : `${state} races`;
   const everyState =
-    state !== "all" &&
+    Boolean(all) &&
     buttonLink(listAddress(project.name, "races", { ...filters, state: "all", cursor: "" }), "Look in every state");
+  const withoutLines = filters.q?.replace(/(?<=[^\s:])(:\d+)+:?(?=\s|$)/g, "");
+  const everyLine =
+    withoutLines !== filters.q &&
+    buttonLink(listAddress(project.name, "races", { ...filters, q: withoutLines }), "Look in the whole file");
   if (filters.q || filters.kind || filters.branch || filters.suite) {
     return placeholder(
       "h2",
       `No ${races} match`,
-      h("div", { class: "actions" }, everyState, buttonLink(listAddress(project.name, "races"), "Clear the filters")),
+      h(
+        "div",
+        { class: "actions" },
+        everyLine,
+        everyState,
+        buttonLink(listAddress(project.name, "races"), "Clear the filters"),
+      ),
     );
   }
   return placeholder(
     "h2",
     `No ${races}`,
-    h("p", { class: "muted" }, "A race is listed once a run reports it."),
+    !all && h("p", { class: "muted" }, "A race is listed once a run reports it."),
     everyState,
   );
 }
@@ -120,9 +134,9 @@ function seenColumn(key, head) {
 
 /**
  * @param {Project} project
- * @param {Race[]} races
+ * @param {RaceList} found
  */
-function raceTable(project, races) {
+function raceTable(project, { races, recent_runs: runs }) {
   const selection = createSelection(project.name);
   const list = table(
     "races",
@@ -130,7 +144,7 @@ function raceTable(project, races) {
       selection.column(races),
       { name: "lead", head: "Race", cell: (race) => raceSummary(project.name, race) },
       STATE_COLUMN,
-      RECENT_COLUMN,
+      recentColumn(runs),
       rateColumn(project.base),
       { name: "figure reports", head: "Reports", cell: (race) => count(race.report_count) },
       seenColumn("first_seen", "First seen"),
@@ -154,19 +168,23 @@ export async function racesPage(route) {
   /** @type {Project} */
   const project = await getDocument(route.project, []);
   const filters = Object.fromEntries(route.query);
+  const tabs = stateTabs(filters);
   /** @param {Filters} wanted */
   async function load(wanted) {
     const state = wanted.state === "all" ? null : wanted.state || "open";
-    /** @type {{races: Race[], next: string | null}} */
-    const { races, next } = await getDocument(project.name, ["races"], { ...wanted, state });
-    return { content: races.length ? raceTable(project, races) : nothingFound(project, wanted), next };
+    /** @type {RaceList} */
+    const found = await getDocument(project.name, ["races"], { ...wanted, state, overview: "true" });
+    const { races, next, counts } = found;
+    const content = races.length ? raceTable(project, found) : nothingFound(project, wanted, counts);
+    return { content, isEmpty: !races.length, next, counts };
   }
   const list = await filteredList({
     project: project.name,
     name: "races",
     filters,
-    controls: controls(project, filters),
+    controls: [tabs.element, ...controls(project, filters)],
     load,
+    showCounts: tabs.showCounts,
   });
   return { title: "Races", content: [heading(project), list] };
 }

@@ -1,12 +1,12 @@
-import { getDocument, projectPath, snapshot } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { canOpen, getDocument, projectPath, snapshot } from "../lib/api.js";
+import { h, prose } from "../lib/dom.js";
 import { capitalized, count, plural } from "../lib/format.js";
 import { canTriage } from "../lib/session.js";
-import { facts, notice, pageHead, prose, table } from "../parts/blocks.js";
+import { facts, notice, pageHead, table } from "../parts/blocks.js";
 import { icon } from "../parts/icons.js";
-import { awaitsDecision, fails, revisionLabels, STATUSES, timeLabel, VERDICT_TONES } from "../parts/labels.js";
+import { fails, revisionLabels, STATUSES, timeLabel, verdictLabel } from "../parts/labels.js";
 import { isWebAddress, outLink } from "../parts/links.js";
-import { raceSummary, rateColumn, RECENT_COLUMN, STATE_COLUMN } from "../parts/race_columns.js";
+import { raceSummary, rateColumn, recentColumn, STATE_COLUMN } from "../parts/race_columns.js";
 import { createSelection } from "../parts/selection.js";
 import { acceptRunButton } from "../parts/triage.js";
 /** @import { Run, RunRace, Status } from "../lib/documents.js" */
@@ -27,7 +27,8 @@ function failingCounts(run) {
 
 /** @param {Run} run */
 function title(run) {
-  const words = { pass: "Passed: no new races", fail: `Failed: ${failingCounts(run)}`, inconclusive: "Inconclusive" };
+  const pass = run.complete ? "Passed: no new races" : "Passed, but the run is incomplete";
+  const words = { pass, fail: `Failed: ${failingCounts(run)}`, inconclusive: "Inconclusive" };
   return words[run.verdict];
 }
 
@@ -45,6 +46,36 @@ function howToAccept(run) {
   return run.is_first && notice("info", "Nothing is accepted yet", h("p", {}, prose(advice)));
 }
 
+function incompleteNotice() {
+  const loss =
+    "A report in its log is cut off or missing, so the log may lack others, and a new race may be among them.";
+  const advice = "Run the tests again, with `racebook run`, or upload the whole log.";
+  return notice("warn", "This run is not whole", h("p", {}, prose(`${loss} It marks no race as fixed. ${advice}`)));
+}
+
+/** @param {Run} run */
+function decidedNotice(run) {
+  const failing = run.counts.new + run.counts.regressed;
+  const left = run.undecided_count;
+  if (left === failing || run.used_baseline_file) return null;
+  const remain = `${count(left)} of ${plural(failing, "race")} ${left === 1 ? "remains" : "remain"} undecided`;
+  const decided = left ? `The other ${failing - left === 1 ? "has" : `${count(failing - left)} have`}` : "Each has";
+  return notice(
+    left ? "bad" : "plain",
+    left ? remain : "No race of this run is left to decide",
+    h("p", {}, `${decided} been accepted or ignored since this run, which keeps its verdict.`),
+  );
+}
+
+/** @param {Run} run */
+function fileNotice(run) {
+  const held = run.races.filter((race) => canOpen("races", race.id)).length;
+  if (!snapshot || held === run.race_count) return null;
+  const advice = "The failing ones come first. For the others, open the run on the server or use `racebook show ID`.";
+  const headline = `This file holds the pages of ${count(held)} of the run's ${plural(run.race_count, "race")}`;
+  return notice("info", headline, h("p", {}, prose(advice)));
+}
+
 /** @param {Run} run */
 function notices(run) {
   const causes = [...(run.exit_status ? [`The command failed with status ${run.exit_status}.`] : []), ...run.problems];
@@ -56,7 +87,10 @@ function notices(run) {
         bullets(causes),
         failingCounts(run) && h("p", {}, `Even so, it found ${failingCounts(run)}.`),
       ),
+    run.verdict !== "inconclusive" && !run.complete && incompleteNotice(),
+    decidedNotice(run),
     run.verdict === "fail" && howToAccept(run),
+    fileNotice(run),
   ];
 }
 
@@ -68,9 +102,8 @@ function actions(project, run) {
   const path = `api/v1/${projectPath(project, "runs", run.id)}`;
   const download = (/** @type {string} */ href, /** @type {string} */ extension, /** @type {string} */ text) =>
     h("a", { class: "button", href, download: `racebook-${run.id}.${extension}` }, icon("download"), text);
-  const undecided = run.races.some((race) => fails(race.status) && awaitsDecision(race));
   return [
-    canTriage(project) && undecided && !run.used_baseline_file && acceptRunButton(project, run.id),
+    canTriage(project) && run.undecided_count > 0 && !run.used_baseline_file && acceptRunButton(project, run.id),
     isWebAddress(run.job_url) && outLink(run.job_url, { class: "button" }, icon("out"), "CI job"),
     !snapshot && run.has_log && download(`${path}/log`, "log", "Log"),
     !snapshot && download(`${path}?format=html`, "html", "HTML file"),
@@ -104,7 +137,7 @@ function statusGroup(project, run, status, selection) {
           selection.column(races),
           { name: "lead", head: "Race", cell: lead },
           { ...STATE_COLUMN, head: "State now" },
-          RECENT_COLUMN,
+          recentColumn(run.recent_runs),
           rateColumn(run.base),
           run.rounds > 1 && {
             name: "figure rounds",
@@ -131,9 +164,8 @@ export async function runPage({ project, id }) {
   /** @type {ReturnType<typeof createSelection<RunRace>>} */
   const selection = createSelection(project);
   const group = (/** @type {Status} */ status) => statusGroup(project, run, status, selection);
-  const heading = h("span", { class: `verdict ${VERDICT_TONES[run.verdict]}` }, icon(run.verdict), title(run));
   const content = [
-    pageHead(heading, [...revisionLabels(run), timeLabel(run.created_at)], actions(project, run)),
+    pageHead(verdictLabel(run, title(run)), [...revisionLabels(run), timeLabel(run.created_at)], actions(project, run)),
     ...notices(run),
     facts([
       ["Run", run.id],
@@ -147,7 +179,7 @@ export async function runPage({ project, id }) {
     ...STATUSES.filter(fails).map(group),
     run.warnings.length > 0 && notice("plain", plural(run.warnings.length, "warning"), bullets(run.warnings)),
     ...STATUSES.filter((status) => !fails(status)).map(group),
-    run.verdict === "pass" && run.report_count === 0 && h("p", { class: "muted" }, "ThreadSanitizer reported nothing."),
+    run.complete && run.report_count === 0 && h("p", { class: "muted" }, "ThreadSanitizer reported nothing."),
     selection.bar,
   ];
   return { title: title(run), content };

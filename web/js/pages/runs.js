@@ -21,7 +21,7 @@ function runTable(project, runs) {
       {
         name: "outcome",
         head: "Verdict",
-        cell: (run) => itemLink({ project, list: "runs", id: run.id }, { "data-row": true }, verdictLabel(run.verdict)),
+        cell: (run) => itemLink({ project, list: "runs", id: run.id }, { "data-row": true }, verdictLabel(run)),
       },
       { name: "run-id muted", head: "Run", cell: (run) => run.id },
       { name: "lead", head: "Commit", cell: (run) => h("div", { class: "cluster" }, revisionLabels(run)) },
@@ -59,7 +59,11 @@ export async function runsPage(route) {
     async load(wanted) {
       /** @type {{runs: BriefRun[], next: string | null}} */
       const { runs, next } = await getDocument(project.name, ["runs"], wanted);
-      return { content: runs.length ? runTable(project.name, runs) : nothingFound(project), next };
+      return {
+        content: runs.length ? runTable(project.name, runs) : nothingFound(project),
+        isEmpty: !runs.length,
+        next,
+      };
     },
   });
   return { title: "Runs", content: [pageHead("Runs", null), list] };

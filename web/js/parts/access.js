@@ -1,7 +1,6 @@
 // One side of a report: what was done and by whom, the source, and the stack.
-import { h, joined } from "../lib/dom.js";
+import { h, joined, prose } from "../lib/dom.js";
 import { capitalized, deed, frameName, framePlace, plural, siteFrame } from "../lib/format.js";
-import { prose } from "./blocks.js";
 import { badge } from "./labels.js";
 import { outLink } from "./links.js";
 import { sourceListing } from "./source.js";

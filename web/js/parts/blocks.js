@@ -70,14 +70,6 @@ export function placeholder(level, title, ...children) {
 }
 
 /**
- * The server's sentences mark code with backticks.
- * @param {string} text
- */
-export function prose(text) {
-  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
-}
-
-/**
  * @template Row
  * @typedef {{name: string, head: Child, cell: (row: Row) => Child}} Column `name` is the class of its cells.
  */

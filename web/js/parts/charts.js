@@ -2,9 +2,10 @@
 import { canOpen } from "../lib/api.js";
 import { h, svg } from "../lib/dom.js";
 import { ago, plural, shortCommit } from "../lib/format.js";
+import { outcomes, outcomesText } from "../lib/outcomes.js";
 import { itemAddress } from "../lib/route.js";
 import { fails } from "./labels.js";
-/** @import { BriefRun, Hit } from "../lib/documents.js" */
+/** @import { BriefRun, Race, RaceDetails } from "../lib/documents.js" */
 
 const SPARK = { slots: 20, step: 5, height: 20 };
 const CHART = { width: 360, height: 64, leastSlots: 20 };
@@ -22,36 +23,43 @@ function bar({ x, width, height }, value, most, kind) {
   return svg("rect", { class: kind, x, y: height - tall, width, height: tall, rx: 1 });
 }
 
-/** @param {number[]} recent Reports in each run, oldest first. */
-export function sparkline(recent) {
+/**
+ * @param {Race} race
+ * @param {BriefRun[]} runs Those that its `recent` is of.
+ */
+export function sparkline(race, runs) {
   const { slots, step, height } = SPARK;
-  const values = recent.slice(-slots);
-  const most = Math.max(...values, 2);
-  const label = `Showed in ${values.filter(Boolean).length} of the last ${plural(values.length, "run")}`;
+  const points = outcomes(race, runs, race.recent).slice(-slots);
+  const most = Math.max(...points.map((point) => point.reports), 2);
+  const label = outcomesText(points);
   return svg(
     "svg",
     { class: "bars spark", width: slots * step, height, role: "img", "aria-label": label },
     svg("title", {}, label),
-    values.map((value, index) => {
-      const x = (slots - values.length + index) * step;
-      return bar({ x, width: step - 2, height }, value, most, value ? "hit" : "miss");
+    points.map(({ reports, kind }, index) => {
+      const x = (slots - points.length + index) * step;
+      return bar({ x, width: step - 2, height }, reports, most, kind);
     }),
   );
 }
 
 /**
- * @param {Hit[]} hits Newest first.
+ * @param {RaceDetails} race
  * @param {BriefRun[] | null} runs The project's latest, newest first. Without them, only hits are drawn.
  *   A log that was uploaded again counts once, so its repeats are left out.
  */
-function timeline(hits, runs) {
-  const byRun = new Map(hits.map((hit) => [hit.run, hit]));
+function timeline(race, runs) {
+  const byRun = new Map(race.hits.map((hit) => [hit.run, hit]));
+  const counted = runs?.filter((run) => !run.repeat_of).reverse();
+  const reports = (counted ?? []).map((run) => byRun.get(run.id)?.report_count ?? 0);
+  const told = counted && outcomes(race, counted, reports);
   const all =
-    runs
-      ?.filter((run) => !run.repeat_of)
-      .map(({ id, created_at: at, branch, commit, complete }) => ({ id, at, branch, commit, complete })) ??
-    hits.slice(0, CHART_RUNS).map(({ run: id, at, branch, commit }) => ({ id, at, branch, commit, complete: true }));
-  return all.reverse().map((run) => {
+    told?.map(({ run: { id, created_at: at, branch, commit, complete } }) => ({ id, at, branch, commit, complete })) ??
+    race.hits
+      .slice(0, CHART_RUNS)
+      .reverse()
+      .map(({ run: id, at, branch, commit }) => ({ id, at, branch, commit, complete: true }));
+  const points = all.map((run) => {
     const hit = byRun.get(run.id);
     const outcome = hit ? `${plural(hit.report_count, "report")}, ${hit.status}` : "did not show";
     const tip = [
@@ -64,18 +72,19 @@ function timeline(hits, runs) {
     const kind = hit ? (fails(hit.status) ? "failing" : "hit") : run.complete ? "miss" : "unsure";
     return { ...run, value: hit?.report_count ?? 0, kind, tip: tip.filter(Boolean).join(" · ") };
   });
+  return { points, caption: told ? outcomesText(told) : "The runs that showed it" };
 }
 
 const LEGEND = { failing: "failed the build", hit: "known or ignored", miss: "did not show", unsure: "incomplete run" };
 
 /**
  * @param {string} project
- * @param {Hit[]} hits
+ * @param {RaceDetails} race
  * @param {BriefRun[] | null} runs
  */
-export function hitsChart(project, hits, runs) {
+export function hitsChart(project, race, runs) {
   const { width, height, leastSlots } = CHART;
-  const points = timeline(hits, runs);
+  const { points, caption } = timeline(race, runs);
   const most = Math.max(...points.map((point) => point.value), 0);
   const step = width / Math.max(points.length, leastSlots);
   const bars = points.map(({ id, value, kind, tip }, index) => {
@@ -89,8 +98,6 @@ export function hitsChart(project, hits, runs) {
       bar({ x: x + 1, width: step - 2, height }, value, most, kind),
     );
   });
-  const shown = points.filter((point) => point.value).length;
-  const caption = runs ? `Showed in ${shown} of ${plural(points.length, "recent run")}` : "The runs that showed it";
   const legend = Object.entries(LEGEND).filter(([kind]) => points.some((point) => point.kind === kind));
   return h(
     "figure",

@@ -1,27 +1,21 @@
 // A deadlock as its cycle: an arrow from one mutex to the next says that a thread took the second holding the first.
 import { h, svg } from "../lib/dom.js";
 import { framePlace, siteFrame } from "../lib/format.js";
+import { cycleSteps } from "../lib/mutexes.js";
 /** @import { Report } from "../lib/documents.js" */
 
-const NODE_RADIUS = 21;
+const LEAST_NODE_RADIUS = 21;
+const CHARACTER_WIDTH = 7.5;
 const STEP_RADIUS = 10;
-
-/** @param {Report} report */
-function cycleSteps(report) {
-  const mutexes = [...new Set(report.cycle)];
-  const sections = [...report.accesses, ...report.sections].filter((section) => section.type === "lock_taken");
-  return mutexes.map((held, index) => {
-    const taken = mutexes[(index + 1) % mutexes.length];
-    return { held, taken, section: sections.find((section) => section.mutex === taken) };
-  });
-}
 
 /** @param {ReturnType<typeof cycleSteps>} steps */
 function drawing(steps) {
-  const radius = Math.max(62, steps.length * 19);
-  const reach = radius + NODE_RADIUS + 2;
+  const longest = Math.max(...steps.map((step) => step.held.length));
+  const nodeRadius = Math.max(LEAST_NODE_RADIUS, (longest * CHARACTER_WIDTH) / 2 + 6);
+  const radius = nodeRadius * Math.max(3, steps.length * 0.9);
+  const reach = radius + nodeRadius + 2;
   const turn = (2 * Math.PI) / steps.length;
-  const gap = (NODE_RADIUS + 6) / radius;
+  const gap = (nodeRadius + 6) / radius;
   const point = (/** @type {number} */ angle) => ({ x: -radius * Math.cos(angle), y: -radius * Math.sin(angle) });
   /**
    * @param {string} name
@@ -47,7 +41,7 @@ function drawing(steps) {
       const arc = `M${start.x} ${start.y}A${radius} ${radius} 0 0 1 ${end.x} ${end.y}`;
       return [
         svg("path", { class: "edge", d: arc, "marker-end": "url(#arrow)" }),
-        disc("mutex", index * turn, NODE_RADIUS, step.held),
+        disc("mutex", index * turn, nodeRadius, step.held),
         disc("step", (index + 0.5) * turn, STEP_RADIUS, index + 1),
       ];
     }),
@@ -57,7 +51,7 @@ function drawing(steps) {
 /** @param {Report} report */
 export function cycleFigure(report) {
   const steps = cycleSteps(report);
-  if (steps.length < 2) return null;
+  if (!steps.length) return null;
   const sentences = steps.map(({ held, taken, section }) => {
     const site = section && siteFrame(section);
     return h(

@@ -1,21 +1,19 @@
 // What stands in place of a view that could not be loaded.
-import { ApiError, snapshot } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { ApiError, NoAnswer, snapshot } from "../lib/api.js";
+import { h, prose } from "../lib/dom.js";
 import { refresh, signInAddress } from "../lib/route.js";
-import { placeholder, prose } from "./blocks.js";
+import { placeholder } from "./blocks.js";
 import { buttonLink } from "./links.js";
 
-/** @param {number | undefined} status */
-function advice(status) {
+/** @param {unknown} error */
+function advice(error) {
   const retry = h("button", { type: "button", onclick: refresh }, "Try again");
   const home = snapshot ? buttonLink(`#${snapshot.start}`, "Back to the run") : buttonLink("#/", "See all projects");
-  switch (status) {
-    case 0:
-      return {
-        title: "No connection",
-        hint: "Check that the server runs. For local data, `racebook web` starts it.",
-        action: retry,
-      };
+  if (error instanceof NoAnswer) {
+    const hint = `Check that the server runs.${error.status ? "" : " For local data, `racebook web` starts it."}`;
+    return { title: error.status ? "The server is not answering" : "No connection", hint, action: retry };
+  }
+  switch (error instanceof ApiError && error.status) {
     case 400:
       return { title: "This address is not valid", hint: "Check its filters.", action: home };
     case 401:
@@ -42,7 +40,7 @@ function advice(status) {
  * @returns {import("../lib/route.js").View}
  */
 export function failureView(error, level) {
-  const { title, hint, action } = advice(error instanceof ApiError ? error.status : undefined);
-  const message = h("p", { role: "alert" }, error instanceof Error ? error.message : String(error));
+  const { title, hint, action } = advice(error);
+  const message = h("p", { role: "alert" }, prose(error instanceof Error ? error.message : String(error)));
   return { title, content: placeholder(level, title, message, h("p", { class: "muted" }, prose(hint)), action) };
 }

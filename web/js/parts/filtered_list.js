@@ -6,6 +6,7 @@ import { buttonLink } from "./links.js";
 /**
  * @import { Child } from "../lib/dom.js"
  * @typedef {Record<string, string>} Filters
+ * @typedef {{content: Child, isEmpty: boolean, next: string | null, counts?: Record<string, number>}} Loaded
  */
 
 const TYPING_PAUSE_MS = 150;
@@ -44,22 +45,40 @@ export function valueMenu(name, values, filters) {
  * @param {"races" | "runs"} list.name
  * @param {Filters} list.filters As the address has them.
  * @param {Child} list.controls Named inputs and menus, one for each filter.
- * @param {(filters: Filters) => Promise<{content: Child, next: string | null}>} list.load
+ * @param {(filters: Filters) => Promise<Loaded>} list.load
+ * @param {(counts: Loaded["counts"]) => void} [list.showCounts] Called as the results change.
  */
-export async function filteredList({ project, name, filters, controls, load }) {
+export async function filteredList({ project, name, filters, controls, load, showCounts }) {
   const results = h("div", { class: "results" });
   const form = h("form", { class: "filters", role: "search" }, controls);
   let shown = filters;
   let timer = 0;
 
-  /** @param {Filters} wanted */
+  /**
+   * @param {Filters} wanted
+   * @returns {Promise<{parts: Child[], counts?: Loaded["counts"]}>}
+   */
   async function page(wanted) {
-    const { content, next } = await load(wanted);
+    const address = location.hash;
+    const { content, isEmpty, next, counts } = await load(wanted);
+    // Triage can empty the last page while earlier ones still have rows.
+    if (isEmpty && wanted.cursor && address === location.hash) {
+      const first = { ...wanted, cursor: "" };
+      history.replaceState(null, "", listAddress(project, name, first));
+      return page(first);
+    }
     const links = [
       wanted.cursor && buttonLink(listAddress(project, name, { ...wanted, cursor: null }), "First page"),
       next && buttonLink(listAddress(project, name, { ...wanted, cursor: next }), "Next page"),
     ];
-    return [content, links.some(Boolean) && h("nav", { class: "actions pages", "aria-label": "Pages" }, links)];
+    const pages = links.some(Boolean) && h("nav", { class: "actions pages", "aria-label": "Pages" }, links);
+    return { parts: [content, pages], counts };
+  }
+
+  /** @param {Awaited<ReturnType<typeof page>>} loaded */
+  function show({ parts, counts }) {
+    fill(results, ...parts);
+    showCounts?.(counts);
   }
 
   async function apply() {
@@ -75,10 +94,10 @@ export async function filteredList({ project, name, filters, controls, load }) {
     else history.pushState(null, "", address);
     shown = wanted;
     results.ariaBusy = "true";
-    const content = await page(wanted).catch((error) => [failureView(error, "h2").content]);
+    const loaded = await page(wanted).catch((error) => ({ parts: [failureView(error, "h2").content] }));
     if (shown !== wanted) return;
     results.ariaBusy = null;
-    fill(results, ...content);
+    show(loaded);
   }
 
   form.addEventListener("submit", (event) => {
@@ -93,6 +112,6 @@ export async function filteredList({ project, name, filters, controls, load }) {
       apply();
     }
   });
-  fill(results, ...(await page(filters)));
+  show(await page(filters));
   return [form, results];
 }

@@ -1,7 +1,7 @@
 // How to send a first run to this server.
-import { h } from "../lib/dom.js";
+import { h, prose } from "../lib/dom.js";
 import { session } from "../lib/session.js";
-import { command, placeholder, prose } from "./blocks.js";
+import { command, placeholder } from "./blocks.js";
 
 /** @param {string} word */
 function shellQuoted(word) {

@@ -10,6 +10,7 @@ const HELP = {
   k: "Previous row",
   Enter: "Open the row",
   x: "Select the row",
+  Tab: "After x, go to the actions for the selected rows",
   Esc: "Leave the search box or a dialog",
   "?": "Show these keys",
 };
@@ -20,12 +21,31 @@ export function showKeys() {
 }
 
 const focusedRow = () => document.activeElement?.closest("tr");
+/** The row that x was last pressed in. */
+let pickedRow = focusedRow();
 
 /** @param {number} step */
 function move(step) {
   const links = [...document.querySelectorAll("a")].filter((link) => "row" in link.dataset);
-  const at = links.findIndex((link) => focusedRow()?.contains(link));
-  links[at < 0 ? 0 : at + step]?.focus();
+  const at = links.findIndex((link) => (focusedRow() ?? pickedRow)?.contains(link));
+  links[at < 0 ? 0 : Math.min(Math.max(at + step, 0), links.length - 1)]?.focus();
+}
+
+function pick() {
+  pickedRow = focusedRow();
+  pickedRow?.querySelector("input")?.click();
+}
+
+/**
+ * Who selects with x moves with j and k, so Tab can skip the rows between the selection and its actions.
+ * @param {boolean} isBack
+ */
+function crossToActions(isBack) {
+  const first = document.querySelector(".selection:not([hidden]) button");
+  if (!pickedRow?.isConnected || !(first instanceof HTMLElement)) return false;
+  if (isBack ? document.activeElement !== first : !focusedRow()) return false;
+  (isBack ? pickedRow.querySelector("a") : first)?.focus();
+  return true;
 }
 
 function selectSearchBox() {
@@ -44,13 +64,7 @@ function search() {
 }
 
 /** @type {Record<string, () => void>} */
-const SHORTCUTS = {
-  "/": search,
-  j: () => move(1),
-  k: () => move(-1),
-  x: () => focusedRow()?.querySelector("input")?.click(),
-  "?": showKeys,
-};
+const SHORTCUTS = { "/": search, j: () => move(1), k: () => move(-1), x: pick, "?": showKeys };
 
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
@@ -59,6 +73,8 @@ export function onKey(event) {
   if (target instanceof HTMLElement && target.matches("textarea, select, input:not([type=checkbox], [type=radio])")) {
     if (key !== "Escape") return;
     target.blur();
+  } else if (key === "Tab") {
+    if (!crossToActions(event.shiftKey)) return;
   } else if (SHORTCUTS[key]) {
     SHORTCUTS[key]();
   } else {

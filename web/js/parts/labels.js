@@ -6,7 +6,7 @@ import { commitLink, itemLink } from "./links.js";
 /** @import { BriefRun, Race, Status, Verdict } from "../lib/documents.js" */
 
 /** @type {Record<Verdict, string>} */
-export const VERDICT_TONES = { pass: "good", fail: "bad", inconclusive: "warn" };
+const VERDICT_TONES = { pass: "good", fail: "bad", inconclusive: "warn" };
 /** @type {Record<Status, string>} */
 export const STATUS_TONES = { new: "bad", regressed: "bad", ignored: "plain", known: "plain" };
 export const STATUSES = /** @type {Status[]} */ (Object.keys(STATUS_TONES));
@@ -34,9 +34,16 @@ export function badge(tone, text, title) {
   return h("span", { class: `badge ${tone}`, title }, text);
 }
 
-/** @param {Verdict} verdict */
-export function verdictLabel(verdict) {
-  return h("span", { class: `verdict ${VERDICT_TONES[verdict]}` }, icon(verdict), capitalized(verdict));
+/**
+ * A run whose log lacks reports is not green, even if it passed.
+ * @param {BriefRun} run
+ * @param {string} [text] In place of the verdict's name.
+ */
+export function verdictLabel({ verdict, complete }, text) {
+  const isDoubtful = verdict === "pass" && !complete;
+  const look = isDoubtful ? "inconclusive" : verdict;
+  const name = isDoubtful ? "Pass, incomplete" : capitalized(verdict);
+  return h("span", { class: `verdict ${VERDICT_TONES[look]}` }, icon(look), text ?? name);
 }
 
 /** @param {Race & {status?: Status | null}} race */
@@ -48,7 +55,7 @@ export function stateBadge(race) {
   if (race.quiet) return badge("info", "Quiet", "Open, and missing from recent runs: too few to call it fixed");
   if (race.accepted) return badge("plain", "Accepted", "Open, and fails no build");
   // The baseline branch or the baseline file can make it known to a run.
-  if (race.status && !fails(race.status)) return badge("plain", "Open", "Open, and known to this run");
+  if (race.status === "known") return badge("plain", "Open", "Open, and known to this run");
   return badge("bad", "New", "Open, and nobody has accepted it");
 }
 
@@ -83,7 +90,7 @@ export function timeLabel(time) {
  */
 export function runLabels(project, run) {
   return [
-    itemLink({ project, list: "runs", id: run.id }, {}, verdictLabel(run.verdict)),
+    itemLink({ project, list: "runs", id: run.id }, {}, verdictLabel(run)),
     branchLabel(run.branch),
     timeLabel(run.created_at),
   ];
@@ -95,7 +102,7 @@ export function runLabels(project, run) {
  */
 export function countLabels(run) {
   const present = STATUSES.filter((status) => run.counts[status] > 0);
-  if (!present.length) return h("span", { class: "muted" }, run.verdict === "pass" ? "no races" : "nothing proved");
+  if (!present.length) return h("span", { class: "muted" }, run.complete ? "no races" : "nothing proved");
   return h(
     "span",
     { class: "cluster" },

@@ -1,4 +1,5 @@
 // The columns that the list of races and a run's page share.
+import { canOpen } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
 import { overallRate, percent, place, plural, share } from "../lib/format.js";
 import { sparkline } from "./charts.js";
@@ -22,17 +23,23 @@ export function raceSummary(project, race, run) {
   const sites = race.sites
     .slice(0, SITES_SHOWN)
     .map((site) => h("span", { class: "mono", title: site.function }, place(site) || site.function));
+  const rest = [more > 0 && plural(more, "more site"), !canOpen("races", race.id) && "no page in this file"];
   return [
     itemLink({ project, list: "races", id: race.id, query: { run } }, { class: "title", "data-row": true }, race.title),
-    h("div", { class: "sub" }, joined([race.kind, ...sites, more > 0 && plural(more, "more site")], " · ")),
+    h("div", { class: "sub" }, joined([race.kind, ...sites, ...rest], " · ")),
   ];
 }
 
 /** @type {RaceColumn} */
 export const STATE_COLUMN = { name: "state", head: "State", cell: stateBadge };
 
-/** @type {RaceColumn} */
-export const RECENT_COLUMN = { name: "recent", head: "Recent runs", cell: (race) => sparkline(race.recent) };
+/**
+ * @param {import("../lib/documents.js").BriefRun[]} runs
+ * @returns {RaceColumn}
+ */
+export function recentColumn(runs) {
+  return { name: "recent", head: "Recent runs", cell: (race) => sparkline(race, runs) };
+}
 
 /**
  * @param {string | null} base

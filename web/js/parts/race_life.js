@@ -55,10 +55,11 @@ function hitRow(project, hit) {
  * @param {RaceDetails} race
  * @param {BriefRun[] | null} runs
  */
-export function hitsPanel(project, { hits, rates }, runs) {
+export function hitsPanel(project, race, runs) {
+  const { hits, rates } = race;
   return panel(
     "Hits per run",
-    hitsChart(project, hits, runs),
+    hitsChart(project, race, runs),
     h("ul", { class: "rows" }, rates.filter((rate) => rate.runs > 0).map(rateRow)),
     hits.length > 0 &&
       h(
@@ -88,8 +89,11 @@ export function reproducePanel(race) {
   );
 }
 
-/** @param {Decision} decision */
-function decisionRow({ action, actor, at, note, until, commit }) {
+/**
+ * @param {string} project
+ * @param {Decision} decision
+ */
+function decisionRow(project, { action, actor, at, note, until, commit, run }) {
   return h(
     "li",
     {},
@@ -99,6 +103,7 @@ function decisionRow({ action, actor, at, note, until, commit }) {
       h("strong", {}, actor ?? "racebook"),
       " ",
       PAST[action] ?? action,
+      run && [" in ", itemLink({ project, list: "runs", id: run }, {}, `run ${run}`)],
       commit && [" at ", h("span", { class: "mono" }, shortCommit(commit))],
       until && ` until ${day(until)}`,
     ),
@@ -118,7 +123,7 @@ export function historyPanel(project, { history, first_seen: first }) {
     h(
       "ol",
       { class: "history" },
-      newestFirst.map(decisionRow),
+      newestFirst.map((decision) => decisionRow(project, decision)),
       first &&
         h(
           "li",

@@ -1,8 +1,8 @@
 // What a race's page says first: how the run that you came from judged it, and whether it is still open.
-import { h } from "../lib/dom.js";
-import { day, shortCommit } from "../lib/format.js";
-import { notice, prose } from "./blocks.js";
-import { awaitsDecision, branchLabel, fails, STATUS_TONES, verdictLabel } from "./labels.js";
+import { h, prose } from "../lib/dom.js";
+import { capitalized, day, shortCommit } from "../lib/format.js";
+import { notice } from "./blocks.js";
+import { branchLabel, fails, STATUS_TONES, verdictLabel } from "./labels.js";
 import { commitLink, itemLink } from "./links.js";
 /** @import { RaceDetails, Status } from "../lib/documents.js" */
 
@@ -24,40 +24,79 @@ function headline({ run, reason, first_seen: first, sites }, status) {
 }
 
 /**
+ * What people have decided since the run, if that would give the race another status.
+ * @param {RaceDetails} race
+ */
+function changeSince({ run, status, reason, site, sites, state, ignored, undecided }) {
+  if (fails(status)) {
+    if (undecided) return state === "fixed" && status === "new" && "It is now marked as fixed, but this run had it";
+    const where = run?.used_baseline_file ? " on this server, but only the baseline file counts" : "";
+    return `It has been ${ignored ? "ignored" : "accepted"} since${where}`;
+  }
+  if (status === "ignored") {
+    const now = state === "fixed" ? "marked as fixed" : "open again";
+    return !ignored && !run?.used_baseline_file && `Its ignore has ended since, and it is ${now}`;
+  }
+  const isAccepted = sites.some((each) => each.id === site && each.accepted);
+  return reason === "accepted" && site && !isAccepted && "Its accept has been taken back since";
+}
+
+/**
  * @param {string} project
  * @param {RaceDetails} race
  */
 export function runNotice(project, race) {
-  const { run, status, why, state } = race;
+  const { run, status, why } = race;
   if (!run || !status) return notice("plain", "The run in this address did not show this race, or is not stored here");
-  const decided = fails(status) && !awaitsDecision(race);
+  const change = changeSince(race);
+  const outcome = fails(status) ? "it failed the build" : "it did not fail the build";
   return notice(
-    STATUS_TONES[status],
-    headline(race, status),
+    change && !fails(status) ? "warn" : STATUS_TONES[status],
+    change ? `${capitalized(status)} in this run: ${outcome}. ${change}.` : headline(race, status),
     h(
       "div",
       { class: "cluster origin" },
       branchLabel(run.branch),
       commitLink(run),
-      run.verdict === "inconclusive" && verdictLabel(run.verdict),
+      !run.complete && verdictLabel(run),
       itemLink({ project, list: "runs", id: run.id }, {}, "See the run"),
     ),
-    h(
-      "p",
-      {},
-      prose(why ?? ""),
-      decided && ` It has been ${state === "ignored" ? "ignored" : "accepted"} since; a run keeps its verdict.`,
-    ),
+    h("p", {}, change ? "At the time: " : null, prose(why ?? ""), change ? " A run keeps its verdict." : null),
   );
 }
 
-/** @param {RaceDetails} race */
-export function stateNotice({ state, status, ignored, fixed_commit: commit, quiet }) {
+/**
+ * @param {string} project
+ * @param {RaceDetails} race
+ */
+function regressionNotice(project, { history, fixed_commit: fix }) {
+  const found = history.filter((decision) => decision.action === "regressed").at(-1);
+  return notice(
+    "bad",
+    `Regressed: it was fixed${fix ? ` at ${shortCommit(fix)}` : ""}, and is back on the baseline`,
+    found &&
+      h(
+        "div",
+        { class: "cluster origin" },
+        commitLink(found),
+        found.run && itemLink({ project, list: "runs", id: found.run }, {}, "See the run that found it"),
+      ),
+  );
+}
+
+/**
+ * @param {string} project
+ * @param {RaceDetails} race
+ */
+export function stateNotice(project, race) {
+  const { state, status, ignored, fixed_commit: commit, quiet } = race;
   if (state === "ignored" && ignored) {
     const until = ignored.until ? ` until ${day(ignored.until)}` : "";
-    return notice("plain", `Ignored${until}`, h("p", {}, ignored.reason));
+    const by = race.ignored_by_rule ? " by a rule of the project" : "";
+    return notice("plain", `Ignored${by}${until}`, h("p", {}, ignored.reason));
   }
   if (state === "fixed")
     return notice(fails(status) ? "plain" : "good", commit ? `Fixed at ${shortCommit(commit)}` : "Fixed");
+  if (race.regressed) return status !== "regressed" && regressionNotice(project, race);
   return quiet && notice("plain", "Quiet", h("p", {}, "Recent runs have missed it, but too few to call it fixed."));
 }

@@ -1,10 +1,10 @@
 // A race's sites, which of them collide, and why they are one race.
 import { snapshot } from "../lib/api.js";
-import { h, joined } from "../lib/dom.js";
+import { h, joined, prose } from "../lib/dom.js";
 import { place, plural } from "../lib/format.js";
 import { itemAddress } from "../lib/route.js";
 import { canTriage } from "../lib/session.js";
-import { panel, prose, table } from "./blocks.js";
+import { panel, table } from "./blocks.js";
 import { badge } from "./labels.js";
 import { outLink } from "./links.js";
 import { splitButton } from "./triage.js";
@@ -82,9 +82,9 @@ function pairTable(project, race) {
     return h("span", { class: "side" }, siteMark(race, id), h("span", { class: "mono" }, name));
   }
   /** @param {Pair} pair */
-  function sides({ sites }) {
+  function sides({ sites, stack_lost: isLost }) {
     const distinct = [...new Set(sites)].map(side);
-    const other = sites.length > 1 ? "with itself" : race.kind.startsWith("data race") && "with a stack that was lost";
+    const other = sites.length > 1 ? "with itself" : isLost && "with a stack that was lost";
     return h(
       "div",
       { class: "cluster" },

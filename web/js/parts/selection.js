@@ -24,7 +24,7 @@ export function createSelection(project) {
         h("input", { type: "checkbox", "aria-label": `Select ${race.title}`, onchange: update }),
       ]),
     );
-    const all = h("input", { type: "checkbox", "aria-label": "Select all", onchange: selectAll });
+    const all = h("input", { type: "checkbox", onchange: selectAll });
     function selectAll() {
       for (const box of boxes.values()) box.checked = all.checked;
       update();
@@ -39,7 +39,8 @@ export function createSelection(project) {
       bar.hidden = selected.size === 0;
       fill(bar, h("strong", {}, `${count(selected.size)} selected`), triageButtons(project, [...selected]));
     }
-    return { name: "pick", head: all, cell: (/** @type {Row} */ race) => boxes.get(race) };
+    const head = h("label", {}, all, h("span", { class: "unit" }, "Select all"));
+    return { name: "pick", head, cell: (/** @type {Row} */ race) => boxes.get(race) };
   }
   return { bar, column };
 }

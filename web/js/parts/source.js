@@ -15,7 +15,7 @@ const LEAST_FOLDED = 3;
  */
 function folded(rows) {
   if (rows.length < LEAST_FOLDED) return rows;
-  const content = h("div", { tabindex: -1 }, rows);
+  const content = h("div", { tabindex: -1, "data-in-use": true }, rows);
   const button = h(
     "button",
     { type: "button", class: "more", onclick: unfold },
