@@ -286,6 +286,14 @@ static void test_fatal_errors(void **state) {
         {"ThreadSanitizer: failed to parse suppressions", "KIND:PATTERN"},
         {"ThreadSanitizer: incorrect value for history_size (must be [0..7])", "7 or less"},
         {"ERROR: Can't open file: /x/log.7 (reason: 13)", "log_path"},
+        {"==7==ThreadSanitizer: library 'a.so' that was matched against called_from_lib "
+         "suppression 'a.so' is unloaded", "stays loaded"},
+        {"==7==ThreadSanitizer: hard rss limit exhausted (9Mb vs 10Mb)", "hard_rss_limit_mb"},
+        {"x ThreadSanitizer: ClockAlloc overflow (4096*1024). Dying.", "gave up"},
+        {"ThreadSanitizer: failed to set thread key", "gave up"},
+        {"2025-01-02T03:04:05Z 26: ThreadSanitizer: words of a later version", "gave up"},
+        {"ok==7==ThreadSanitizer: unheard-of", "gave up"},
+        {"==7==ERROR: Failed to mmap", "gave up"},
         {"26: ==t==7==ERROR: ThreadSanitizer: BUS on unknown address (pc 0x1)", "crashed"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -306,6 +314,11 @@ static void test_harmless_lines(void **state) {
         {"", false},
         {"! grep 'FATAL: ThreadSanitizer' log", false},
         {"==7==ThreadSanitizer: failed to intercept 'xdr_int'", false},
+        {"ThreadSanitizer: enabled\n-- ThreadSanitizer: on for all targets", false},
+        {"HEAD is now at 1a2b3c4 ThreadSanitizer: fix a race in the till", false},
+        {"ThreadSanitizer: forked new process with pid 8, parent had 2 threads", false},
+        {"==7==ThreadSanitizer: starting new threads after multi-threaded fork is not supported "
+         "(pid 7). Continuing because of die_after_fork=0, but you are on your own", false},
         {"Run the tests under ThreadSanitizer\n" RULER "\n" FRAME(0, f), false},
         {"WARNING: ThreadSanitizer: memory layout is incompatible, possibly due to high-entropy "
          "ASLR.",
