@@ -7,10 +7,14 @@
 #define BINARY_MAX_BYTES ((uint64_t)2 << 30)
 
 enum {
-    LINE_MAX_BYTES = 64 << 10, // Of a line that is part of a report.
+    // What passes one of these six is shortened, and not refused.
+    LINE_MAX_BYTES = 4 << 20,
+    NAME_WHOLE_MAX_BYTES = 8 << 10,
     STACK_MAX_FRAMES = 1024,
+    STACK_MAX_BYTES = 512 << 10,
     REPORT_MAX_SECTIONS = 256,
     REPORT_MAX_BYTES = 2 << 20,
+
     RUN_MAX_FRAMES = 300000,       // That differ from each other.
     PARSED_MAX_BYTES = 100 << 20,  // The memory that the reports of one run take.
     UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.

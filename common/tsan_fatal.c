@@ -49,12 +49,29 @@ static const char *const openings[] = {
 
 // What TSan says and goes on, mostly with verbosity=1. All else that it says is taken for its end.
 static const char *const remarks[] = {
-    "reported ",        "Matched ",          "matched suppression", "reading suppressions",
-    "suppressing ",     "failed to intercept", "failed to restore", "failed to open memory profile",
-    "ignoring signal",  "forked new process", "growing ",           "memory flush",
-    "periodic memory",  "flushing memory",   "soft rss limit",      "RSS: ",
-    "StackDepot",       "Started ",          "WARNING: ",           "real_pthread_create",
-    "Detach of non-",   "Join of non-",      "memory layout ",
+    "reported ",
+    "Matched ",
+    "matched suppression",
+    "reading suppressions",
+    "suppressing ",
+    "failed to intercept",
+    "failed to restore",
+    "failed to open memory profile",
+    "ignoring signal",
+    "forked new process",
+    "growing ",
+    "memory flush",
+    "periodic memory",
+    "flushing memory",
+    "soft rss limit",
+    "RSS: ",
+    "StackDepot",
+    "Started ",
+    "WARNING: ",
+    "real_pthread_create",
+    "Detach of non-",
+    "Join of non-",
+    "memory layout ",
 };
 
 // The first row that fits applies.

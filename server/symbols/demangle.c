@@ -1,10 +1,10 @@
 #include "server/symbols/demangle.h"
 
+#include "common/limits.h"
 #include "common/text.h"
+#include "server/tsan/shorten.h"
 
 #include <stdlib.h>
-
-enum { DEMANGLED_MAX_BYTES = 8 << 10 };
 
 // From libstdc++, whose header is C++.
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
@@ -19,8 +19,10 @@ struct str demangle(struct arena *arena, const char *symbol) {
     }
     struct str unversioned = arena_copy(arena, str_slice(text, 0, str_find(text, STR("@"))));
     char *demangled = __cxa_demangle(unversioned.ptr, NULL, NULL, NULL);
+    SCOPED(buffer_release) struct buffer scratch = {0};
     if (demangled)
-        text = arena_copy(arena, text_cut(str_from(demangled), DEMANGLED_MAX_BYTES));
+        text = arena_copy(
+            arena, text_cut(name_shorten(&scratch, str_from(demangled)), NAME_WHOLE_MAX_BYTES));
     free(demangled);
     return text;
 }

@@ -1,5 +1,6 @@
 #include "server/tsan/audit.h"
 
+#include "common/limits.h"
 #include "common/text.h"
 #include "common/tsan_fatal.h"
 
@@ -105,6 +106,30 @@ void audit_summary(struct audit *audit, uint32_t line, struct str text, bool is_
 void audit_empty_report(struct audit *audit, const struct report *report) {
     complain(audit, report->line, "no stack could be read of the report that starts here",
              report->kind, "Upload the log as ThreadSanitizer wrote it, with its line breaks.");
+}
+
+void audit_escaped_report(struct audit *audit, uint32_t line, struct str text) {
+    complain(audit, line, "this report is escaped, and is in no whole and valid JSON string", text,
+             "Upload the text as ThreadSanitizer wrote it, with its line breaks.");
+}
+
+void audit_overlong_line(struct audit *audit, uint32_t line, struct str text) {
+    struct str cure = arena_format(audit->arena,
+                                   "The limit is %d MiB. If it is JSON or XML, take the text out "
+                                   "of it first, as `jq -r` does.",
+                                   LINE_MAX_BYTES >> 20);
+    complain(audit, line, "this line holds a report, and is too long to be read", text, cure.ptr);
+}
+
+void audit_shortened_stack(struct audit *audit, const struct report *report) {
+    if (audit->has_told_of_shortening)
+        return;
+    audit->has_told_of_shortening = true;
+    VEC_PUSH(audit->arena, &audit->log->warnings,
+             arena_format(audit->arena,
+                          "%.*s: a very deep stack is shown without the calls that repeat, and at "
+                          "most %d from each end. The run's log has all of it.",
+                          STR_ARG(place(audit, report->line)), STACK_MAX_FRAMES / 4));
 }
 
 void audit_report_begins(struct audit *audit) {

@@ -1,6 +1,7 @@
 #include "server/tsan/draft.h"
 
 #include "server/tsan/frame.h"
+#include "server/tsan/shorten.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -14,13 +15,15 @@ void draft_release(struct draft **draft) {
     if (*draft) {
         buffer_release(&(*draft)->wrapped);
         buffer_release(&(*draft)->stray);
+        buffer_release(&(*draft)->shortened);
     }
     free(*draft);
     *draft = NULL;
 }
 
 size_t draft_memory_bytes(const struct draft *draft) {
-    return sizeof(*draft) + draft->wrapped.capacity + draft->stray.capacity;
+    return sizeof(*draft) + draft->wrapped.capacity + draft->stray.capacity +
+           draft->shortened.capacity;
 }
 
 void draft_start(struct draft *draft, struct stacks *stacks, size_t report) {
@@ -28,8 +31,8 @@ void draft_start(struct draft *draft, struct stacks *stacks, size_t report) {
     draft->report = report;
     draft->rulers = 0;
     draft->is_interrupted = draft->after_blank = draft->has_frames = false;
-    draft->passed_limit = LIMIT_NONE;
-    draft->text_bytes = 0;
+    draft->is_full = draft->has_shortened_stack = draft->is_stack_shortened = false;
+    draft->text_bytes = draft->frame_bytes = 0;
     draft->section_count = draft->access_count = draft->frame_count = draft->next_number = 0;
     draft->stray.len = draft->wrapped.len = 0;
 }
@@ -49,37 +52,48 @@ static void note_own_line(struct draft *draft) {
     draft->stray.len = draft->wrapped.len = 0;
 }
 
-static void count_text(struct draft *draft, struct str text) {
-    draft->text_bytes += text.len;
-    if (draft->text_bytes > REPORT_MAX_BYTES)
-        draft->passed_limit = LIMIT_BYTES;
+static void shorten_stack(struct draft *draft) {
+    draft->frame_count = stack_shorten(draft->frames, draft->frame_count);
+    draft->frame_bytes = stack_text_bytes(draft->frames, draft->frame_count);
+    draft->has_shortened_stack = draft->is_stack_shortened = true;
 }
 
 static void end_stack(struct draft *draft) {
-    if (draft->frame_count > 0) {
+    if (draft->is_stack_shortened)
+        shorten_stack(draft);
+    if (draft->frame_count > 0 && !draft->is_full) {
         draft->sections[draft->section_count - 1].stack =
             stacks_add(draft->stacks, draft->frames, draft->frame_count);
         draft->has_frames = true;
+        draft->text_bytes += draft->frame_bytes;
     }
-    draft->frame_count = draft->next_number = 0;
+    draft->frame_count = draft->frame_bytes = draft->next_number = 0;
+    draft->is_stack_shortened = false;
 }
 
-// If the report goes on, half a frame at the end of a stack was other output.
+// If the report goes on, half a frame at the end of a stack was other output. But people paste
+// stacks without their files and modules.
 static void drop_half_frame(struct draft *draft) {
-    if (draft->frame_count > 1 && !last_frame(draft)->is_whole)
+    const struct known_frame *last = last_frame(draft);
+    if (draft->frame_count < 2 || last->is_whole)
+        return;
+    const struct known_frame *callee = (struct known_frame *)draft->frames[draft->frame_count - 2];
+    bool is_cxx_name = str_contains(last->text, STR("::")) &&
+                       (str_ends(last->text, STR(")")) || str_ends(last->text, STR(") const")));
+    if (callee->is_whole && !is_cxx_name)
         draft->frame_count--;
 }
 
 static void add_section(struct draft *draft, struct str header, enum section_kind kind) {
     drop_half_frame(draft);
     end_stack(draft);
-    count_text(draft, header);
-    if (draft->section_count == REPORT_MAX_SECTIONS) {
-        draft->passed_limit = LIMIT_SECTIONS;
-        return;
-    }
-    draft->sections[draft->section_count++] =
-        (struct section){.header = arena_copy(draft->stacks->arena, header), .kind = kind};
+    header = name_shorten(&draft->shortened, header);
+    draft->text_bytes += header.len;
+    draft->is_full |=
+        draft->section_count == REPORT_MAX_SECTIONS || draft->text_bytes > REPORT_MAX_BYTES;
+    if (!draft->is_full)
+        draft->sections[draft->section_count++] =
+            (struct section){.header = arena_copy(draft->stacks->arena, header), .kind = kind};
 }
 
 static void keep_indented_stray(struct draft *draft) {
@@ -108,8 +122,9 @@ static void begin_stack(struct draft *draft) {
         add_section(draft, STR(""), draft->access_count > 0 ? SECTION_OTHER : SECTION_STACK);
 }
 
-// Drops "#3 " from the front of `*line`, or the link that GitHub makes of it.
-static bool eat_number(struct str *line, uint64_t *number) {
+// Drops "#3 " from the front of `*line`, or the link that GitHub makes of it. llvm-symbolizer
+// numbers the calls that were inlined into that frame "#3.1 ", "#3.2 ".
+static bool eat_number(struct str *line, uint64_t *number, bool *is_inlined) {
     size_t at = 1;
     if (line->len == 0 || line->ptr[0] != '#') {
         if (!str_starts(*line, STR("https://")))
@@ -120,6 +135,10 @@ static bool eat_number(struct str *line, uint64_t *number) {
     size_t start = at;
     for (*number = 0; at < line->len && at < start + 6 && isdigit((unsigned char)line->ptr[at]);)
         *number = *number * 10 + (uint64_t)(line->ptr[at++] - '0');
+    *is_inlined = at > start && at < line->len && line->ptr[at] == '.' && at + 1 < line->len &&
+                  isdigit((unsigned char)line->ptr[at + 1]);
+    for (at += *is_inlined; *is_inlined && at < line->len && isdigit((unsigned char)line->ptr[at]);)
+        at++;
     size_t end = at;
     while (at < line->len && (line->ptr[at] == ' ' || line->ptr[at] == '\t'))
         at++;
@@ -133,11 +152,10 @@ static void push_frame(struct draft *draft, struct known_frame *known, uint64_t 
         draft->frame_count--; // That was other output which began like this frame.
     else if (!last || number < draft->next_number)
         begin_stack(draft);
-    if (draft->frame_count == STACK_MAX_FRAMES)
-        draft->passed_limit = LIMIT_FRAMES;
-    else
-        draft->frames[draft->frame_count++] = &known->frame;
-    count_text(draft, known->text);
+    if (draft->frame_count == STACK_MAX_FRAMES || draft->frame_bytes > STACK_MAX_BYTES)
+        shorten_stack(draft);
+    draft->frames[draft->frame_count++] = &known->frame;
+    draft->frame_bytes += known->text.len;
     draft->next_number = number + 1;
     draft->may_be_wrapped = true;
     note_own_line(draft);
@@ -156,16 +174,19 @@ static bool fits(struct draft *draft, uint64_t number, bool is_whole, bool is_do
 bool draft_take_frame(struct draft *draft, struct str *line, bool is_doubtful) {
     struct str text = *line;
     uint64_t number = 0;
-    if (!eat_number(&text, &number))
+    bool is_inlined = false;
+    if (!eat_number(&text, &number, &is_inlined))
         return false;
     struct known_frame *known = stacks_find_frame(draft->stacks, last_frame(draft), text);
     struct str own = known ? text : str_slice(text, 0, frame_len(text));
     if (!known && str_contains(own, STR("ThreadSanitizer:")))
         return false; // The frame was cut short, and another message follows on its line.
-    bool is_whole = known ? known->is_whole : frame_read(own, &(struct frame){0});
+    struct str kept = known ? own : name_shorten(&draft->shortened, own);
+    bool is_whole = known ? known->is_whole : frame_read(kept, &(struct frame){0});
     if (!fits(draft, number, is_whole, is_doubtful))
         return false;
-    push_frame(draft, known ? known : stacks_add_frame(draft->stacks, own), number);
+    push_frame(draft, known ? known : stacks_add_frame(draft->stacks, kept), number);
+    draft->next_number -= is_inlined;
     *line = (struct str){text.ptr + own.len, text.len - own.len};
     return true;
 }
@@ -185,7 +206,7 @@ bool draft_take_header(struct draft *draft, struct str header, enum section_kind
 
 void draft_take_lost_stack(struct draft *draft) {
     begin_stack(draft);
-    draft->sections[draft->section_count - 1].stack_lost = true;
+    draft->sections[draft->section_count - 1].stack_lost |= !draft->is_full;
     note_own_line(draft);
 }
 
@@ -221,7 +242,7 @@ static bool unwrap_frame(struct draft *draft, struct str text, bool is_indented)
     struct frame frame = {0};
     if (!frame_read(whole, &frame) || frame.module.len == 0)
         return false;
-    count_text(draft, whole);
+    draft->frame_bytes += whole.len;
     draft->frames[draft->frame_count - 1] = &stacks_add_frame(draft->stacks, whole)->frame;
     note_own_line(draft);
     return true;
@@ -246,7 +267,7 @@ void draft_take_stray(struct draft *draft, struct str text, size_t gap) {
         if (draft->section_count < REPORT_MAX_SECTIONS / 2)
             keep_indented_stray(draft);
         buffer_resize(&draft->stray, 0);
-        buffer_add(&draft->stray, text);
+        buffer_add(&draft->stray, name_shorten(&draft->shortened, text));
         draft->stray_is_indented = is_indented;
     }
 }
@@ -257,6 +278,7 @@ void draft_finish(struct draft *draft, struct report *report) {
         keep_indented_stray(draft);
     }
     end_stack(draft);
+    report->cut_off |= draft->is_full;
     report->section_count = (uint32_t)draft->section_count;
     report->sections = ARENA_NEW(draft->stacks->arena, struct section, draft->section_count);
     memcpy(report->sections, draft->sections, draft->section_count * sizeof(struct section));

@@ -7,8 +7,6 @@
 #include "server/tsan/prefix.h"
 #include "server/tsan/stacks.h"
 
-enum report_limit { LIMIT_NONE, LIMIT_FRAMES, LIMIT_SECTIONS, LIMIT_BYTES };
-
 struct draft {
     struct stacks *stacks;
     struct prefix prefix;
@@ -16,15 +14,18 @@ struct draft {
     unsigned rulers;     // Since its last line.
     bool is_interrupted; // A later report with the same prefix began, and the rulers are its.
     bool after_blank;
-    enum report_limit passed_limit;
     size_t text_bytes;
+    bool is_full; // It has reached the limits on a report, and keeps no further section.
+    bool has_shortened_stack;
+    struct buffer shortened; // For name_shorten.
 
     struct section sections[REPORT_MAX_SECTIONS];
     size_t section_count, access_count;
     bool has_frames;
     // The last section's stack.
     struct frame *frames[STACK_MAX_FRAMES];
-    size_t frame_count;
+    size_t frame_count, frame_bytes;
+    bool is_stack_shortened;
     uint64_t next_number;
     // A frame that lacks its module and the lines after it, which a terminal may have wrapped.
     struct buffer wrapped;

@@ -187,13 +187,13 @@ static bool read_place(struct str text, struct frame *frame) {
     return file.len > 0 && (is_exact || has_line || frame->file.len == 0);
 }
 
-// AddressSanitizer's template starts with "0xPC in ".
+// AddressSanitizer's template starts with "0xPC in ", and llvm-symbolizer's with "0xPC ".
 static struct str without_address(struct str text) {
     struct str rest = text;
     if (!str_eat(&rest, STR("0x")) || hex_len(rest) == 0)
         return text;
     rest = str_slice(rest, hex_len(rest), rest.len);
-    return str_eat(&rest, STR(" in ")) || str_eat(&rest, STR("  ")) ? str_trim(rest) : text;
+    return str_eat(&rest, STR(" in ")) || str_eat(&rest, STR(" ")) ? str_trim(rest) : text;
 }
 
 bool frame_read(struct str text, struct frame *frame) {

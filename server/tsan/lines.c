@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ESCAPE = 033, OVERLAP_BYTES = 256 };
+enum { ESCAPE = 033, END_BYTES = 16 << 10 };
 
 #define NO_BREAK_SPACE STR("\xc2\xa0") // What text copied from a web page has for a space.
 
@@ -50,20 +50,27 @@ static struct str without_controls(struct buffer *shown, struct str text) {
     return buffer_str(shown);
 }
 
-static void keep_end(struct buffer *buffer, size_t len) {
-    memmove(buffer->ptr, buffer->ptr + buffer->len - len, len);
-    buffer_resize(buffer, len);
+// Keeps `start` bytes, and then the last `end`.
+static void keep_ends(struct buffer *buffer, size_t start, size_t end) {
+    memmove(buffer->ptr + start, buffer->ptr + buffer->len - end, end);
+    buffer_resize(buffer, start + end);
 }
 
-// A progress display can go on for megabytes with carriage returns alone.
-static void cut_full_partial(struct lines *lines, struct line *line) {
+// False if no line has ended. A progress display can go on for megabytes with carriage returns
+// alone.
+static bool cut_full_partial(struct lines *lines) {
     struct str text = buffer_str(&lines->partial);
     size_t kept = str_after_last(text, '\r').len;
-    line->is_overlong = kept == text.len;
-    if (!line->is_overlong)
-        text.len -= kept;
-    lines->unsent = without_controls(&lines->shown, text);
-    keep_end(&lines->partial, line->is_overlong ? OVERLAP_BYTES : kept);
+    if (kept == text.len) {
+        lines->is_overlong = true;
+        lines->hides_sanitizer |=
+            str_contains(str_slice(text, END_BYTES, text.len), STR("ThreadSanitizer:"));
+        keep_ends(&lines->partial, END_BYTES, END_BYTES);
+        return false;
+    }
+    lines->unsent = without_controls(&lines->shown, str_slice(text, 0, text.len - kept));
+    keep_ends(&lines->partial, 0, kept);
+    return true;
 }
 
 void lines_feed(struct lines *lines, struct str piece) {
@@ -92,7 +99,8 @@ bool lines_next(struct lines *lines, struct line *line) {
         drop(piece, start.len);
         if (piece->len == 0)
             return false;
-        cut_full_partial(lines, line);
+        if (!cut_full_partial(lines))
+            return lines_next(lines, line);
     } else {
         struct str text = {piece->ptr, (size_t)(end - piece->ptr)};
         drop(piece, text.len + 1);
@@ -110,6 +118,9 @@ bool lines_next(struct lines *lines, struct line *line) {
         lines->unsent = without_controls(&lines->shown, text);
         buffer_resize(&lines->partial, 0);
     }
+    line->is_overlong = lines->is_overlong;
+    line->hides_sanitizer = lines->hides_sanitizer;
+    lines->is_overlong = lines->hides_sanitizer = false;
     str_next(&lines->unsent, '\r', &line->text);
     return true;
 }

@@ -5,9 +5,10 @@
 #include "common/buffer.h"
 
 struct line {
-    struct str text;  // Valid until the cutter is next used.
-    uint32_t number;  // From 1. A carriage return starts a line, but does not count as one.
-    bool is_overlong; // This is only a part, LINE_MAX_BYTES long; the next part overlaps it.
+    struct str text;      // Valid until the cutter is next used.
+    uint32_t number;      // From 1. A carriage return starts a line, but does not count as one.
+    bool is_overlong;     // It passed LINE_MAX_BYTES, and only its two ends are left.
+    bool hides_sanitizer; // The part that is gone named ThreadSanitizer.
 };
 
 struct lines {
@@ -17,6 +18,7 @@ struct lines {
     struct buffer shown;   // A line with its controls removed.
     struct str unsent;     // What is left of `shown`.
     uint32_t line_feeds, number;
+    bool is_overlong, hides_sanitizer; // Of `partial`.
 };
 
 // `piece` must stay valid until lines_next gives false.

@@ -2,8 +2,11 @@
 
 #include "server/tsan/audit.h"
 #include "server/tsan/draft.h"
+#include "server/tsan/escapes.h"
+#include "server/tsan/joined.h"
 #include "server/tsan/lines.h"
 #include "server/tsan/section.h"
+#include "server/tsan/shorten.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +18,7 @@
 
 // Processes that may print a report at the same time. Beyond that, the stalest is cut off.
 enum { OPEN_MAX_REPORTS = 32 };
+enum { ESCAPES_MAX_LAYERS = 3 }; // Such as JUnit's XML in a JSON string.
 
 struct parser {
     struct arena *arena;
@@ -29,7 +33,7 @@ struct parser {
     size_t open_count;
     size_t first_report; // Of the current input.
     uint32_t line;
-    enum report_limit passed_limit;
+    struct str joined; // What is left of a line that lost its line breaks.
 };
 
 // A line, and the open report that it most likely belongs to.
@@ -78,7 +82,9 @@ void parser_begin(struct parser *parser, struct log_input input) {
 }
 
 static struct str shared_text(struct parser *parser, struct str text) {
-    struct map_entry *entry = map_entry(parser->arena, &parser->texts, text);
+    SCOPED(buffer_release) struct buffer scratch = {0};
+    struct map_entry *entry =
+        map_entry(parser->arena, &parser->texts, name_shorten(&scratch, text));
     entry->value = parser; // Anything but NULL, so that map_get finds it.
     return entry->key;
 }
@@ -106,8 +112,8 @@ static void close_report(struct parser *parser, struct draft *draft, bool is_com
     parser->log->lacks_reports |= report->cut_off;
     if (report->section_count == 0 || (report->cut_off && !draft->has_frames))
         audit_empty_report(&parser->audit, report);
-    if (draft->passed_limit)
-        parser->passed_limit = draft->passed_limit;
+    if (draft->has_shortened_stack)
+        audit_shortened_stack(&parser->audit, report);
     move_draft(parser, draft, --parser->open_count);
 }
 
@@ -131,6 +137,14 @@ static void make_way(struct parser *parser, const struct prefix *prefix, uint32_
     }
 }
 
+// Gives the first of the lines that `text` was, and leaves the others for read_line.
+static struct str unjoin(struct parser *parser, struct str text) {
+    size_t len = joined_line_len(text);
+    if (len < text.len)
+        parser->joined = str_slice(text, len, text.len);
+    return str_trim(str_slice(text, 0, len));
+}
+
 static bool read_warning(struct parser *parser, struct str line) {
     size_t at = str_find(line, WARNING_START);
     if (at == STR_NOWHERE)
@@ -143,6 +157,12 @@ static bool read_warning(struct parser *parser, struct str line) {
     if (str_starts(kind, STR("memory layout ")) || (is_quoted && pid_at == STR_NOWHERE))
         return false;
     struct str digits = str_slice(kind, pid_at, kind.len);
+    if (str_contains(digits, STR("\\n"))) {
+        audit_escaped_report(&parser->audit, parser->line, str_slice(line, at, line.len));
+        return true;
+    }
+    if (str_find(digits, STR(")")) + 1 != digits.len || pid_at == STR_NOWHERE)
+        kind = unjoin(parser, kind);
     uint64_t pid = 0;
     if (str_eat(&digits, STR(" (pid=")))
         str_to_u64(str_slice(digits, 0, str_find(digits, STR(")"))), 10, &pid);
@@ -170,8 +190,11 @@ static bool read_summary(struct parser *parser, const struct placed_line *line) 
     if (at == STR_NOWHERE)
         return false;
     struct str summary = str_slice(line->text, at + SUMMARY_START.len, line->text.len);
-    if (str_contains(summary, WARNING_START))
+    // Where line breaks are lost, the report's start or the next one's is on this line too.
+    if (str_contains(str_slice(line->text, 0, at), WARNING_START))
         return false;
+    if (str_contains(summary, WARNING_START))
+        summary = unjoin(parser, summary);
     struct report *report = line->draft ? report_of(parser, line->draft) : NULL;
     if (report && str_starts(summary, report->kind)) {
         report->summary = shared_text(parser, summary);
@@ -189,11 +212,14 @@ static void read_header(struct parser *parser, const struct placed_line *line, s
     struct draft *draft = line->draft;
     struct draft *latest = parser->drafts[0];
     bool is_own = draft && line->match.is_whole;
+    struct str before = str_slice(line->text, 0, line->text.len - header.len);
+    if (memchr(header.ptr, '#', header.len) && str_contains(header, STR("#0 ")))
+        header = unjoin(parser, header);
     if (is_own && draft_take_header(draft, header, kind))
         return;
     if (draft && latest->section_count == 0 && (is_own || draft == latest)) {
         // What stood before its first line was other output, and this line has the true prefix.
-        prefix_init(&latest->prefix, str_slice(line->text, 0, line->text.len - header.len));
+        prefix_init(&latest->prefix, before);
         latest->prefix.gap -= latest->prefix.gap < 2 ? 0 : 2;
         draft->is_interrupted = true;
         draft = latest;
@@ -265,10 +291,12 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
     struct draft *own = line->match.is_whole ? draft : NULL;
     struct str rest = own ? line->match.rest : line->text;
     enum section_kind kind = SECTION_OTHER;
+    bool starts_with_header = own && section_recognize(rest, &kind);
     if (mentions_sanitizer(line->text) &&
+        !(starts_with_header && str_contains(rest, STR(" #0 "))) &&
         (read_summary(parser, line) || read_warning(parser, line->text)))
         return;
-    if (own && section_recognize(rest, &kind)) {
+    if (starts_with_header) {
         read_header(parser, line, rest, kind);
     } else if (is_ruler(rest)) {
         if (draft && !draft->is_interrupted && (own || parser->open_count == 1))
@@ -287,34 +315,59 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
     }
 }
 
+static void read_placed(struct parser *parser, struct placed_line *line) {
+    struct draft *own = line->match.is_whole ? line->draft : NULL;
+    if (own && line->match.rest.len == 0) {
+        draft_take_stray(own, line->match.rest, 0);
+    } else if (own && read_frames(own, &line->match.rest, false)) {
+        parser->joined = line->match.rest;
+    } else if (line->text.len > 0) {
+        read_other(parser, line);
+    }
+}
+
 static void read_line(struct parser *parser, struct str text) {
     while (text.len > 0 && (text.ptr[text.len - 1] == ' ' || text.ptr[text.len - 1] == '\t'))
         text.len--;
     struct placed_line line = {.text = text};
     place_line(parser, &line);
-    struct draft *draft = line.draft;
-    if (draft && line.match.is_whole && line.match.rest.len == 0) {
-        draft_take_stray(draft, line.match.rest, 0);
-    } else if (draft && line.match.is_whole && read_frames(draft, &line.match.rest, false)) {
-        line.text = line.match.rest;
-        if (line.text.len > 0)
-            read_other(parser, &line);
-    } else if (text.len > 0) {
-        read_other(parser, &line);
+    size_t report_count = parser->log->reports.count;
+    read_placed(parser, &line);
+    // The rest has no prefix of its own, and is of the report that the line went to or began.
+    while (parser->joined.len > 0) {
+        struct str rest = str_trim(parser->joined);
+        size_t len = joined_line_len(rest);
+        struct draft *draft = parser->log->reports.count > report_count ? parser->drafts[0] : NULL;
+        for (size_t i = 0; !draft && i < parser->open_count; i++)
+            draft = parser->drafts[i] == line.draft ? line.draft : NULL;
+        text = str_trim(str_slice(rest, 0, len));
+        line = (struct placed_line){text, draft, {.is_whole = true, .rest = text}};
+        report_count = parser->log->reports.count;
+        if (text.len > 0)
+            read_placed(parser, &line);
+        parser->joined = str_slice(rest, len, rest.len);
     }
-    if (draft && draft->passed_limit)
-        parser->passed_limit = draft->passed_limit;
 }
 
-// A long line of other output is skipped.
-static bool is_of_report(const struct parser *parser, struct str start) {
-    struct placed_line line = {.text = start};
-    place_line(parser, &line);
-    enum section_kind kind;
-    if (line.draft && line.match.is_whole && line.draft->rulers == 0 &&
-        (str_starts(line.match.rest, STR("#")) || section_recognize(line.match.rest, &kind)))
-        return true;
-    return str_contains(start, STR("ThreadSanitizer:"));
+static void read_escaped_line(struct parser *parser, struct str text, int layers) {
+    SCOPED(buffer_release) struct buffer plain = {0};
+    if (layers == 0 || !escapes_undo(text, &plain)) {
+        read_line(parser, text);
+        return;
+    }
+    SCOPED(lines_release) struct lines lines = {0};
+    buffer_add_char(&plain, '\n');
+    lines_feed(&lines, buffer_str(&plain));
+    for (struct line line; lines_next(&lines, &line);)
+        read_escaped_line(parser, line.text, layers - 1);
+}
+
+// Its two ends are all that a frame or a summary needs.
+static void read_overlong_line(struct parser *parser, const struct line *line) {
+    if (line->hides_sanitizer || str_contains(line->text, WARNING_START))
+        audit_overlong_line(&parser->audit, parser->line, line->text);
+    else
+        read_line(parser, line->text);
 }
 
 static bool passed(const struct parser *parser, int limit, const char *what, struct error *err) {
@@ -323,16 +376,6 @@ static bool passed(const struct parser *parser, int limit, const char *what, str
 }
 
 static bool check_limits(const struct parser *parser, struct error *err) {
-    switch (parser->passed_limit) {
-    case LIMIT_FRAMES:
-        return passed(parser, STACK_MAX_FRAMES, "frames in a stack", err);
-    case LIMIT_SECTIONS:
-        return passed(parser, REPORT_MAX_SECTIONS, "sections in a report", err);
-    case LIMIT_BYTES:
-        return passed(parser, REPORT_MAX_BYTES >> 20, "MiB for a report", err);
-    case LIMIT_NONE:
-        break;
-    }
     if (parser->log->reports.count > RUN_MAX_REPORTS)
         return passed(parser, RUN_MAX_REPORTS, "reports in a run" SPLIT_IT, err);
     if (parser->log->frames.count > RUN_MAX_FRAMES)
@@ -345,12 +388,17 @@ static bool check_limits(const struct parser *parser, struct error *err) {
 
 bool parser_feed(struct parser *parser, struct str text, struct error *err) {
     lines_feed(&parser->lines, text);
+    // The first line may have begun in an earlier piece.
+    uint32_t first = parser->lines.line_feeds + 1;
+    bool may_be_escaped = escapes_may_occur(text);
     for (struct line line; lines_next(&parser->lines, &line);) {
         parser->line = line.number;
-        if (!line.is_overlong)
+        if (line.is_overlong)
+            read_overlong_line(parser, &line);
+        else if (may_be_escaped || line.number == first)
+            read_escaped_line(parser, line.text, ESCAPES_MAX_LAYERS);
+        else
             read_line(parser, line.text);
-        else if (is_of_report(parser, line.text))
-            return passed(parser, LINE_MAX_BYTES >> 10, "KiB for a line of a report", err);
         if (!check_limits(parser, err))
             return false;
     }

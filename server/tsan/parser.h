@@ -14,7 +14,7 @@ size_t parser_memory_bytes(const struct parser *parser);
 
 // Each input is one parser_begin, any number of parser_feed and one parser_end. The name is copied.
 void parser_begin(struct parser *parser, struct log_input input);
-// Takes UTF-8 text in pieces of any size. Both fail only with ERR_TOO_LARGE.
+// Takes UTF-8 text in pieces of any size. Both fail only with ERR_TOO_LARGE, at a run's limits.
 MUST_USE bool parser_feed(struct parser *parser, struct str text, struct error *err);
 MUST_USE bool parser_end(struct parser *parser, struct error *err);
 // Call once, after the last input has ended: it adds what only the whole log can tell.

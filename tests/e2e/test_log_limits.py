@@ -67,7 +67,8 @@ class Limits(Case):
 
     def test_a_huge_report(self):
         frames = b"".join(b"#%d %s a.c:1\n" % (n, b"f" * 50000) for n in range(50))
-        self.assert_refused(self.upload(b"WARNING: ThreadSanitizer: x\n" + frames), 413, "2 MiB for a report")
+        run = self.upload(b"WARNING: ThreadSanitizer: x\n" + (frames + b"and:\n") * 50).json
+        self.assertEqual((run["verdict"], run["report_count"]), ("fail", 1))
 
     def test_unfinished_uploads_share_one_limit(self):
         body = bundle(("log", b"".join(different_frames(40))), no_source=True, no_binaries=True)

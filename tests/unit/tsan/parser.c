@@ -208,7 +208,23 @@ static void test_damage(void **state) {
         {"no frames", OPENING(1) WRITE, "[...]", "line 2: no stack"},
         {"half a first line", "WARNING: ThreadSanitizer", "", "line 1: a report starts"},
         {"no line breaks", "WARNING: ThreadSanitizer: data race (pid=1)\\n  Write of size 4 at", "",
-         "line 1: no stack"},
+         "line 1: this report is escaped"},
+        {"an access on the first line", "WARNING: ThreadSanitizer: data race (pid=1)" BODY SUMMARY,
+         "[f g|h]", NULL},
+        {"the same without a pid", "WARNING: ThreadSanitizer: data race" BODY SUMMARY, "[f g|h]",
+         NULL},
+        {"a frame on its header's line",
+         OPENING(1) "  Write of size 4 at 0x10 by thread T1:" FRAME(0, f) FRAME(1, g) SUMMARY,
+         "[f g]", NULL},
+        {"a name like markup", OPENING(1) WRITE "#0 </b>&amp; a.c:1\n" SUMMARY, "[</b>&amp;]",
+         NULL},
+        {"names alone",
+         OPENING(1) WRITE "#0 f\n#1 g\n\n" READ FRAME(0, h) "#1 A::b() const\n" SUMMARY,
+         "[f g|h A::b() const]", NULL},
+        {"llvm-symbolizer's numbers",
+         OPENING(1) WRITE "#0.1  0x00005550 f a.c:1\n#0.2  0x00005550 g a.c:2\n"
+                          "#0    0x00005550 h a.c:3\n#1    0x00005560 i a.c:4\n" SUMMARY,
+         "[f g h i]", NULL},
         {"no first line", RACE(1) BODY SUMMARY, "[f g|h]", "line 12: this is part of a report"},
         {"no first line after a cut", OPENING(1) BODY BODY SUMMARY, "[f g|h...]", "line 10: this"},
         {"only a summary", SUMMARY, "", "line 1: this is part of a report"},
@@ -232,6 +248,55 @@ static void test_damage(void **state) {
               name);
         struct log again = parse(&arena, written(&arena, &log));
         CHECK_STR(outline(&arena, &again), cases[i].reports, name);
+    }
+}
+
+static struct str replaced(struct arena *arena, struct str text, const char *const *pairs) {
+    SCOPED(buffer_release) struct buffer out = {0};
+    for (size_t at = 0; at < text.len; at++) {
+        const char *const *pair = pairs;
+        while (*pair && **pair != text.ptr[at])
+            pair += 2;
+        buffer_add(&out, *pair ? str_from(pair[1]) : str_slice(text, at, at + 1));
+    }
+    return arena_copy(arena, buffer_str(&out));
+}
+
+static void test_escaped_and_joined_text(void **state) {
+    (void)state;
+    static const struct {
+        const char *name, *before, *after, *pairs[12];
+    } cases[] = {
+        {"XML", "<system-out>", "</system-out>", {"<", "&lt;", ">", "&gt;", "&", "&amp;"}},
+        {"CDATA", "<system-out><![CDATA[", "]]></system-out>", {NULL}},
+        {"an attribute",
+         "<failure message=\"",
+         "\"></failure>",
+         {"<", "&#60;", ">", "&#x3E;", "&", "&amp;", "\n", "&#10;"}},
+        {"escaped twice", "", "", {"<", "&amp;lt;", ">", "&amp;gt;", "&", "&amp;amp;"}},
+        {"HTML",
+         "<p><span class=\"a\">",
+         "</span></p>",
+         {"<", "&lt;", ">", "&gt;", "&", "&amp;", " ", "&nbsp;", "\n", "</span><br/><span>"}},
+        {"a JSON string", "{\"name\": \"a\", \"stderr\": \"", "\"}", {"\n", "\\r\\n", "/", "\\/"}},
+        {"JSON lines",
+         "{\"log\":\"",
+         "\"}",
+         {"<", "\\u003c", "&", "\\u0026", "\n", "\\n\",\"stream\":\"stderr\"}\n{\"log\":\""}},
+        {"XML in JSON", "[\"", "\"]", {"<", "&lt;", "\n", "\\u001b[0m\\n"}},
+        {"no line breaks", "", "", {"\n", ""}},
+        {"spaces for line breaks", "", "", {"\n", " "}},
+    };
+    struct str text =
+        STR(OPENING(1) WRITE "    #0 A<b>::operator<<(int const&) src/a.c:1 (p+0x1)\n" FRAME(
+            1, g) "\n" READ "    #0 h <null> (p+0x1)\n\n" SUMMARY RULER "\n" RACE(2));
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        SCOPED(arena_release) struct arena arena = {0};
+        struct log log =
+            parse(&arena, arena_format(&arena, "%s%s%s", cases[i].before,
+                                       replaced(&arena, text, cases[i].pairs).ptr, cases[i].after));
+        CHECK_STR(written(&arena, &log), text.ptr, cases[i].name);
+        CHECK(log.problems.count == 0 && !log.lacks_reports, "%s", cases[i].name);
     }
 }
 
@@ -287,7 +352,8 @@ static void test_fatal_errors(void **state) {
         {"ThreadSanitizer: incorrect value for history_size (must be [0..7])", "7 or less"},
         {"ERROR: Can't open file: /x/log.7 (reason: 13)", "log_path"},
         {"==7==ThreadSanitizer: library 'a.so' that was matched against called_from_lib "
-         "suppression 'a.so' is unloaded", "stays loaded"},
+         "suppression 'a.so' is unloaded",
+         "stays loaded"},
         {"==7==ThreadSanitizer: hard rss limit exhausted (9Mb vs 10Mb)", "hard_rss_limit_mb"},
         {"x ThreadSanitizer: ClockAlloc overflow (4096*1024). Dying.", "gave up"},
         {"ThreadSanitizer: failed to set thread key", "gave up"},
@@ -318,7 +384,8 @@ static void test_harmless_lines(void **state) {
         {"HEAD is now at 1a2b3c4 ThreadSanitizer: fix a race in the till", false},
         {"ThreadSanitizer: forked new process with pid 8, parent had 2 threads", false},
         {"==7==ThreadSanitizer: starting new threads after multi-threaded fork is not supported "
-         "(pid 7). Continuing because of die_after_fork=0, but you are on your own", false},
+         "(pid 7). Continuing because of die_after_fork=0, but you are on your own",
+         false},
         {"Run the tests under ThreadSanitizer\n" RULER "\n" FRAME(0, f), false},
         {"WARNING: ThreadSanitizer: memory layout is incompatible, possibly due to high-entropy "
          "ASLR.",
@@ -367,15 +434,14 @@ static void test_limits(void **state) {
         const char *end, *limit;
     } cases[] = {
         {OPENING(1) WRITE, " f a.c:1\n", STACK_MAX_FRAMES, SUMMARY, NULL},
-        {OPENING(1) WRITE, " f a.c:1\n", STACK_MAX_FRAMES + 1, SUMMARY, "1024 frames"},
         {OPENING(1), "and:\n#0 f a.c:1\n", REPORT_MAX_SECTIONS, SUMMARY, NULL},
-        {OPENING(1), "and:\n#0 f a.c:1\n", REPORT_MAX_SECTIONS + 1, SUMMARY, "256 sections"},
-        {OPENING(1) WRITE "#0 ", "f", LINE_MAX_BYTES, " a.c:1\n", "64 KiB"},
+        {OPENING(1), "and:\n#0 f a.c:1\n", REPORT_MAX_SECTIONS + 1, SUMMARY, NULL},
+        {OPENING(1) WRITE "#0 ", "ffffffff", LINE_MAX_BYTES / 7, " a.c:1\n", NULL},
         {"", "WARNING: ThreadSanitizer: x\n#0 f a.c:1\n", RUN_MAX_REPORTS + 1, "",
          "200000 reports"},
         // Other output has no limit, and hides no report.
-        {"", ".", 3 * LINE_MAX_BYTES, RACE(1), NULL},
-        {"", "1%\r", LINE_MAX_BYTES, RACE(1), NULL},
+        {"", "........", LINE_MAX_BYTES / 3, RACE(1), NULL},
+        {"", "1% of the work is done\r", LINE_MAX_BYTES / 16, RACE(1), NULL},
         {OPENING(1) BODY, "\n  Checking the till\n", 2 * REPORT_MAX_SECTIONS, "", NULL},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -393,6 +459,45 @@ static void test_limits(void **state) {
     }
 }
 
+static void test_deep_stacks(void **state) {
+    (void)state;
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
+    // The one call between two recursions may be the project's.
+    buffer_add(&text, STR(OPENING(1) WRITE));
+    for (int i = 0; i < 6000; i++)
+        buffer_format(&text, "#%d %s a.c:1\n", i, i < 3000 ? "map" : i == 3000 ? "own" : "iter");
+    buffer_add(&text, STR("#6000 main a.c:1\n" READ FRAME(0, h) SUMMARY));
+    struct log log = parse(&arena, buffer_str(&text));
+    CHECK_STR(outline(&arena, &log), "[map own iter main|h]", "recursion");
+    CHECK(log.warnings.count == 1 && !log.lacks_reports, "said, and whole");
+
+    buffer_resize(&text, STR(OPENING(1) WRITE).len);
+    for (int i = 0; i < 3000; i++)
+        buffer_format(&text, "#%d f%d a.c:1\n", i, i);
+    log = parse(&arena, buffer_str(&text));
+    struct str ends = outline(&arena, &log);
+    CHECK(str_starts(ends, STR("[f0 f1 ")) && str_contains(ends, STR(" f255 f2744 ")) &&
+              str_ends(ends, STR(" f2999...]")),
+          "%s", ends.ptr);
+}
+
+static void test_long_names(void **state) {
+    (void)state;
+    SCOPED(arena_release) struct arena arena = {0};
+    const char *type = repeated(&arena, "", "pair<void (*)(int), int>, ", 2000, "int").ptr;
+    struct log log = parse(
+        &arena, arena_format(&arena,
+                             OPENING(1) WRITE
+                             "#0 list<%s> a::S::operator<< <%s>(%s) const a.c:1 (p+0x1)\n" SUMMARY,
+                             type, type, type));
+    CHECK_STR(outline(&arena, &log), "[list<...> a::S::operator<< <...>(...) const]", "templates");
+
+    log = parse(&arena, repeated(&arena, "{\"a\":\"", "passed\\n", LINE_MAX_BYTES / 7,
+                                 "WARNING: ThreadSanitizer: data race (pid=1)\\n\"}"));
+    CHECK(log.problems.count == 1 && str_contains(log.problems.items[0], STR("4 MiB")), "JSON");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_form_is_kept),
@@ -401,12 +506,15 @@ int main(void) {
         cmocka_unit_test(test_logs_that_lose_their_shape),
         cmocka_unit_test(test_processes_apart_by_prefix),
         cmocka_unit_test(test_damage),
+        cmocka_unit_test(test_escaped_and_joined_text),
         cmocka_unit_test(test_wrapped_frames),
         cmocka_unit_test(test_no_cut_hides_a_report),
         cmocka_unit_test(test_fatal_errors),
         cmocka_unit_test(test_harmless_lines),
         cmocka_unit_test(test_trailers),
         cmocka_unit_test(test_limits),
+        cmocka_unit_test(test_deep_stacks),
+        cmocka_unit_test(test_long_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
