@@ -29,6 +29,7 @@ set(libraries
     libelf>=0.186
     libmicrohttpd>=0.9.75
     libsodium>=1.0.18
+    libzip>=1.7
     libzstd>=1.4.8
     sqlite3>=3.37
     zlib>=1.2.11)

@@ -15,6 +15,7 @@ enum {
     REPORT_MAX_SECTIONS = 256,
     REPORT_MAX_BYTES = 2 << 20,
 
+    ZIP_MAX_BYTES = 64 << 20,
     RUN_MAX_FRAMES = 300000,       // That differ from each other.
     PARSED_MAX_BYTES = 100 << 20,  // The memory that the reports of one run take.
     UPLOADS_MAX_BYTES = 128 << 20, // The memory of all uploads that are under way.

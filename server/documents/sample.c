@@ -37,7 +37,7 @@ struct sample_site sample_site_of(const struct sample *sample, const struct sect
         &sample->attributions[stack->frames.items[frame]->index];
     return (struct sample_site){
         .frame = (uint32_t)frame,
-        .function = attribution->name.stable,
+        .function = name_of_function(&attribution->name),
         .path = attribution->owner == OWNER_PROJECT ? attribution->path : STR(""),
         .extent.line = attribution->line,
         .is_approximate = attribution->line == 0 || (attribution->name.is_ocaml && frame == 0),

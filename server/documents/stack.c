@@ -52,7 +52,8 @@ static json_t *frame_document(const struct telling *telling, const struct frame 
         name_with_place(telling->arena, attribution->name.text, file, frame->line);
     struct str offset = arena_format(telling->arena, "0x%" PRIx64, frame->offset);
     return JSON_OBJECT_OF(
-        {"function", json_text_or_null(function)}, {"symbol", json_text_or_null(frame->symbol)},
+        {"function", json_text_or_null(function)},
+        {"symbol", json_text_or_null(symbol_as_printed(frame->symbol))},
         {"file", json_text_or_null(file)}, {"line", json_count_or_null(frame->line)},
         {"column", json_count_or_null(frame->column)}, {"module", json_text_or_null(frame->module)},
         {"offset", has_module ? json_text(offset) : json_null()},

@@ -82,9 +82,10 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
             continue;
         const struct stack *stack = section->stack;
         VEC_EACH (frame, &stack->frames)
-            VEC_PUSH(scratch, &symbols,
-                     (struct indexed_symbol){.symbol = keep(writer, (*frame)->symbol),
-                                             .is_top = frame == stack->frames.items});
+            VEC_PUSH(
+                scratch, &symbols,
+                (struct indexed_symbol){.symbol = keep(writer, symbol_as_printed((*frame)->symbol)),
+                                        .is_top = frame == stack->frames.items});
         size_t at = is_ignored ? sample_site_of(sample, section).frame
                                : inside_frame(writer, scratch, sample, stack);
         is_unwanted &= at != STR_NOWHERE;
@@ -94,8 +95,8 @@ static void add_sample(struct writer *writer, struct arena *scratch, const struc
         const struct name *name = &sample->attributions[frame->index].name;
         footprint.has_targets_on_top &= at == 0;
         VEC_PUSH(writer->arena, &footprint.targets,
-                 (struct function){keep(writer, frame->symbol), keep(writer, name->stable),
-                                   name->is_closure});
+                 (struct function){keep(writer, symbol_as_printed(frame->symbol)),
+                                   keep(writer, name->stable), name->is_closure});
     }
     is_unwanted &= is_ignored || footprint.targets.count > 1;
     struct footprints *footprints = is_unwanted ? &writer->unwanted : &writer->wanted;

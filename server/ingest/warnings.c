@@ -1,5 +1,6 @@
 #include "server/ingest/warnings.h"
 
+#include "server/ingest/lock_helper.h"
 #include "server/store/seen_in.h"
 
 enum { SITE_WARNINGS_MAX = 20 };
@@ -13,7 +14,7 @@ struct warner {
 };
 
 static void say(struct warner *warner, struct str warning) {
-    if (map_add(warner->arena, &warner->said, warning) &&
+    if (warning.len > 0 && map_add(warner->arena, &warner->said, warning) &&
         warner->site_warnings++ < SITE_WARNINGS_MAX)
         VEC_PUSH(warner->arena, warner->warnings, warning);
 }
@@ -99,6 +100,7 @@ void run_warnings_add(struct judgement *judgement, str_vec *warnings) {
         const struct finding *finding = *each;
         const struct ruling *ruling = &judgement->grouping.rulings[finding->index];
         check_rare(&warner, finding, ruling);
+        say(&warner, lock_helper_check(judgement, finding, ruling));
         for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++)
             check_caller(&warner, ruling, &finding->sides.items[side], ruling->sites[side]);
         if (is_told_by_function(&judgement->analysis.code, finding))

@@ -2,6 +2,7 @@
 
 #include "common/file_kind.h"
 #include "common/report_kind.h"
+#include "server/judge/path_spellings.h"
 #include "server/judge/system_frames.h"
 #include "server/races/rules.h"
 #include "server/source/path.h"
@@ -14,6 +15,8 @@ struct log_facts {
     const struct tree *tree;
     struct map ocaml_modules; // A set: programs that hold OCaml code.
     struct map lined_modules; // A set: programs whose C code has the project's file names.
+    // Sets: the outermost C++ and Rust scopes of functions in the project's files, and in others'.
+    struct map own_scopes, other_scopes;
     struct map own_libraries; // A set, capitalised: dune libraries that are not vendored.
     struct map votes;         // Library to int: its files in the checkout, less those that are not.
     struct map unit_paths;    // Program and unit to the frame whose position is in the unit's file.
@@ -60,7 +63,8 @@ static bool is_installed(const struct log_facts *facts, struct str path) {
 static const struct tree_file *file_at(const struct log_facts *facts, const struct frame *frame) {
     if (frame->file.len == 0 || is_installed(facts, frame->file))
         return NULL;
-    const struct tree_file *file = tree_resolve(facts->tree, frame->file);
+    const struct tree_file *file = virtual_include_resolve(facts->tree, frame->file);
+    file = file ? file : tree_resolve(facts->tree, frame->file);
     return file && (frame->line <= file->line_count + 1 || path_is_preprocessed(frame->file))
                ? file
                : NULL;
@@ -94,6 +98,19 @@ static void note_ocaml_frame(struct log_facts *facts, const struct frame *frame,
     *(int *)entry->value += file_at(facts, frame) ? 1 : -1;
 }
 
+static void note_native_frame(struct log_facts *facts, const struct frame *frame,
+                              const struct name *name) {
+    const struct tree_file *file = file_at(facts, frame);
+    if (file && frame_is_system_namesake(frame, name, file->path))
+        return;
+    if (file && !path_is_ocaml_runtime(frame->file))
+        map_add(facts->arena, &facts->lined_modules, frame->module);
+    if (file && !tree_is_vendored(facts->tree, file->path))
+        map_add(facts->arena, &facts->own_scopes, name->scope);
+    else if (file || is_installed(facts, frame->file) || path_looks_vendored(frame->file))
+        map_add(facts->arena, &facts->other_scopes, name->scope);
+}
+
 static void gather_facts(struct log_facts *facts, const struct log *log,
                          struct attribution *attributions) {
     for (size_t i = 0; i < log->frames.count; i++) {
@@ -101,8 +118,8 @@ static void gather_facts(struct log_facts *facts, const struct log *log,
         attributions[i].name = name_parse(facts->arena, frame->symbol);
         if (attributions[i].name.is_ocaml)
             note_ocaml_frame(facts, frame, &attributions[i].name);
-        else if (!path_is_ocaml_runtime(frame->file) && file_at(facts, frame))
-            map_add(facts->arena, &facts->lined_modules, frame->module);
+        else
+            note_native_frame(facts, frame, &attributions[i].name);
     }
     if (!facts->tree)
         return;
@@ -247,14 +264,27 @@ static struct str native_library(const struct frame *frame, const struct name *n
                                                  : path_stem(frame->file);
 }
 
+// A part of the project may be built without -g. Its namespace shows whose it is, as does a class
+// in none that has a file of its name.
+static bool is_in_own_scope(const struct log_facts *facts, const struct name *name) {
+    if (name->scope.len == 0 || map_get(&facts->other_scopes, name->scope))
+        return false;
+    const struct tree_file *file = tree_find_stem(facts->tree, name->scope);
+    bool is_class = name->stable.len == name->scope.len + STR("::").len + name->bare.len;
+    return map_get(&facts->own_scopes, name->scope) ||
+           (is_class && file && !tree_is_vendored(facts->tree, file->path));
+}
+
 // Whether a frame that is no system frame, and has no file in the checkout, is the project's still.
-static bool may_be_own(const struct log_facts *facts, const struct frame *frame) {
+static bool may_be_own(const struct log_facts *facts, const struct frame *frame,
+                       const struct name *name) {
     if (is_installed(facts, frame->file) || is_installed(facts, frame->module) ||
         words_start("/lib/ /lib64/", frame->module))
         return false;
     if (frame->file.len == 0)
-        return !map_get(&facts->lined_modules, frame->module) &&
-               !words_occur(".so .dylib", str_after_last(frame->module, '/'));
+        return is_in_own_scope(facts, name) ||
+               (!map_get(&facts->lined_modules, frame->module) &&
+                !words_occur(".so .dylib", str_after_last(frame->module, '/')));
     if (!facts->tree)
         return !path_looks_vendored(frame->file);
     // A bare name that several of the checkout's files have.
@@ -270,6 +300,8 @@ static enum owner native_owner(const struct log_facts *facts, const struct frame
         !tree_find(facts->tree, path_without_build_folder(frame->file)))
         return OWNER_RUNTIME;
     const struct tree_file *file = file_at(facts, frame);
+    if (file && frame_is_system_namesake(frame, &attribution->name, file->path))
+        return OWNER_STDLIB;
     if (file && !tree_is_vendored(facts->tree, file->path)) {
         attribution->file = file;
         return OWNER_PROJECT;
@@ -281,7 +313,7 @@ static enum owner native_owner(const struct log_facts *facts, const struct frame
                           !words_occur("runtime/ otherlibs/", frame->file);
     if (function_is_runtime(attribution->name.stable) && !has_other_file)
         return OWNER_RUNTIME;
-    return !file && may_be_own(facts, frame) ? OWNER_PROJECT : OWNER_DEPENDENCY;
+    return !file && may_be_own(facts, frame, &attribution->name) ? OWNER_PROJECT : OWNER_DEPENDENCY;
 }
 
 // Linked with the project's code, from a file that is neither in the checkout nor a package's.
@@ -320,6 +352,8 @@ struct attribution *frames_attribute(struct arena *arena, const struct log *log,
                                   !str_ends(attribution->path, STR(".ml-gen"));
         attribution->is_skipped = rules_skip(skips, attribution->name.stable);
     }
+    if (!tree)
+        paths_unify(arena, attributions, log->frames.count);
     return attributions;
 }
 

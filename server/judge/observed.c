@@ -108,7 +108,7 @@ static struct observed_site observe_frame(const struct observer *observer, struc
     const struct attribution *attribution = attribution_of(observer, at);
     const struct name *name = &attribution->name;
     struct observed_site observed = {
-        .location = {.function = name->stable,
+        .location = {.function = name_of_function(name),
                      .callee = find_callee(observer, at),
                      .path = attribution->path,
                      .line = attribution_holds_line(code, attribution) ? attribution->line : 0},
@@ -169,8 +169,9 @@ static struct observed_site observe_access(const struct observer *observer, stru
     const struct attribution *attribution = attribution_of(observer, at);
     struct observed_site observed = {
         .location = {.kind = reported->location.kind,
-                     .function = attribution->name.stable.len > 0 ? attribution->name.stable
-                                                                  : reported->location.function,
+                     .function = attribution->name.stable.len > 0
+                                     ? name_of_function(&attribution->name)
+                                     : reported->location.function,
                      .callee = reported->location.callee,
                      .path = access->path,
                      .file_hash = access->file ? access->file->hash : STR(""),

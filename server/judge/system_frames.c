@@ -71,13 +71,43 @@ bool function_is_collector(struct str function) {
         function);
 }
 
+// A C++ project may have a namespace `core` too, but its symbols have parameters.
+static bool is_rust_library(const struct frame *frame, const struct name *name) {
+    if (!name->is_rust && (frame->file.len > 0 || str_contains(name->text, STR("("))))
+        return false;
+    struct str type = name->text;
+    while (str_eat(&type, STR("<")) || str_eat(&type, STR("&mut ")) || str_eat(&type, STR("&")) ||
+           str_eat(&type, STR("dyn ")))
+        continue;
+    // In "<T as core::ops::Drop>::drop" or "<[T]>::swap", the type is no crate's.
+    size_t end = str_find(type, STR(" as "));
+    bool is_generic = end != STR_NOWHERE && str_find(type, STR("::")) > end;
+    if (is_generic)
+        type = str_slice(type, end + STR(" as ").len, type.len);
+    return words_start("core:: alloc:: std:: hashbrown::", type) ||
+           (name->is_rust && !is_generic && str_find(type, STR("::")) > str_find(type, STR(">")) &&
+            str_starts(name->text, STR("<")) && frame->file.len == 0);
+}
+
+static bool is_cxx_library(const struct name *name) {
+    return words_have("std __cxxabiv1 __pstl", name->scope) ||
+           str_starts(name->scope, STR("__gnu_"));
+}
+
+bool frame_is_system_namesake(const struct frame *frame, const struct name *name, struct str path) {
+    bool is_name_alone = !str_contains(frame->file, STR("/")) || !str_contains(path, STR("/"));
+    // A project defines std::hash for its own types.
+    return words_occur("/include/c++/ /rustc/", frame->file) ||
+           (is_name_alone && is_cxx_library(name) && !str_contains(name->stable, STR("::hash::")));
+}
+
 bool frame_is_system_library(const struct frame *frame, const struct name *name) {
     if (words_start(
             "libc.so libc-2 libpthread libstdc++ libc++ libgcc_s libm.so ld-linux libsystem",
             str_after_last(frame->module, '/')) ||
         words_occur("/include/c++/ /c++/ /glibc- /sysdeps/ /rustc/ /bits/", frame->file) ||
-        words_start("std:: __gnu_cxx:: __cxa_ __gthread", name->stable) ||
-        words_start("std:: __gnu_cxx::", name->text))
+        words_start("__cxa_ __gthread __rust_ __rdl_", name->stable) || is_cxx_library(name) ||
+        is_rust_library(frame, name))
         return true;
     return frame->file.len == 0 && (words_have(libc_functions, name->stable) ||
                                     words_start("pthread_ sem_ mtx_ cnd_ thrd_", name->stable) ||

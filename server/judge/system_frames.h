@@ -18,6 +18,8 @@ bool function_is_store(struct str function, const struct frame *frame);
 bool function_is_collector(struct str function);
 // libc and the C++ and Rust standard libraries.
 bool frame_is_system_library(const struct frame *frame, const struct name *name);
+// Whether the frame is a standard library's, though its file ends like the checkout's `path`.
+bool frame_is_system_namesake(const struct frame *frame, const struct name *name, struct str path);
 // An OCaml unit such as "Stdlib.Hashtbl" or "CamlinternalLazy".
 bool unit_is_stdlib(struct str unit);
 // A source file of OCaml's standard library, as the compiler names it where it inlines one.

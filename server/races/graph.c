@@ -1,5 +1,6 @@
 #include "server/races/graph.h"
 
+#include "server/symbols/name.h"
 struct race *graph_add_race(struct race_graph *graph, struct race race) {
     struct race *added = ARENA_NEW(graph->arena, struct race, 1);
     *added = race;
@@ -219,6 +220,8 @@ static size_t module_len(struct str function) {
 }
 
 struct str function_short(struct str function) {
+    if (str_ends(function, STR(LAMBDA_ENDING)))
+        return STR("operator()"); // All that gcc prints of a lambda.
     for (;;) {
         struct str rest = str_slice(function, module_len(function), function.len);
         if (module_len(rest) == 0)

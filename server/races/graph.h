@@ -86,6 +86,7 @@ struct race {
     site_vec sites; // Both are whole only after graph_load_members.
     pair_vec pairs;
     bool has_members;
+    bool has_namesake;    // Another race of the graph has its title.
     bool is_fresh;        // It was not stored before this piece of work.
     size_t added_reports; // By the run that is being stored.
     bool is_changed;

@@ -12,14 +12,16 @@ enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 }
 
 static struct str site_name(struct arena *arena, const struct site *site, bool is_short) {
     const struct location *location = &site->location;
-    struct str name = is_short ? function_short(location->function) : location->function;
+    bool is_lambda = str_ends(location->function, STR(LAMBDA_ENDING));
+    struct str name =
+        is_short && !is_lambda ? function_short(location->function) : location->function;
     // Beside its data, a closure is told well enough by the function that it stands in.
     if (is_short && site->anchor.definition.len > 0 && str_eat_end(&name, STR(".fun")))
         name = arena_format(arena, "%.*s.%.*s", STR_ARG(name), STR_ARG(site->anchor.definition));
     name = name_with_place(arena, name, location->path, location->line);
-    // All of C++'s lambdas have this name.
-    if (str_equal(name, STR("operator()")) && location->line > 0)
-        name = arena_format(arena, "operator() at %.*s:%u",
+    // All of C++'s lambdas have the one name, and all of a function's the other.
+    if ((is_lambda || str_equal(name, STR("operator()"))) && location->line > 0)
+        name = arena_format(arena, "%.*s at %.*s:%u", STR_ARG(name),
                             STR_ARG(str_after_last(location->path, '/')), location->line);
     return text_cut(name, TITLE_NAME_MAX_BYTES);
 }
@@ -135,6 +137,42 @@ struct str race_title(struct arena *arena, const struct race *race) {
     if (library.len > 0)
         buffer_format(&title, " (inside %.*s)", STR_ARG(text_cut(library, TITLE_NAME_MAX_BYTES)));
     return arena_copy(arena, buffer_str(&title));
+}
+
+struct str race_title_with_places(struct arena *arena, const struct race *race) {
+    str_vec places = {0};
+    struct map seen = {0};
+    VEC_EACH (site, &race->sites) {
+        const struct location *location = &(*site)->location;
+        // Without a checkout, the folders are those of whichever machine built it.
+        struct str file =
+            location->file_hash.len > 0 ? location->path : str_after_last(location->path, '/');
+        file = text_cut(file, TITLE_NAME_MAX_BYTES);
+        struct str place = arena_format(arena, "%.*s:%u", STR_ARG(file), location->line);
+        if (location->line > 0 && map_add(arena, &seen, place))
+            VEC_PUSH(arena, &places, place);
+    }
+    SCOPED(buffer_release) struct buffer title = {0};
+    buffer_add(&title, race_title(arena, race));
+    buffer_add(&title, places.count > 0 ? STR(TITLE_PLACES_START) : STR(""));
+    add_names(&title, places.items, places.count);
+    return arena_copy(arena, buffer_str(&title));
+}
+
+void races_find_namesakes(const struct race_graph *graph) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map by_title = {0};
+    VEC_EACH (each, &graph->races) {
+        struct race *race = *each;
+        if (race->merged_into || race->sites.count == 0 || (race->id && !race->has_members))
+            continue;
+        SCOPED(arena_release) struct arena arena = {0};
+        struct map_entry *entry = map_entry(&scratch, &by_title, race_title(&arena, race));
+        struct race *namesake = entry->value;
+        if (namesake)
+            namesake->has_namesake = race->has_namesake = true;
+        entry->value = race;
+    }
 }
 
 struct str race_search_text(struct arena *arena, const struct race *race, struct str title) {

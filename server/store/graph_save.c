@@ -31,7 +31,7 @@ static void name_races(const struct saver *saver) {
 
 static void insert_race(struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct str title = race_title(&scratch, race);
+    struct str title = (race->has_namesake ? race_title_with_places : race_title)(&scratch, race);
     race->id = ++saver->last_race;
     db_queue(saver->db,
              "INSERT INTO race (id, project, name, kind, is_set, title, is_accepted, is_known,"
@@ -59,6 +59,12 @@ static void update_race(const struct saver *saver, struct race *race, struct are
         return;
     VEC_SORT(&race->sites, compare_sites);
     struct str title = race_title(scratch, race);
+    // A title keeps its places, as its namesake may not be in this graph.
+    if (race->has_namesake ||
+        db_run(saver->db,
+               "SELECT instr(title, ?2 || '" TITLE_PLACES_START "') = 1 FROM race WHERE id = ?1",
+               SQL_INT(race->id), SQL_TEXT(title)))
+        title = race_title_with_places(scratch, race);
     struct str text = race_search_text(scratch, race, title);
     db_run(saver->db,
            "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
@@ -204,6 +210,7 @@ void graph_save(struct db *db, struct race_graph *graph, const struct graph_savi
     VEC_EACH (site, &graph->sites)
         (*site)->race->is_changed |= (*site)->is_changed;
     merge_races(&saver);
+    races_find_namesakes(graph);
     // Opening a race can add others to the graph, so this loop counts.
     for (size_t i = 0; i < graph->races.count; i++) {
         if (!graph->races.items[i]->merged_into)

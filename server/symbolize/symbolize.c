@@ -1,6 +1,7 @@
 #include "server/symbolize/symbolize.h"
 
 #include "common/map.h"
+#include "server/symbolize/mangled_names.h"
 #include "server/symbolize/module_lookup.h"
 
 #include <stdlib.h>
@@ -271,5 +272,5 @@ bool engine_symbolize(struct engine *engine, struct symbolize_job *job, struct e
     if (state.replacement_count > 0)
         VEC_EACH (stack, &job->log->stacks)
             rewrite_stack(&state, *stack);
-    return true;
+    return log_demangle(engine->symbolizer->resolver, job->arena, job->log, err);
 }

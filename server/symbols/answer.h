@@ -31,6 +31,7 @@ enum question_kind {
     // These two also ask for an OCaml frame's rows.
     QUESTION_CALL,
     QUESTION_ACCESS,   // The call at the address is the one that tells TSan of a load or store.
+    QUESTION_NAME,     // The symbol, demangled into `full_name`. It needs no binary.
     QUESTION_VARIABLE, // The address is of data.
 };
 

@@ -8,8 +8,9 @@
 struct scan {
     struct str rest;
     struct buffer qualified;
-    size_t bare_at; // Where the last identifier starts in `qualified`.
-    bool is_local;  // Declared inside a function.
+    size_t bare_at;   // Where the last identifier starts in `qualified`.
+    size_t outer_len; // Of the outermost function's name, if another is declared inside it.
+    bool is_local;    // Declared inside a function.
 };
 
 static bool is_identifier_char(char c) {
@@ -40,24 +41,36 @@ static void skip_brackets(struct str *rest) {
     } while (rest->len > 0 && depth + angles > 0);
 }
 
+// " bool", " new[]" or " std::vector<int> const&", without template arguments.
+static void scan_operator_words(struct scan *scan) {
+    struct str *rest = &scan->rest;
+    while (rest->len > 0 && rest->ptr[0] != '(') {
+        // gcc's debug information spells "new[]" with a space.
+        if (str_starts(*rest, STR(" []")) || str_starts(*rest, STR(" (")) ||
+            str_starts(*rest, STR(" <")))
+            take(rest, 1);
+        else if (rest->ptr[0] == '<' || str_starts(*rest, STR("[abi:")))
+            skip_brackets(rest);
+        else
+            buffer_add(&scan->qualified, take(rest, 1));
+    }
+}
+
 // What follows the word "operator": a sign, or words such as " new[]" and " bool".
 static void scan_operator(struct scan *scan) {
     static const char *const signs[] = {"()", "[]", "<=>", "<<=", ">>=", "->*", "->",
                                         "<<", ">>", "&&",  "||",  "++",  "--",  "\"\""};
     struct str *rest = &scan->rest;
+    if (str_starts(*rest, STR(" "))) {
+        scan_operator_words(scan);
+        return;
+    }
     size_t len = 0;
     for (size_t i = 0; i < COUNT(signs) && len == 0; i++)
         len = str_starts(*rest, str_from(signs[i])) ? strlen(signs[i]) : 0;
-    if (len == 0 && str_starts(*rest, STR(" ")))
-        while (len < rest->len && rest->ptr[len] != '(' && rest->ptr[len] != '<')
-            len++;
-    else if (len == 0)
+    if (len == 0)
         len = rest->len > 1 && rest->ptr[1] == '=' ? 2 : 1;
-    struct str sign = take(rest, len);
-    // gcc's debug information spells "new[]" with a space.
-    bool is_array = str_eat_end(&sign, STR(" []"));
-    buffer_add(&scan->qualified, sign);
-    buffer_add(&scan->qualified, is_array ? STR("[]") : STR(""));
+    buffer_add(&scan->qualified, take(rest, len));
     if (str_starts(*rest, STR(" <")))
         take(rest, 1);
 }
@@ -94,10 +107,11 @@ static void scan_name(struct scan *scan) {
         } else if (str_eat(rest, STR("(*")) || str_eat(rest, STR(" "))) {
             // All so far was the return type.
             buffer_release(&scan->qualified);
-            scan->bare_at = 0;
+            scan->bare_at = scan->outer_len = 0;
         } else if (c == '(' && scan->qualified.len > 0 && !str_starts(*rest, STR("(anonymous"))) {
             if (!skip_parameters(rest))
                 return;
+            scan->outer_len = scan->outer_len > 0 ? scan->outer_len : scan->qualified.len;
             scan->is_local = true;
         } else if (c == '(' || c == '<' || c == '[' || c == '{') {
             skip_brackets(rest);
@@ -127,10 +141,19 @@ struct name cxx_name_parse(struct arena *arena, struct str text) {
     if (qualified.len == 0)
         return name;
     name.bare = str_slice(qualified, scan.bare_at, qualified.len);
+    name.scope = str_slice(qualified, 0, scan.bare_at > 0 ? str_find(qualified, STR("::")) : 0);
     // gcc prints only the identifier of a function that other files cannot call.
     bool is_internal = scan.is_local || str_starts(qualified, STR("main::")) ||
                        mentions_lambda(text) || str_contains(text, STR("(anonymous namespace)"));
     name.stable = is_internal ? name.bare : qualified;
     name.is_closure = str_equal(name.stable, STR("operator()"));
+    // `main` and C's functions have no parameters in a symbol.
+    size_t outer_len = scan.outer_len > 0 ? scan.outer_len : str_find(qualified, STR("::$_"));
+    struct str outer = str_starts(qualified, STR("main::")) ? STR("main")
+                       : outer_len != STR_NOWHERE           ? str_slice(qualified, 0, outer_len)
+                                                            : STR("");
+    str_eat(&outer, STR("::"));
+    if (name.is_closure && outer.len > 0)
+        name.lambda = arena_format(arena, "%.*s" LAMBDA_ENDING, STR_ARG(outer));
     return name;
 }

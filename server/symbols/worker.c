@@ -91,10 +91,25 @@ static struct answer resolve(struct worker *worker, const struct question *quest
     return answer;
 }
 
+// False if the questions are about a binary.
+static bool answer_names(struct str questions, struct buffer *reply) {
+    struct arena arena = {0};
+    struct question question;
+    while (wire_get_question(&arena, &questions, &question) && question.kind == QUESTION_NAME) {
+        if (reply->len == 0)
+            wire_put_facts(reply, &(struct binary_facts){0});
+        wire_put_answer(reply,
+                        &(struct answer){.full_name = demangle(&arena, question.symbol.ptr)});
+    }
+    return reply->len > 0;
+}
+
 static void answer_all(struct mapping debug, struct mapping code, struct str questions,
                        struct buffer *reply) {
     struct worker worker = {0};
     struct error err;
+    if (answer_names(questions, reply))
+        return;
     if (!elf_file_open(&worker.arena, debug.bytes, debug.size, &worker.debug, &err) ||
         !elf_file_open(&worker.arena, code.bytes, code.size, &worker.code, &err)) {
         wire_put_refusal(reply, str_from(err.text));

@@ -21,7 +21,8 @@ enum { STATUS_NOT_LOADED = 127 }; // The dynamic loader's.
 static bool open_binary(const char *path, int *fd, struct error *err) {
     struct stat about;
     // Opening a named pipe must not wait for a writer.
-    *fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    *fd =
+        *path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : memfd_create("empty", MFD_CLOEXEC);
     if (*fd < 0 && errno == ENOENT)
         return error_set(err, ERR_NOT_FOUND, "the file is missing");
     if (*fd < 0 || fstat(*fd, &about) != 0)

@@ -4,7 +4,7 @@
 #include "common/buffer.h"
 #include "common/error.h"
 
-// Two files of one build, or the same one twice.
+// Two files of one build, or the same one twice. Both are "" for questions about names alone.
 struct binary_files {
     const char *debug; // The one that tells most.
     const char *code;

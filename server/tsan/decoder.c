@@ -1,7 +1,9 @@
 #include "server/tsan/decoder.h"
 
+#include "common/buffer.h"
 #include "common/compression.h"
 #include "common/limits.h"
+#include "server/tsan/zip_logs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +16,20 @@ enum {
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
-enum compression { COMPRESSED_UNKNOWN, COMPRESSED_NOT, COMPRESSED_GZIP, COMPRESSED_ZSTD };
+enum compression {
+    COMPRESSED_UNKNOWN,
+    COMPRESSED_NOT,
+    COMPRESSED_GZIP,
+    COMPRESSED_ZSTD,
+    COMPRESSED_ZIP
+};
 
 struct decoder {
     struct text_sink sink;
     uint64_t decompressed_bytes, text_bytes; // Of all files so far.
+    struct buffer zip; // Whole, since a zip archive lists its files at its end.
+    bool is_in_zip;
+    uint64_t unzipped_bytes;
     // The rest is about the current file.
     enum compression compression;
     char magic[MAGIC_BYTES];
@@ -51,7 +62,7 @@ static void reset(struct decoder *decoder) {
     decoder->compression = COMPRESSED_UNKNOWN;
     decoder->magic_len = 0;
     decoder->is_inside_member = false;
-    decoder->encoding = (struct encoding){.sink = {decoder, write_text}};
+    decoder->encoding = (struct encoding){.sink = {.state = decoder, .write = write_text}};
 }
 
 struct decoder *decoder_create(struct text_sink sink) {
@@ -62,14 +73,16 @@ struct decoder *decoder_create(struct text_sink sink) {
 }
 
 void decoder_release(struct decoder **decoder) {
-    if (*decoder)
+    if (*decoder) {
         reset(*decoder);
+        buffer_release(&(*decoder)->zip);
+    }
     free(*decoder);
     *decoder = NULL;
 }
 
 size_t decoder_memory_bytes(const struct decoder *decoder) {
-    return sizeof(*decoder) + decompressor_memory_bytes(decoder->zstd);
+    return sizeof(*decoder) + decoder->zip.len + decompressor_memory_bytes(decoder->zstd);
 }
 
 static bool write_decompressed(struct decoder *decoder, struct str bytes, struct error *err) {
@@ -115,11 +128,47 @@ static bool decompress_zstd(struct decoder *decoder, struct str bytes, struct er
     return true;
 }
 
+static bool keep_zip(struct decoder *decoder, struct str bytes, struct error *err) {
+    if (decoder->zip.len + bytes.len > ZIP_MAX_BYTES)
+        return error_set(err, ERR_TOO_LARGE,
+                         "the limit for a zip archive is %d MiB; unpack it, and upload its logs",
+                         ZIP_MAX_BYTES >> 20);
+    buffer_add(&decoder->zip, bytes);
+    return true;
+}
+
+static bool begin_zipped(void *state, struct str name, struct error *err) {
+    const struct text_sink *sink = &((struct decoder *)state)->sink;
+    return !sink->begin_file || sink->begin_file(sink->state, name, err);
+}
+
+static bool write_zipped(void *state, struct str bytes, struct error *err) {
+    struct decoder *decoder = state;
+    decoder->unzipped_bytes += bytes.len;
+    return log_size_check(decoder->unzipped_bytes, err) && decoder_feed(decoder, bytes, err);
+}
+
+static bool end_zipped(void *decoder, struct error *err) {
+    return decoder_end(decoder, err);
+}
+
+static bool unzip(struct decoder *decoder, struct error *err) {
+    reset(decoder);
+    decoder->is_in_zip = true;
+    struct zip_reader reader = {decoder, begin_zipped, write_zipped, end_zipped};
+    bool is_read = zip_read_logs(buffer_str(&decoder->zip), reader, err);
+    decoder->is_in_zip = false;
+    buffer_release(&decoder->zip);
+    return is_read;
+}
+
 static bool decompress(struct decoder *decoder, struct str bytes, struct error *err) {
     if (decoder->compression == COMPRESSED_GZIP)
         return decompress_gzip(decoder, bytes, err);
     if (decoder->compression == COMPRESSED_ZSTD)
         return decompress_zstd(decoder, bytes, err);
+    if (decoder->compression == COMPRESSED_ZIP)
+        return keep_zip(decoder, bytes, err);
     return write_decompressed(decoder, bytes, err);
 }
 
@@ -139,6 +188,8 @@ static bool recognize(struct decoder *decoder, struct error *err) {
     } else if (is_zstd(magic)) {
         decoder->zstd = decompressor_create();
         decoder->compression = COMPRESSED_ZSTD;
+    } else if (str_equal(magic, STR("PK\003\004")) && !decoder->is_in_zip) {
+        decoder->compression = COMPRESSED_ZIP;
     }
     return decompress(decoder, magic, err);
 }
@@ -158,6 +209,8 @@ bool decoder_feed(struct decoder *decoder, struct str bytes, struct error *err) 
 bool decoder_end(struct decoder *decoder, struct error *err) {
     if (decoder->compression == COMPRESSED_UNKNOWN && !recognize(decoder, err))
         return false;
+    if (decoder->compression == COMPRESSED_ZIP)
+        return unzip(decoder, err);
     if (decoder->is_inside_member)
         return error_set(err, ERR_INVALID, "its %s data is truncated, so reports may be missing",
                          decoder->compression == COMPRESSED_GZIP ? "gzip" : "zstd");

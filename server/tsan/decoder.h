@@ -1,4 +1,4 @@
-// A log as it is on disk to UTF-8 text, as a stream: gzip and zstd are decompressed, UTF-16 is
+// A log as it is on disk to UTF-8 text, as a stream: gzip, zstd and zip are decompressed, UTF-16 is
 // converted and a byte order mark is dropped. All is told from the bytes, and never from a name.
 #pragma once
 

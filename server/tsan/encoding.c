@@ -73,9 +73,12 @@ static const char *archive_name(struct str head) {
         struct str magic;
         const char *name;
     } archives[] = {
-        {STR("PK\003\004"), "a zip archive"},      {STR("\3757zXZ"), "compressed with xz"},
-        {STR("7z\274\257"), "a 7z archive"},       {STR("\004\"M\030"), "compressed with lz4"},
-        {STR("\037\213\010"), "compressed twice"}, {STR("(\265/\375"), "compressed twice"},
+        {STR("PK\003\004"), "a zip archive inside another archive"},
+        {STR("\3757zXZ"), "compressed with xz"},
+        {STR("7z\274\257"), "a 7z archive"},
+        {STR("\004\"M\030"), "compressed with lz4"},
+        {STR("\037\213\010"), "compressed twice"},
+        {STR("(\265/\375"), "compressed twice"},
         {STR("P*M\030"), "compressed twice"},
     };
     for (size_t i = 0; i < COUNT(archives); i++) {
@@ -108,7 +111,7 @@ static bool recognize(struct encoding *encoding, struct error *err) {
     struct str head = {encoding->head, encoding->head_len};
     const char *archive = archive_name(head);
     if (archive)
-        return error_set(err, ERR_INVALID, "it is %s; send it as text, gzip or zstd", archive);
+        return error_set(err, ERR_INVALID, "it is %s; send it as text, gzip, zstd or zip", archive);
     encoding->kind = kind_of(head);
     if (encoding->kind == ENCODING_UTF8)
         str_eat(&head, STR("\xef\xbb\xbf"));

@@ -7,6 +7,8 @@
 struct text_sink {
     void *state;
     bool (*write)(void *state, struct str text, struct error *err);
+    // Before each file of a zip archive. May be NULL.
+    bool (*begin_file)(void *state, struct str name, struct error *err);
 };
 
 // Counts the word "ThreadSanitizer" in a stream of bytes, passing over NULs.

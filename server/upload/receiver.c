@@ -1,8 +1,11 @@
 #include "server/upload/receiver.h"
 
+#include "common/text.h"
 #include "server/tsan/decoder.h"
 #include "server/tsan/parser.h"
 #include "server/upload/log_keeper.h"
+
+enum { ZIPPED_NAME_MAX_BYTES = 300 };
 
 bool receiver_claim(struct receiver *receiver, size_t extra_bytes, struct error *err) {
     size_t bytes = upload_memory_bytes(receiver->upload) + decoder_memory_bytes(receiver->decoder) +
@@ -25,12 +28,31 @@ static bool take_text(void *state, struct str text, struct error *err) {
            receiver_claim(receiver, 0, err);
 }
 
+static bool begin_input(struct receiver *receiver, struct log_input input, struct error *err) {
+    // The stored logs are read back as one text, in which two files must not share a line.
+    if (receiver->is_inside_line && !keep_text(receiver, STR("\n"), err))
+        return false;
+    parser_begin(receiver->parser, input);
+    VEC_PUSH(&receiver->upload->arena, &receiver->upload->input_bytes, 0);
+    return true;
+}
+
+static bool begin_zipped_file(void *state, struct str name, struct error *err) {
+    struct receiver *receiver = state;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct log_input input = receiver->file;
+    input.name =
+        arena_format(&scratch, "%.*s%s%.*s", STR_ARG(text_cut(name, ZIPPED_NAME_MAX_BYTES)),
+                     input.name.len > 0 ? " in " : "", STR_ARG(input.name));
+    return parser_end(receiver->parser, err) && begin_input(receiver, input, err);
+}
+
 void receiver_init(struct receiver *receiver, struct engine *engine, struct str project) {
     struct upload *upload = upload_create(project);
     *receiver = (struct receiver){
         .upload = upload,
         .claim = {.pool = engine->pool},
-        .decoder = decoder_create((struct text_sink){receiver, take_text}),
+        .decoder = decoder_create((struct text_sink){receiver, take_text, begin_zipped_file}),
         .parser = parser_create(&upload->arena, &upload->log),
         .keeper = log_keeper_create(store_folder(engine->store)),
     };
@@ -49,12 +71,8 @@ void receiver_release(struct receiver *receiver) {
 }
 
 bool receiver_begin_log(struct receiver *receiver, struct log_input input, struct error *err) {
-    // The stored logs are read back as one text, in which two files must not share a line.
-    if (receiver->is_inside_line && !keep_text(receiver, STR("\n"), err))
-        return false;
-    parser_begin(receiver->parser, input);
-    VEC_PUSH(&receiver->upload->arena, &receiver->upload->input_bytes, 0);
-    return true;
+    receiver->file = input;
+    return begin_input(receiver, input, err);
 }
 
 static bool fail_in_log(const struct receiver *receiver, struct error *err) {

@@ -11,7 +11,8 @@ struct receiver {
     struct decoder *decoder;
     struct parser *parser;
     struct log_keeper *keeper;
-    bool is_inside_line; // The text so far does not end in a line feed.
+    struct log_input file; // As the client sent it. A zip archive is one input for each of its own.
+    bool is_inside_line;   // The text so far does not end in a line feed.
 };
 
 // `*receiver` must stay where it is until it is released.
@@ -20,6 +21,7 @@ void receiver_release(struct receiver *receiver);
 // Claims the memory in use, and `extra_bytes` that the caller needs until its next call.
 MUST_USE bool receiver_claim(struct receiver *receiver, size_t extra_bytes, struct error *err);
 
+// The name stays valid until the log has ended.
 MUST_USE bool receiver_begin_log(struct receiver *receiver, struct log_input input,
                                  struct error *err);
 // Takes the log's bytes as they are on disk.

@@ -8,6 +8,10 @@ def stack(*frames):
     return "".join(f"    #{i} {frame} (app+0x{i + 1:x}0)\n" for i, frame in enumerate(frames)) + "\n"
 
 
+def frames_of(side):
+    return [side] if isinstance(side, str) else side
+
+
 def report(kind, body):
     rule = "=" * 18
     return f"{rule}\nWARNING: ThreadSanitizer: {kind} (pid=7)\n{body}SUMMARY: ThreadSanitizer: {kind}\n{rule}\n"
@@ -15,7 +19,7 @@ def report(kind, body):
 
 def race(write, read=None, kind="data race"):
     """`write` and `read` are a frame or a list of frames. Without `read`, the write races with itself."""
-    first, second = ([side] if isinstance(side, str) else side for side in (write, read or write))
+    first, second = frames_of(write), frames_of(read or write)
     return report(
         kind,
         f"  Write of size 8 at 0x1000 by thread T1:\n{stack(*first)}"
@@ -27,8 +31,8 @@ def deadlock(first, second):
     return report(
         DEADLOCK,
         "  Cycle in lock order graph: M0 (0x10) => M1 (0x20) => M0\n\n"
-        f"  Mutex M1 acquired here while holding mutex M0 in thread T1:\n{stack(first)}"
-        f"  Mutex M0 acquired here while holding mutex M1 in main thread:\n{stack(second)}",
+        f"  Mutex M1 acquired here while holding mutex M0 in thread T1:\n{stack(*frames_of(first))}"
+        f"  Mutex M0 acquired here while holding mutex M1 in main thread:\n{stack(*frames_of(second))}",
     )
 
 

@@ -17,7 +17,7 @@ static bool collect(void *state, struct str text, struct error *err) {
 
 static bool decode(struct str bytes, size_t step, struct buffer *text) {
     SCOPED(decoder_release)
-    struct decoder *decoder = decoder_create((struct text_sink){text, collect});
+    struct decoder *decoder = decoder_create((struct text_sink){.state = text, .write = collect});
     struct error err;
     for (size_t at = 0; at < bytes.len; at += step) {
         if (!decoder_feed(decoder, str_slice(bytes, at, at + step), &err))

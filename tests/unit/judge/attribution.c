@@ -47,6 +47,28 @@ static void test_site_of_a_stack(void **state) {
          "f /opt/_deps/app2/lib/stubs.c:2|g /opt/_deps/app/_deps/z/lib/stubs.c:2|"
          "h /opt/_deps/app/src/memory.c:9",
          "src/memory.c:9"},
+        {"the project's namespace without -g", FILES, "kiln::A::f() <null>|kiln::g() lib/stubs.c:4",
+         ":0"},
+        {"a library's namespace without -g", FILES, "absl::A::f() <null>|kiln::g() lib/stubs.c:4",
+         "lib/stubs.c:4"},
+        {"libstdc++'s debug mode", NULL, "__gnu_debug::_Safe::_M_swap() <null>|g a.c:4", "a.c:4"},
+        {"a template of a lambda", NULL, "void std::sort<f()::$_0>(f()::$_0) <null>|g a.c:4",
+         "a.c:4"},
+        {"a return type", NULL, "std::string kiln::f<int>() a.c:2|g a.c:4", "a.c:2"},
+        {"Rust's library", NULL,
+         "core::ptr::write::<u8> <null>|<[u8]>::swap <null>|<T as core::ops::Drop>::drop <null>|"
+         "alloc::vec::Vec$LT$T$GT$::push::h3db29ffea62b6029 <null>|"
+         "<a::B as core::ops::Drop>::drop a.rs:4",
+         "a.rs:4"},
+        {"a C++ namespace named like it", NULL, "core::f(int) a.c:2|g a.c:4", "a.c:2"},
+        {"libc++'s bare file name", FILES, "std::__1::allocator<int>::f() memory.c:9|g stubs.c:4",
+         "lib/stubs.c:4"},
+        {"Bazel's copy of a header", FILES,
+         "f /proc/self/cwd/bazel-out/k8/bin/external/z/_virtual_includes/z/memory.c:2|"
+         "g /proc/self/cwd/bazel-out/k8/bin/src/_virtual_includes/m/kiln/memory.c:9",
+         "src/memory.c:9"},
+        {"two spellings", NULL, "f ../src/a.c:2|f /p/build/../src/a.c:3", "/p/src/a.c:2"},
+        {"two files", NULL, "f a.c:2|f /p/net/a.c:3|f /p/disk/a.c:3", "a.c:2"},
         {"only a package's frames", FILES, "f /ci/build/_deps/z/src/memory.c:9", "z"},
         {"no checkout", NULL,
          "camlRe__Core.f_1 /h/.opam/5/lib/re/core.ml:9|camlApp__A.f_1 /p/_build/default/lib/a.ml:2",

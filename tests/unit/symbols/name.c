@@ -88,6 +88,14 @@ static void test_compilers_agree(void **state) {
         {"operator new []", "(anonymous namespace)::S::operator new[](unsigned long)",
          "operator new[]"},
         {"a::S::operator bool() const", "a::S::operator bool() const", "a::S::operator bool"},
+        {"a::S::operator std::vector<int, std::allocator<int> > const&() const",
+         "a::S::operator std::vector<int, std::allocator<int>> const&() const",
+         "a::S::operator std::vector const&"},
+        {"a::S<b>::operator b* a::S<b>::*() const", "a::S<b>::operator b* a::S<b>::*() const",
+         "a::S::operator b* a::S::*"},
+        {"<a::Gauge<fn() -> u8>>::level::<f32>", "<&mut a::Gauge<T> as a::Meter<T>>::level",
+         "a::Gauge::level"},
+        {"a::run::<u8>::{closure#0}", "a::run::{closure#2}", "a::run::{closure}"},
         {"a::tag[abi:cxx11]()", "a::tag()", "a::tag"},
         {"void (*a::pick<int>(int))(int)", "void (*a::pick<int>(int))(int)", "a::pick"},
         {"decltype ({parm#1}+(1)) a::next<int>(int)", "decltype(fp + 1) a::next<int>(int)",
@@ -112,6 +120,10 @@ static void test_cxx_parts(void **state) {
     CHECK_STR(name.text, "cache::Store::put(int)", "text");
     CHECK_STR(name.bare, "put", "bare");
     assert_true(name_parse(&arena, STR("main::$_0::operator()() const")).is_closure);
+    CHECK_STR(name_parse(&arena, STR("main::$_0::operator()() const")).lambda, "main::(lambda)",
+              "main");
+    name = name_parse(&arena, STR("auto a::S::f(int)::{lambda()#1}::operator()<int>() const"));
+    CHECK_STR(name_of_function(&name), "a::S::f::(lambda)", "a lambda");
     assert_false(name_parse(&arena, STR("Hash::operator()(int) const")).is_closure);
     assert_int_equal(name_parse(&arena, (struct str){0}).text.len, 0);
 }

@@ -16,7 +16,7 @@ static bool collect(void *text, struct str bytes, struct error *err) {
 
 static bool decode(struct str bytes, size_t step, struct buffer *text, struct error *err) {
     SCOPED(decoder_release)
-    struct decoder *decoder = decoder_create((struct text_sink){text, collect});
+    struct decoder *decoder = decoder_create((struct text_sink){.state = text, .write = collect});
     for (size_t at = 0; at < bytes.len; at += step) {
         if (!decoder_feed(decoder, str_slice(bytes, at, at + step), err))
             return false;

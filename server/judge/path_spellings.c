@@ -1,0 +1,87 @@
+#include "server/judge/path_spellings.h"
+
+#include "common/buffer.h"
+
+// How many folders and names the two paths share at their ends.
+static size_t shared_end(struct str a, struct str b) {
+    size_t count = 0;
+    for (; a.len > 0 && str_equal(str_after_last(a, '/'), str_after_last(b, '/')); count++) {
+        size_t len = str_after_last(a, '/').len;
+        a.len -= len + (a.len > len);
+        b.len -= len + (b.len > len);
+    }
+    return count;
+}
+
+// The rest of the path is the target's to choose, with include_prefix, but for the file's name.
+const struct tree_file *virtual_include_resolve(const struct tree *tree, struct str compiled_path) {
+    size_t at = str_find(compiled_path, STR("/_virtual_includes/"));
+    size_t bin =
+        at == STR_NOWHERE ? at : str_find(str_slice(compiled_path, 0, at + 1), STR("/bin/"));
+    if (bin == STR_NOWHERE)
+        return NULL;
+    struct str package = str_slice(compiled_path, bin + STR("/bin/").len, at + 1);
+    const struct tree_file *best = NULL;
+    size_t best_count = 0;
+    for (const struct tree_file *file = tree_find_stem(tree, str_after_last(compiled_path, '/'));
+         file; file = file->namesake) {
+        size_t count = str_starts(file->path, package) ? shared_end(file->path, compiled_path) : 0;
+        if (count > 0 && count >= best_count) {
+            best = count > best_count ? file : NULL;
+            best_count = count;
+        }
+    }
+    return best;
+}
+
+// "/a/build/../src/./b.c" is "/a/src/b.c".
+static struct str without_dots(struct arena *arena, struct str path) {
+    if (!str_contains(path, STR("./")))
+        return path;
+    SCOPED(buffer_release) struct buffer out = {0};
+    struct str rest = path;
+    for (struct str name; str_next(&rest, '/', &name);) {
+        size_t parent = str_find_last(buffer_str(&out), STR("/"));
+        if (str_equal(name, STR("..")) && parent != STR_NOWHERE)
+            buffer_resize(&out, parent);
+        else if (name.len > 0 && !str_equal(name, STR(".")) && !str_equal(name, STR("..")))
+            buffer_format(&out, "/%.*s", STR_ARG(name));
+    }
+    return arena_copy(arena, str_slice(buffer_str(&out), !str_starts(path, STR("/")), out.len));
+}
+
+static bool is_end_of(struct str path, struct str longer) {
+    return str_eat_end(&longer, path) && (longer.len == 0 || str_ends(longer, STR("/")));
+}
+
+struct spellings {
+    struct str longest;
+    bool is_ambiguous; // Two are different files, and a short one may be either.
+};
+
+void paths_unify(struct arena *arena, struct attribution *attributions, size_t count) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map by_function = {0};
+    struct spellings **spellings = ARENA_NEW(&scratch, struct spellings *, count);
+    for (size_t i = 0; i < count; i++) {
+        struct attribution *each = &attributions[i];
+        if (each->owner != OWNER_PROJECT || each->path.len == 0)
+            continue;
+        each->path = without_dots(arena, each->path);
+        struct str key = arena_format(&scratch, "%.*s %.*s", STR_ARG(each->name.stable),
+                                      STR_ARG(str_after_last(each->path, '/')));
+        struct map_entry *entry = map_entry(&scratch, &by_function, key);
+        entry->value = entry->value ? entry->value : ARENA_NEW(&scratch, struct spellings, 1);
+        spellings[i] = entry->value;
+        if (each->path.len > spellings[i]->longest.len)
+            spellings[i]->longest = each->path;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (spellings[i] && !is_end_of(attributions[i].path, spellings[i]->longest))
+            spellings[i]->is_ambiguous = true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (spellings[i] && !spellings[i]->is_ambiguous)
+            attributions[i].path = spellings[i]->longest;
+    }
+}
