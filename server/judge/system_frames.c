@@ -73,7 +73,9 @@ bool function_is_collector(struct str function) {
 
 // A C++ project may have a namespace `core` too, but its symbols have parameters.
 static bool is_rust_library(const struct frame *frame, const struct name *name) {
-    if (!name->is_rust && (frame->file.len > 0 || str_contains(name->text, STR("("))))
+    bool is_rust = name->is_rust || str_ends(frame->file, STR(".rs")) ||
+                   (frame->file.len == 0 && !str_contains(name->text, STR("(")));
+    if (!is_rust)
         return false;
     struct str type = name->text;
     while (str_eat(&type, STR("<")) || str_eat(&type, STR("&mut ")) || str_eat(&type, STR("&")) ||
@@ -97,7 +99,7 @@ static bool is_cxx_library(const struct name *name) {
 bool frame_is_system_namesake(const struct frame *frame, const struct name *name, struct str path) {
     bool is_name_alone = !str_contains(frame->file, STR("/")) || !str_contains(path, STR("/"));
     // A project defines std::hash for its own types.
-    return words_occur("/include/c++/ /rustc/", frame->file) ||
+    return words_occur("/include/c++/ /rustc/ /rustlib/", frame->file) ||
            (is_name_alone && is_cxx_library(name) && !str_contains(name->stable, STR("::hash::")));
 }
 
@@ -105,7 +107,8 @@ bool frame_is_system_library(const struct frame *frame, const struct name *name)
     if (words_start(
             "libc.so libc-2 libpthread libstdc++ libc++ libgcc_s libm.so ld-linux libsystem",
             str_after_last(frame->module, '/')) ||
-        words_occur("/include/c++/ /c++/ /glibc- /sysdeps/ /rustc/ /bits/", frame->file) ||
+        words_occur("/c++/ /glibc- /sysdeps/ /bits/ /usr/src/lib/libc/ /rustc/ /rustlib/",
+                    frame->file) ||
         words_start("__cxa_ __gthread __rust_ __rdl_", name->stable) || is_cxx_library(name) ||
         is_rust_library(frame, name))
         return true;
