@@ -59,11 +59,11 @@ function(add_ocaml_tests)
   endforeach()
 endfunction()
 
-# tests/web drives the web view in Chromium. It needs the packages that `npm ci` installs.
-function(add_web_tests)
-  add_test(NAME web COMMAND ${NODE} --test-reporter=spec tests/web/all.test.js
+# tests/web drives the web view in a browser. It needs the packages that `npm ci` installs.
+function(add_web_test name file)
+  add_test(NAME ${name} COMMAND ${NODE} --test-reporter=spec tests/web/${file}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(web PROPERTIES LABELS web TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES LABELS web TIMEOUT 600
                        FAIL_REGULAR_EXPRESSION " (skipped|todo) [1-9][0-9]*\n"
                        ENVIRONMENT RACEBOOK_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
@@ -99,7 +99,11 @@ include(fuzz/targets.cmake)
 
 find_program(NODE NAMES node nodejs)
 if(NODE)
-  add_web_tests()
+  add_web_test(web all.test.js)
+  # It asks nothing of the server that Chromium does not.
+  if(NOT RACEBOOK_SANITIZE)
+    add_web_test(firefox firefox.test.js)
+  endif()
 else()
   missing_tool(web nodejs)
 endif()

@@ -9,13 +9,17 @@ const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:)/;
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 320, height: 740 };
 
-export function launchBrowser() {
+/** The program that the environment's `variable` names, or else the first of `names` on PATH. */
+export function findBrowser(variable, names) {
   const folders = process.env.PATH.split(path.delimiter);
-  const candidates = ["chromium", "chromium-browser"].flatMap((name) =>
-    folders.map((folder) => path.join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? candidates.find((candidate) => fs.existsSync(candidate));
-  assert.ok(executablePath, "Chromium is not on PATH; install it, or name it in CHROMIUM.");
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const program = process.env[variable] ?? candidates.find((candidate) => fs.existsSync(candidate));
+  assert.ok(program, `${names[0]} is not on PATH; install it, or name it in ${variable}.`);
+  return program;
+}
+
+export function launchBrowser() {
+  const executablePath = findBrowser("CHROMIUM", ["chromium", "chromium-browser"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
