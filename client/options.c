@@ -9,6 +9,8 @@ const struct option_spec option_specs[] = {
      "run the tests N times, or until no new site shows"},
     {"repeat", "N", OPTIONS_MAX_REPEAT, FIELD(repeat), "give up after N rounds"},
     {"fresh", NULL, OPTIONS_FRESH, FIELD(fresh), "make dune build everything anew"},
+    {"timeout", "SECONDS", OPTIONS_FRESH, FIELD(timeout),
+     "end a test program after this long, and show its stacks"},
     {"no-provoke", NULL, OPTIONS_FRESH, FIELD(no_provoke),
      "leave the threads' timing alone (RACEBOOK_PROVOKE=0)"},
     {"allow-empty", NULL, OPTIONS_EMPTY, FIELD(allow_empty),

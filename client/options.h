@@ -34,7 +34,7 @@ struct options {
     struct str server, data, project, ca_file;
     struct str suite, branch, commit, base;
     struct str baseline, sarif, junit, codequality, markdown, html;
-    struct str repeat;
+    struct str repeat, timeout;
     struct str state, kind, sort, limit, cursor;
     struct str run, reason, inside, until, port;
     str_vec binaries;

@@ -2,6 +2,7 @@
 // the outbox reads it back. All but its envelope lives in the session's arena; paths are C strings.
 #pragma once
 
+#include "client/dump.h"
 #include "common/http_client.h"
 #include "common/json.h"
 #include "common/tree_text.h"
@@ -49,6 +50,7 @@ struct run {
     // What the tests did. Of a kept run only the logs are set, and its envelope tells the rest.
     VEC(struct run_log) logs;
     VEC(struct run_program) programs;
+    VEC(struct dump) dumps;
     binary_vec named_binaries; // By --binary.
     str_vec problems;          // Why the run proves nothing.
     str_vec warnings;

@@ -115,6 +115,7 @@ paths:
                       report_count: {type: integer}
                       races: &texts {type: array, items: {type: string}}
                       problems: *texts
+                      dumps: {type: array, items: {$ref: "#/components/schemas/Dump"}}
         default: *error
 
   /api/v1/projects/{project}/uploads/{id}/baseline:
@@ -706,6 +707,7 @@ components:
               type: array
               items: {type: string}
               description: Those of its programs that have shown one of its failing races, in any run.
+            dumps: {type: array, items: {$ref: "#/components/schemas/Dump"}}
             has_log: {type: boolean}
             is_first: {type: boolean, description: "The project has accepted nothing, and no baseline file was used."}
 
@@ -915,6 +917,24 @@ components:
             language: {type: string, enum: [ocaml, c]}
             url: *text_or_null
 
+    Dump:
+      description: The stacks of a test program that crashed or hung.
+      type: object
+      required: [cause, title, stacks]
+      properties:
+        cause: {type: string, enum: [crash, timeout, termination]}
+        title: {type: string, example: "test/t.exe timed out"}
+        stacks:
+          type: array
+          items:
+            type: object
+            required: [threads, frames]
+            properties:
+              threads: {type: array, items: {type: string}, description: All that had this stack.}
+              frames: {type: array, items: {$ref: "#/components/schemas/Frame"}}
+              site: {type: integer, nullable: true, description: "The innermost frame of the project's, if it has one."}
+              cut_off: {type: boolean, description: The outer frames are missing.}
+
     Frame:
       type: object
       required: [function, file, line, owner]
@@ -929,6 +949,7 @@ components:
         owner: {type: string, enum: [project, dependency, stdlib, runtime]}
         library: *text_or_null
         inlined: {type: boolean}
+        approximate: {type: boolean, description: "In a dump: the call is in inlined code, near this line."}
         url: *text_or_null
         unresolved: {type: string, nullable: true, description: "Why it has no name or no line, and what to do."}
 
@@ -1001,6 +1022,7 @@ components:
                 description: The executable first.
                 type: array
                 items: {type: object, properties: {path: {type: string}, build_id: {type: string}}}
+        dumps: {type: array, items: {$ref: "#/components/schemas/SentDump"}}
         no_source: {type: boolean}
         no_binaries: {type: boolean}
         parts:
@@ -1014,6 +1036,37 @@ components:
               name: {type: string}
               program: {type: integer, nullable: true, description: An index in `programs`.}
               round: {type: integer, description: From 0.}
+
+    SentDump:
+      description: The stacks of a test program that crashed or hung.
+      type: object
+      required: [program, cause, stacks]
+      properties:
+        program: {type: integer, description: An index in `programs`.}
+        cause: {type: string, enum: [crash, timeout, termination]}
+        title: {type: string}
+        stacks:
+          type: array
+          items:
+            type: object
+            required: [frames]
+            properties:
+              threads: *texts
+              cut_off: {type: boolean}
+              frames:
+                description: Innermost first. A caller's offset lies within its call.
+                type: array
+                items:
+                  type: object
+                  required: [offset]
+                  properties:
+                    module: {type: string}
+                    offset: {type: string, example: "0x4a10"}
+                    symbol: {type: string}
+                    file: {type: string}
+                    line: {type: integer}
+                    column: {type: integer}
+                    approximate: {type: boolean}
 
     Missing:
       type: object

@@ -6,6 +6,7 @@
 #include "client/capture/dune_rerun.h"
 #include "client/capture/environment.h"
 #include "client/capture/folder.h"
+#include "client/capture/hangs.h"
 #include "client/capture/paths.h"
 #include "client/capture/recovery.h"
 #include "common/file.h"
@@ -19,16 +20,16 @@ enum { TEST_WAIT_MS = 3000 };
 
 struct diagnosis capture_diagnosis(const struct capture *capture) {
     struct run *run = capture->run;
-    return (struct diagnosis){capture->arena, &run->problems, &run->warnings, 0};
+    return (struct diagnosis){
+        .arena = capture->arena, .problems = &run->problems, .warnings = &run->warnings};
 }
 
 static void examine(struct capture *capture, const struct capture_folder *folder,
-                    const struct dune_rerun *rerun, const struct command_result *result,
-                    struct round *round) {
+                    const struct dune_rerun *rerun, const struct hang_watch *hangs,
+                    const struct command_result *result, struct round *round) {
     struct run *run = capture->run;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     SCOPED(arena_release) struct arena scratch = {0};
-    struct str root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : ".");
     struct processes processes = {0};
     struct error err;
     if (result->start_errno != 0)
@@ -39,9 +40,12 @@ static void examine(struct capture *capture, const struct capture_folder *folder
                           "The command removed racebook's folder in %.*s, and any reports with it."
                           "\nGive racebook a TMPDIR that the command does not clean.",
                           STR_ARG(path_parent(folder->outer)));
-    else if (!processes_read(&scratch, folder->path, root,
+    else if (!processes_read(&scratch, folder->path, hangs->root,
                              result->is_interrupted ? 0 : TEST_WAIT_MS, &processes, &err))
         diagnosis_problem(&diagnosis, "Reports may be lost: %s", err.text);
+    hang_watch_mark(hangs, &processes);
+    diagnosis.timeout_ms = capture->timeout_ms;
+    diagnosis.memory_kill_count = result->memory_kill_count;
     collect(capture, folder->path, &processes, &diagnosis, round);
     dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
     round->has_tests = diagnose_round(&diagnosis, &processes, result->status);
@@ -64,11 +68,18 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
         !capture_folder_create(&scratch, binaries, &folder, err))
         return false;
     recovery_mark(&scratch, run->folder, &folder);
+    struct hang_watch hangs = {
+        .arena = &scratch,
+        .folder = folder.path,
+        .root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : "."),
+        .timeout_ms = capture->timeout_ms,
+    };
     struct command_launch command = {
         .arguments = run->command,
         .environment = environment_for_capture(&scratch, environ, folder.path),
         .stdout_fd = capture->stdout_fd,
         .stderr_fd = capture->stderr_fd,
+        .hangs = &hangs,
     };
     struct command_result result = {0};
     bool ok = (!capture->leaves_timing || capture_folder_forbid_provoking(&folder, err)) &&
@@ -79,7 +90,7 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
             run->exit_status = result.status;
         round->status = result.status;
         round->is_interrupted = result.is_interrupted;
-        examine(capture, &folder, rerun, &result, round);
+        examine(capture, &folder, rerun, &hangs, &result, round);
     }
     recovery_unmark(&scratch, run->folder);
     // What still runs has the probe in its LD_PRELOAD, and the loader would miss it aloud.

@@ -23,6 +23,7 @@ struct capture {
     struct str root; // The checkout's, or empty.
     bool is_fresh;
     bool leaves_timing;       // No test is provoked.
+    int64_t timeout_ms;       // For one program; 0 for no limit.
     int stdout_fd, stderr_fd; // The command's.
     id_vec passed_fds;        // Further ones that it gets.
 
@@ -34,7 +35,7 @@ struct capture {
 struct round {
     int status; // The command's.
     bool is_interrupted;
-    bool has_tests, has_problems;
+    bool has_tests, has_problems, has_dumps;
     size_t first_log; // Its logs are the run's from here on.
     uint64_t test_count, report_count, log_bytes;
 };

@@ -1,6 +1,7 @@
 #include "client/capture/collect.h"
 
 #include "client/capture/build_id.h"
+#include "client/capture/dumps.h"
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "common/file.h"
@@ -60,7 +61,7 @@ static void add_module(struct collector *collector, struct captured_program *pro
     VEC_PUSH(arena, &collector->capture->run->programs.items[program->index].modules, added);
 }
 
-// Only a program with reports needs its modules told.
+// Only a program with reports or a dump needs its modules told.
 static void add_modules(struct collector *collector, struct captured_program *program,
                         const struct process *process, const struct log_scan *scan) {
     add_module(collector, program, process,
@@ -153,6 +154,22 @@ static struct str collect_test(struct collector *collector, const struct process
     return failure;
 }
 
+static void collect_dump(struct collector *collector, const struct process *process) {
+    struct dump dump;
+    if (!dump_of_process(&collector->scratch, process, &dump))
+        return;
+    struct log_scan named = {0};
+    VEC_EACH (stack, &dump.stacks)
+        VEC_EACH (frame, &stack->frames)
+            if (frame->module.len > 0)
+                map_add(&collector->scratch, &named.modules, frame->module);
+    struct captured_program *program = add_program(collector, process);
+    add_modules(collector, program, process, &named);
+    dump.program = program->index;
+    dump_add(collector->capture->arena, collector->capture->run, &dump);
+    collector->round->has_dumps = true;
+}
+
 static void pass_over_tool(struct collector *collector, const struct process *process) {
     VEC_EACH (path, &process->logs) {
         struct log_scan scan;
@@ -186,6 +203,9 @@ void collect(struct capture *capture, struct str folder, const struct processes 
             pass_over_tool(&collector, process);
         else if (process->record.stage >= STAGE_RUNNING || process->logs.count > 0)
             failure = collect_test(&collector, process);
+        if (process->hang ||
+            (process->role != ROLE_TOOLCHAIN && diagnosis_has_crashed(processes, process)))
+            collect_dump(&collector, process);
         diagnose_process(diagnosis, processes, process, failure);
         arena_release(&collector.scratch);
     }

@@ -2,6 +2,10 @@
 // the command leaves behind, and nothing else that racebook has started, such as a local server.
 #include "client/capture/command.h"
 
+#include "client/capture/hangs.h"
+#include "client/capture/memory_kills.h"
+#include "common/clock.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -133,21 +137,38 @@ static _Noreturn void become_watcher(const struct command_launch *command,
         result->start_errno = errno;
         _exit(STATUS_NOT_EXECUTABLE);
     }
+    result->pid = child;
     int status = wait_for_command(child, &signals->held);
+    result->pid = 0;
     result->has_leftovers = !wait_for_leftovers(signals->held);
     _exit(status);
 }
 
-static void wait_for_watcher(pid_t watcher, const sigset_t *held, struct command_result *result) {
+// For ever if `wait_ms` is negative. Returns -1 if none came.
+static int await_signal(const sigset_t *held, int64_t wait_ms) {
+    struct timespec limit = {wait_ms / MS_PER_S, wait_ms % MS_PER_S * 1000000};
+    return sigtimedwait(held, NULL, wait_ms < 0 ? NULL : &limit);
+}
+
+static void wait_for_watcher(pid_t watcher, const sigset_t *held, struct hang_watch *hangs,
+                             struct command_result *result) {
     int wait_status = 0;
     while (waitpid(watcher, &wait_status, WNOHANG) == 0) {
-        int number = sigwaitinfo(held, NULL);
+        int number = await_signal(held, hangs ? hang_watch_check(hangs, watcher) : -1);
         if (number < 0 || number == SIGCHLD)
             continue;
+        if (number == SIGTERM && hangs)
+            hang_watch_terminate(hangs, watcher, result->pid);
         result->is_interrupted |= is_stop_request(number);
         sigqueue(watcher, SIGNAL_RELAY, (union sigval){.sival_int = number});
     }
     result->status = shell_status(wait_status);
+    if (!hangs)
+        return;
+    hang_watch_finish(hangs);
+    // That SIGKILL was racebook's, so it is no status of the command's own.
+    if (result->status == STATUS_SIGNAL_BASE + SIGKILL && hang_watch_has_timeout(hangs))
+        result->status = 0;
 }
 
 bool command_execute(const struct command_launch *command, const struct held_signals *signals,
@@ -156,14 +177,17 @@ bool command_execute(const struct command_launch *command, const struct held_sig
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return error_errno(err, "starting %s", command->arguments[0]);
+    uint64_t kills_before = memory_kills_count("");
     fflush(NULL);
     pid_t watcher = fork_dependent();
     if (watcher == 0)
         become_watcher(command, signals, shared);
     bool ok = watcher > 0 || error_errno(err, "starting %s", command->arguments[0]);
     if (ok)
-        wait_for_watcher(watcher, &signals->held, shared);
+        wait_for_watcher(watcher, &signals->held, command->hangs, shared);
     *result = *shared;
+    uint64_t kills = memory_kills_count("");
+    result->memory_kill_count = kills > kills_before ? kills - kills_before : 0;
     munmap(shared, sizeof *shared);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <signal.h>
+#include <stdint.h>
 
 // While signals are held, those that would end racebook wait, to be passed to the command.
 struct held_signals {
@@ -18,13 +19,16 @@ bool signals_release(const struct held_signals *signals);
 struct command_launch {
     char *const *arguments, *const *environment; // Each up to a NULL.
     int stdout_fd, stderr_fd;                    // What the command gets as these two.
+    struct hang_watch *hangs;                    // May be NULL.
 };
 
 struct command_result {
     int status;          // As a shell gives it.
     int start_errno;     // Why it could not start, or 0.
+    pid_t pid;           // While it runs; else 0.
     bool is_interrupted; // racebook was asked to stop.
     bool has_leftovers;  // Processes that it started were still running a short while after it.
+    uint64_t memory_kill_count; // Processes that the kernel killed meanwhile, for lack of memory.
 };
 
 // Waits for the command, and briefly for what it leaves running.

@@ -1,7 +1,9 @@
 #include "client/capture/diagnosis.h"
 
+#include "client/capture/hangs.h"
 #include "client/capture/paths.h"
 #include "common/buffer.h"
+#include "common/clock.h"
 #include "common/tsan_fatal.h"
 
 #include <signal.h>
@@ -71,37 +73,76 @@ static bool is_crash(int signal) {
 }
 
 static bool has_finished(const struct process *process) {
-    return process->record.stage > STAGE_RUNNING && process->record.signal == 0;
+    return process->record.stage > STAGE_RUNNING && process->record.signal == 0 && !process->hang;
+}
+
+bool diagnosis_has_crashed(const struct processes *processes, const struct process *process) {
+    const struct probe_record *record = &process->record;
+    if (!is_crash(record->signal) || record->may_die || record->has_tsan_died)
+        return false;
+    // A program that runs itself again and looks at how that ends is a death test.
+    const struct process *parent = find_parent_test(processes, process);
+    return !parent || !str_equal(parent->executable, process->executable);
+}
+
+static bool was_killed(const struct process *process) {
+    return process->record.stage == STAGE_RUNNING && process->record.signal == 0 &&
+           !process->is_alive && !process->hang;
+}
+
+// The kernel tells only how many processes it has killed, and not which.
+static const char *why_killed(const struct diagnosis *diagnosis,
+                              const struct processes *processes) {
+    if (diagnosis->memory_kill_count == 0)
+        return "";
+    uint64_t killed_count = 0;
+    VEC_EACH (process, &processes->all)
+        killed_count += was_killed(process);
+    return diagnosis->memory_kill_count >= killed_count
+               ? " for lack of memory"
+               : ", as were others, some of them for lack of memory";
 }
 
 static void diagnose_early_end(struct diagnosis *diagnosis, const struct processes *processes,
                                const struct process *process) {
     const char *name = process->program.name.ptr;
     int signal = process->record.signal;
-    const struct process *parent = find_parent_test(processes, process);
-    // A program that runs itself again and looks at how that ends is a death test.
-    bool is_death_test = parent && str_equal(parent->executable, process->executable);
-    if (is_crash(signal) && !is_death_test)
+    if (diagnosis_has_crashed(processes, process))
         diagnosis_problem(diagnosis, "%s crashed: %s (signal %d).\n" IF_INTENDED, name,
                           strsignal(signal), signal);
     else if (signal != 0)
         diagnosis_warning(diagnosis, "%s was ended by signal %d (%s), so it may hide races.", name,
                           signal, strsignal(signal));
-    else if (parent)
+    else if (diagnosis->memory_kill_count == 0 && find_parent_test(processes, process))
         diagnosis_warning(diagnosis, "%s was killed before it finished, so it may hide races.",
                           name);
     else
-        diagnosis_problem(diagnosis,
-                          "%s died before it finished: it was killed, perhaps for lack of memory, "
-                          "or it overflowed its stack.\n" IF_INTENDED,
-                          name);
+        diagnosis_problem(diagnosis, "%s died before it finished: it was killed%s.\n" IF_INTENDED,
+                          name, why_killed(diagnosis, processes));
+}
+
+static void diagnose_hang(struct diagnosis *diagnosis, const struct process *process) {
+    const struct hang *hang = process->hang;
+    const char *name = process->program.name.ptr;
+    if (hang->cause == DUMP_TERMINATION)
+        diagnosis_problem(diagnosis, "%s had run for %.1f s when racebook got SIGTERM.", name,
+                          (double)hang->age_ms / MS_PER_S);
+    else if (!hang->is_child)
+        diagnosis_problem(diagnosis, "%s timed out: it had not finished after %g s%s.", name,
+                          (double)diagnosis->timeout_ms / MS_PER_S,
+                          hang->members.count > 0 ? ", and was ended" : "");
+    if (hang->failure.len > 0)
+        diagnosis_warning(diagnosis, "The stacks of %s could not be taken: %s.", name,
+                          hang->failure.ptr);
 }
 
 void diagnose_process(struct diagnosis *diagnosis, const struct processes *processes,
                       const struct process *process, struct str failure) {
     const struct probe_record *record = &process->record;
     const char *name = process->program.name.ptr;
-    if (record->stage == 0 || process->executable.len == 0) {
+    if (process->hang) {
+        diagnose_hang(diagnosis, process);
+    } else if (record->stage == 0 || process->executable.len == 0) {
         diagnosis_problem(diagnosis, "A program could not record its start. Is the disk full?");
     } else if (record->stage == STAGE_STARTING && !process->is_alive) {
         if (!was_restarted(processes, process))
@@ -143,7 +184,8 @@ void diagnose_provoking(struct diagnosis *diagnosis, const struct processes *pro
                         int status) {
     VEC_EACH (process, &processes->all) {
         const struct probe_record *record = &process->record;
-        if (record->has_delayed && (status != 0 || !(has_finished(process) || record->may_die))) {
+        if (record->has_delayed && !process->hang &&
+            (status != 0 || !(has_finished(process) || record->may_die))) {
             diagnosis_warning(diagnosis,
                               "A test failed while racebook delayed threads to provoke races. If "
                               "it depends on timing, set " PROBE_PROVOKE_VARIABLE

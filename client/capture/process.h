@@ -15,6 +15,7 @@ struct process {
     enum role role;
     struct str output; // The file in a dune build folder that is its standard output, or empty.
     bool is_alive;     // It or a fork of it still runs.
+    const struct hang *hang; // If racebook found it running too long, or at SIGTERM.
     struct str start_log;
     str_vec logs; // Paths.
 };

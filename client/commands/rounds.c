@@ -3,13 +3,15 @@
 #include "client/capture/descriptors.h"
 #include "client/capture/paths.h"
 #include "client/state.h"
+#include "common/clock.h"
 #include "common/limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { ROUNDS_MAX = 10000 };
+enum { ROUNDS_MAX = 10000, TIMEOUT_MAX_S = 1000000 };
 
 bool rounds_parse_count(struct str text, uint32_t *count, struct error *err) {
     uint64_t number;
@@ -43,10 +45,26 @@ static bool read_provoke_variable(struct options *options, struct error *err) {
     return true;
 }
 
+static bool parse_timeout(struct str text, int64_t *timeout_ms, struct error *err) {
+    if (!text.ptr)
+        return true;
+    char *end = NULL;
+    double seconds = strtod(text.ptr, &end);
+    if (*end || strspn(text.ptr, "0123456789.") < text.len || seconds * MS_PER_S < 1 ||
+        seconds > TIMEOUT_MAX_S)
+        return error_set(err, ERR_INVALID,
+                         "--timeout takes a number of seconds, above 0 and up to %d, not \"%s\"",
+                         TIMEOUT_MAX_S, text.ptr);
+    *timeout_ms = (int64_t)(seconds * MS_PER_S);
+    return true;
+}
+
 bool rounds_open(struct session *session, struct rounds *rounds, struct error *err) {
     *rounds = (struct rounds){.session = session};
     id_vec inherited_fds = descriptors_list(&session->arena);
-    if (!read_provoke_variable(&session->options, err) || !run_open(session, &rounds->run, err))
+    int64_t timeout_ms = 0;
+    if (!parse_timeout(session->options.timeout, &timeout_ms, err) ||
+        !read_provoke_variable(&session->options, err) || !run_open(session, &rounds->run, err))
         return false;
     rounds->run.command = session->options.command;
     rounds->capture = (struct capture){
@@ -55,6 +73,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
         .root = session->context.root,
         .is_fresh = session->options.fresh,
         .leaves_timing = session->options.no_provoke,
+        .timeout_ms = timeout_ms,
         .stdout_fd = session->options.json ? STDERR_FILENO : STDOUT_FILENO,
         .stderr_fd = STDERR_FILENO,
         .passed_fds = inherited_fds,

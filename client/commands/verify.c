@@ -1,6 +1,7 @@
 // racebook verify: repeats the tests until one race shows, or its absence is convincing.
 #include "client/commands/commands.h"
 #include "client/commands/rounds.h"
+#include "client/terminal/dump_view.h"
 #include "client/upload/preview.h"
 
 #include <inttypes.h>
@@ -67,12 +68,16 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct str id,
                       struct error *err) {
     struct preview preview = {0};
     struct run latest = rounds->run;
-    if (round->first_log < latest.logs.count) {
-        latest.logs.items += round->first_log;
+    if (round->first_log < latest.logs.count || round->has_dumps) {
+        if (round->first_log > 0)
+            latest.logs.items += round->first_log;
         latest.logs.count -= round->first_log;
         if (!run_preview(rounds->session, &latest, id, &preview, err))
             return false;
     }
+    SCOPED(json_release)
+    json_t *dumps = preview.dumps.len > 0 ? json_parse(preview.dumps, err) : NULL;
+    dump_view_print(&rounds->session->out, dumps);
     struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
     VEC_EACH (problem, &preview.problems)
         diagnosis_problem(&diagnosis, "%s", problem->ptr);

@@ -34,8 +34,9 @@ bool doctor_run_tool(struct doctor *doctor, char *const *arguments, struct str *
     struct held_signals signals;
     struct error err;
     signals_hold(&signals);
-    bool has_run = fd >= 0 && command_execute(&(struct command_launch){arguments, environ, fd, fd},
-                                              &signals, &result, &err);
+    bool has_run =
+        fd >= 0 && command_execute(&(struct command_launch){arguments, environ, fd, fd, NULL},
+                                   &signals, &result, &err);
     if (signals_release(&signals) || result.is_interrupted)
         raise(SIGINT);
     *output = doctor_read_output(doctor, fd);

@@ -7,7 +7,7 @@
 // clang-format off
 #define REPLACED_FUNCTIONS(X) \
     X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
-    X(_exit) X(_Exit) X(quick_exit) X(daemon) X(pthread_create) \
+    X(_exit) X(_Exit) X(quick_exit) X(daemon) X(pthread_create) X(sigaction) X(signal) \
     X(pthread_mutex_lock) X(pthread_mutex_trylock) X(pthread_mutex_unlock) \
     X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
     X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) \

@@ -7,6 +7,7 @@
 
 #include "client/probe/protocol.h"
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -65,6 +66,20 @@ const char *read_link(const char *link, char *out, size_t size);
 void record_start(runtime_start *start_tsan, const char *executable, bool may_die);
 // Does nothing in a fork, or in a program without a record. Returns the stage before.
 enum probe_stage record_stage(enum probe_stage stage);
+
+// signals.c
+
+// From here on, the record tells which signal ended the program.
+void signals_watch(void);
+// Lets the calling thread handle a signal after its stack has overflowed. `*memory` is NULL, or
+// what a thread that has ended left there.
+void signals_give_stack(void **memory);
+
+// crash.c
+
+void crash_prepare(const char *stem);
+// For a signal handler that will not return.
+void crash_write_stack(const siginfo_t *info, ucontext_t *context);
 
 // toolchain.c
 

@@ -4,6 +4,8 @@
 //   ID.record           one for each program with TSan that starts; ID is PID-NANOSECONDS
 //   ID.start.PID        what TSan printed while it started
 //   ID.log.PID          its reports; a forked child has a log of its own
+//   ID.crash            the stack of its crash, as texts that each end in a NUL: the thread's id,
+//                       then each frame's offset in decimal and its module, which may be empty
 //   stray.PID           what TSan wrote before the probe gave it a path, or where it could not
 //   no-provoke/         if it exists, no program is provoked, even one with an emptied environment
 //   kept/, linked/      hard links to binaries, named by build id. `kept` leads to the file system
@@ -16,6 +18,8 @@
 #define PROBE_RECORD ".record"
 #define PROBE_START_LOG ".start"
 #define PROBE_LOG ".log"
+#define PROBE_CRASH ".crash"
+#define PROBE_CRASH_EXECUTABLE "/proc/self/exe" // The executable's name in that file.
 #define PROBE_STRAY_LOG "stray"
 #define PROBE_NO_PROVOKE "no-provoke"
 #define PROBE_KEPT "kept"

@@ -40,6 +40,7 @@ struct thread {
     bool is_main;
     thread_routine *routine;
     void *argument;
+    void *signal_stack;
 
     uint64_t rank; // Of delayed threads, the lowest goes first.
     _Atomic enum delay_state delay;

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <link.h>
 #include <linux/limits.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -15,10 +14,6 @@
 
 __attribute__((weak)) void __sanitizer_set_report_path(const char *path);
 __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
-// glibc's other name for sigaction. TSan does not intercept it, and goes on telling the program
-// that the signal has its default action.
-__attribute__((weak)) int __sigaction(int number, const struct sigaction *action,
-                                      struct sigaction *before);
 // OCaml's executables export their runtime. Only whether these exist matters.
 __attribute__((weak)) void caml_interprete(void);
 __attribute__((weak)) void caml_domain_spawn(void);
@@ -111,30 +106,6 @@ static void on_tsan_death(void) {
     probe.record->has_tsan_died = true;
 }
 
-static void on_fatal_signal(int number) {
-    if (is_recorded_process())
-        probe.record->signal = number;
-    else
-        probe.record->fork_signal = number;
-    // The action is the default one again.
-    syscall(SYS_tgkill, syscall(SYS_getpid), syscall(SYS_gettid), number);
-}
-
-// Only a process's parent learns how it ended, and the parent may be a script that does not care.
-static void watch_signals(void) {
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL,  SIGABRT, SIGTRAP,
-                                  SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGQUIT, SIGALRM};
-    static const struct sigaction action = {
-        .sa_handler = on_fatal_signal,
-        .sa_flags = (int)(SA_RESETHAND | SA_NODEFER | SA_ONSTACK),
-    };
-    for (size_t i = 0; __sigaction && i < COUNT(numbers); i++) {
-        struct sigaction before;
-        if (__sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            __sigaction(numbers[i], &action, NULL);
-    }
-}
-
 // A mapping outlives closed descriptors, dropped privileges and chroot, and the program has no
 // descriptor more than it would have had.
 static long create_record(const char *stem, const char *executable, bool may_die) {
@@ -202,7 +173,8 @@ void record_start(runtime_start *start_tsan, const char *executable, bool may_di
     if (probe.record) {
         if (__sanitizer_set_death_callback)
             __sanitizer_set_death_callback(on_tsan_death);
-        watch_signals();
+        crash_prepare(stem);
+        signals_watch();
         record_stage(STAGE_RUNNING);
     }
     errno = errno_before;

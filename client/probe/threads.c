@@ -67,6 +67,7 @@ static void take_entry(struct thread *entry) {
 static void *begin_thread(void *reserved) {
     struct thread *entry = reserved;
     take_entry(entry);
+    signals_give_stack(&entry->signal_stack);
     return entry->routine(entry->argument);
 }
 

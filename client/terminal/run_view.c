@@ -1,6 +1,7 @@
 #include "client/terminal/run_view.h"
 
 #include "client/shell.h"
+#include "client/terminal/dump_view.h"
 #include "client/terminal/race_view.h"
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
@@ -262,6 +263,7 @@ void run_view_print(struct session *session, const json_t *run) {
         .first_failing = fails(json_array_get(races, 0)) ? json_array_get(races, 0) : NULL,
     };
     print_races(&view);
+    dump_view_print(view.out, json_object_get(run, "dumps"));
     print_known(&view);
     print_notes(&view, "warnings", STYLE_WARNING, "warning");
     print_notes(&view, "problems", STYLE_BAD, "error");

@@ -2,6 +2,7 @@
 
 #include "client/context/snapshot.h"
 #include "client/shell.h"
+#include "client/upload/dumps.h"
 #include "common/digest.h"
 #include "common/json_fields.h"
 #include "common/text.h"
@@ -51,11 +52,13 @@ static json_t *programs_json(const struct run *run) {
     return programs;
 }
 
-// A program that reported nothing is named by no frame.
+// A program that has neither reports nor a dump is named by no frame.
 static void add_loaded_binaries(struct arena *arena, struct run *run) {
     struct map reporters = {0}, seen = {0};
     VEC_EACH (log, &run->logs)
         map_add(arena, &reporters, MAP_KEY(log->program));
+    VEC_EACH (dump, &run->dumps)
+        map_add(arena, &reporters, MAP_KEY(dump->program));
     const int any = NO_PROGRAM;
     for (int i = 0; i < (int)run->programs.count; i++) {
         if (!map_get(&reporters, MAP_KEY(i)) && !map_get(&reporters, MAP_KEY(any)))
@@ -88,7 +91,7 @@ static void describe_run(struct session *session, const struct run *run, json_t 
              {"exit_status", json_integer(run->exit_status)},
              {"rounds", json_integer(run->rounds ? run->rounds : 1)},
              {"problems", json_texts(run->problems)}, {"warnings", warnings},
-             {"programs", programs_json(run)});
+             {"programs", programs_json(run)}, {"dumps", dumps_json(run)});
 }
 
 void envelope_of_run(struct session *session, struct run *run) {

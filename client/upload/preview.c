@@ -19,6 +19,10 @@ bool run_preview(struct session *session, const struct run *run, struct str race
         .site_count = json_get_int(answer, "site_count"),
         .report_count = json_get_int(answer, "report_count"),
     };
+    SCOPED(buffer_release) struct buffer dumps = {0};
+    if (json_array_size(json_object_get(answer, "dumps")) > 0)
+        json_write(&dumps, json_object_get(answer, "dumps"));
+    preview->dumps = arena_copy(&session->arena, buffer_str(&dumps));
     size_t i;
     const json_t *text;
     json_array_foreach (json_object_get(answer, "races"), i, text)

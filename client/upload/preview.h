@@ -8,6 +8,7 @@ struct preview {
     int64_t site_count, report_count;
     bool has_race;    // The one that was asked about showed.
     str_vec problems; // Why the logs prove nothing.
+    struct str dumps; // Their documents, as JSON; empty if the run has none.
 };
 
 // `race` is the id of a stored race, or empty.

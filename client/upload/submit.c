@@ -1,6 +1,7 @@
 #include "client/upload/submit.h"
 
 #include "client/state.h"
+#include "client/terminal/dump_view.h"
 #include "client/terminal/run_view.h"
 #include "client/upload/conversation.h"
 #include "client/upload/envelope.h"
@@ -92,6 +93,7 @@ static bool may_prove_something(struct session *session, const struct run *run) 
 }
 
 static int handle_failure(struct session *session, struct run *run, const struct error *err) {
+    dump_view_print(&session->log, json_object_get(run->envelope, "dumps"));
     size_t i;
     const json_t *problem;
     json_array_foreach (json_object_get(run->envelope, "problems"), i, problem)

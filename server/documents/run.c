@@ -1,5 +1,6 @@
 #include "server/documents/run.h"
 
+#include "server/documents/dumps.h"
 #include "server/documents/race.h"
 
 enum {
@@ -136,6 +137,7 @@ json_t *run_head_document(struct run_reader *reader) {
                     {"race_count", json_integer((json_int_t)reader->races.count)},
                     {"warnings", view_run_column(view, run->id, RUN_WARNINGS)},
                     {"problems", view_run_column(view, run->id, RUN_PROBLEMS)},
+                    {"dumps", run_dumps_document(view, run->id)},
                     {"has_log", json_boolean(browse_run_has_log(view->db, run->original))},
                     {"is_first", json_boolean(is_first)});
 }

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/limits.h"
 #include "server/database/scratch.h"
+#include "server/ingest/dumps.h"
 #include "server/ingest/regroup.h"
 #include "server/store/binaries.h"
 #include "server/store/projects.h"
@@ -163,5 +164,6 @@ bool binary_upload_finish(struct binary_upload *upload, struct str project_name,
                  arena_format(upload->arena, "%.*s cannot be read in full: %.*s.", STR_ARG(label),
                               STR_ARG(binary->problem)));
     return keep(upload, project_name, &project, err) &&
-           update_runs(upload, project, &outcome->runs_updated, err);
+           update_runs(upload, project, &outcome->runs_updated, err) &&
+           dumps_update(upload->engine, project, binary->build_id, err);
 }

@@ -2,6 +2,7 @@
 
 #include "common/json_fields.h"
 #include "common/limits.h"
+#include "server/ingest/dumps.h"
 #include "server/ingest/lifecycle.h"
 #include "server/ingest/missing.h"
 #include "server/ingest/record.h"
@@ -198,6 +199,7 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
                json_column(ingest->arena, json_texts(warnings)));
     if (!ingest->run.repeat_of)
         upload_store_log(ingest->upload, ingest->db, run);
+    dumps_store(ingest->db, run, &ingest->upload->envelope.dumps);
     if (is_news && judgement->is_baseline)
         webhook_enqueue(ingest->db, judgement->project, run);
     return run;

@@ -1,5 +1,6 @@
 #include "server/ingest/missing.h"
 
+#include "server/ingest/dumps.h"
 #include "server/ingest/judgement.h"
 #include "server/judge/move_targets.h"
 #include "server/store/content.h"
@@ -31,7 +32,7 @@ bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error
     upload->modules = job.modules;
     VEC_EACH (warning, &job.warnings)
         VEC_PUSH(&upload->arena, &upload->log.warnings, *warning);
-    return true;
+    return dumps_symbolize(engine, upload, job.project, err);
 }
 
 static bool find_binaries(struct engine *engine, struct upload *upload, struct missing *missing,
@@ -39,7 +40,9 @@ static bool find_binaries(struct engine *engine, struct upload *upload, struct m
     if (upload->envelope.no_binaries || upload->has_asked_for_binaries)
         return true;
     struct symbolize_job job = symbolize_job(engine, upload);
-    upload->has_asked_for_binaries = engine_missing_binaries(engine, &job, &missing->binaries, err);
+    upload->has_asked_for_binaries =
+        engine_missing_binaries(engine, &job, &missing->binaries, err) &&
+        dumps_find_missing(engine, upload, job.project, &missing->binaries, err);
     return upload->has_asked_for_binaries;
 }
 

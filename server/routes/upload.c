@@ -3,6 +3,7 @@
 #include "common/label.h"
 #include "common/limits.h"
 #include "server/documents/documents.h"
+#include "server/documents/dumps.h"
 #include "server/ingest/ingest.h"
 #include "server/ingest/missing.h"
 #include "server/routes/body_fields.h"
@@ -11,6 +12,7 @@
 #include "server/store/projects.h"
 #include "server/triage/accept_into_file.h"
 #include "server/upload/bundle.h"
+#include "server/upload/checkout.h"
 #include "server/upload/source_batch.h"
 
 #define BUNDLE_MAX_BYTES                                                                           \
@@ -178,9 +180,26 @@ static bool finish_post(struct request *request, struct error *err) {
     return conversation && converse(request, conversation, end_with_run, err);
 }
 
+// Takes the reference, and gives it back unless it fails.
+static json_t *with_dumps(struct request *request, const struct upload *upload, json_t *document,
+                          struct error *err) {
+    SCOPED(json_release) json_t *preview = document;
+    struct checkout checkout;
+    if (!preview || upload->envelope.dumps.all.count == 0)
+        return json_incref(preview);
+    if (!checkout_read(request->arena, upload, &checkout, err))
+        return NULL;
+    SCOPED(store_return) struct db *db = store_read(request->engine->store);
+    struct view *view =
+        view_create(request->arena, db, project_find(db, request->project_name), request->base_url);
+    JSON_SET(preview, {"dumps", dumps_document(view, &upload->envelope.dumps, checkout.tree)});
+    return db_check(db, err) ? json_incref(preview) : NULL;
+}
+
 static bool end_with_preview(struct request *request, struct conversation *conversation,
                              struct error *err) {
-    return reply_json(request, ingest_preview(request->engine, conversation->upload, err));
+    json_t *preview = ingest_preview(request->engine, conversation->upload, err);
+    return reply_json(request, with_dumps(request, conversation->upload, preview, err));
 }
 
 static bool preview_post(struct request *request, struct error *err) {

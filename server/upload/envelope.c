@@ -227,5 +227,6 @@ bool envelope_read(struct arena *arena, const json_t *document, struct envelope 
                      &envelope->problems, err) &&
            read_list(arena, json_object_get(document, "warnings"), "warnings", read_remark,
                      &envelope->warnings, err) &&
+           dumps_read(arena, json_object_get(document, "dumps"), &envelope->dumps, err) &&
            programs_read(arena, json_object_get(document, "programs"), &envelope->programs, err);
 }

@@ -3,6 +3,7 @@
 
 #include "common/arena.h"
 #include "common/json.h"
+#include "server/dumps/dumps.h"
 
 struct loaded_module {
     struct str path, build_id;
@@ -37,6 +38,7 @@ struct envelope {
     str_vec problems; // Why the client thinks that the run proves nothing.
     str_vec warnings;
     program_vec programs;
+    struct dumps dumps;
     bool no_source, no_binaries; // The client will not send them.
 };
 

@@ -18,7 +18,7 @@
  *   job_url: string | null, commit_url: string | null, command: string | null,
  *   exit_status: number | null, repeat_of: string | null, used_baseline_file: boolean}} BriefRun
  * @typedef {BriefRun & {races: RunRace[], warnings: string[], problems: string[], programs: string[],
- *   has_log: boolean, is_first: boolean, race_count: number,
+ *   dumps: Dump[], has_log: boolean, is_first: boolean, race_count: number,
  *   undecided_count: number, recent_runs: BriefRun[]}} Run
  *
  * @typedef {{id: string, function: string | null, file: string | null, line: number | null,
@@ -55,9 +55,12 @@
  * @typedef {{file: string, line: number, approximate: boolean, first_line: number, lines: string[],
  *   column: number | null, end_line: number | null, end_column: number | null,
  *   language: string | null, url: string | null}} Source
+ * @typedef {{threads: string[], frames: Frame[], site: number | null, cut_off: boolean}} DumpStack
+ * @typedef {{cause: "crash" | "timeout" | "termination", title: string, stacks: DumpStack[]}} Dump
  * @typedef {{function: string | null, symbol: string | null, file: string | null, line: number | null,
  *   module: string | null, offset: string | null, owner: "project" | "dependency" | "stdlib" | "runtime",
- *   library: string | null, inlined: boolean, url: string | null, unresolved: string | null}} Frame
+ *   library: string | null, inlined: boolean, url: string | null, unresolved: string | null,
+ *   approximate?: boolean}} Frame
  */
 
 export {};

@@ -3,6 +3,7 @@ import { h, prose } from "../lib/dom.js";
 import { capitalized, count, plural } from "../lib/format.js";
 import { canTriage } from "../lib/session.js";
 import { facts, notice, pageHead, table } from "../parts/blocks.js";
+import { dumpPanel } from "../parts/dumps.js";
 import { icon } from "../parts/icons.js";
 import { fails, revisionLabels, STATUSES, timeLabel, verdictLabel } from "../parts/labels.js";
 import { isWebAddress, outLink } from "../parts/links.js";
@@ -176,6 +177,7 @@ export async function runPage({ project, id }) {
       ["Programs", run.programs.join(", ")],
       ["Command", run.command && h("span", { class: "mono" }, run.command)],
     ]),
+    ...run.dumps.map(dumpPanel),
     ...STATUSES.filter(fails).map(group),
     run.warnings.length > 0 && notice("plain", plural(run.warnings.length, "warning"), bullets(run.warnings)),
     ...STATUSES.filter((status) => !fails(status)).map(group),

@@ -23,7 +23,7 @@ function frameRow(frame, isSite) {
       frameName(frame),
       frame.inlined && h("small", {}, " inlined"),
     ),
-    outLink(frame.url, { class: "where", title: where }, short),
+    outLink(frame.url, { class: "where", title: where }, frame.approximate ? `near ${short}` : short),
   );
 }
 
@@ -46,7 +46,7 @@ function fold(frames) {
   );
 }
 
-/** @param {Section} section */
+/** @param {Pick<Section, "frames" | "site">} section */
 export function stackList({ frames, site }) {
   // The library function that the site called says what it touched, such as Hashtbl.replace.
   const called = site !== null && frames[site - 1]?.owner !== "runtime" ? site - 1 : null;
