@@ -1,5 +1,6 @@
 """Runs the shell steps of action.yml with what GitHub's runner would give them."""
 
+import fcntl
 import json
 import re
 import shutil
@@ -17,6 +18,14 @@ def example_checkout(case):
     checkout = case.checkout("bank")
     checkout.commit_folder(ROOT / "examples/c")
     return checkout
+
+
+def clean(checkout):
+    """Leaves only what is committed. A local server outlives its last client by a moment, and then removes files."""
+    for path in checkout.root.glob(".racebook/server.lock"):
+        with open(path) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+    checkout.git("clean", "-ffdx")
 
 
 class Action:

@@ -6,7 +6,7 @@ import json
 import re
 import subprocess
 
-from recipes import example_checkout
+from recipes import clean, example_checkout
 from support import BUILD, ROOT, SHOP, Case, shop_log
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -79,7 +79,7 @@ class Examples(Case):
     def test_the_baseline_file(self):
         self.follow("docs/baseline-file.md", "git add", 66, 0, 0)
         self.project.git("commit", "-m", "adopt")
-        self.project.git("clean", "-ffdx")
+        clean(self.project)
         self.follow("docs/ci.md", "--junit", 0)
         self.assertIn("deposit races with audit", (self.project.root / "races.xml").read_text())
 

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import schemas
-from recipes import ACTION, Action, example_checkout
+from recipes import ACTION, Action, clean, example_checkout
 from support import BUILD, ROOT, SERVER, Case
 
 # Counts its runs and keeps its arguments, outside the checkout.
@@ -173,7 +173,7 @@ class GitHubAction(Recipe):
 class GitLabRecipe(Recipe):
     def job(self, expect, **variables):
         job = schemas.load(ROOT / "examples/ci/gitlab.yml")["races"]
-        self.project.git("clean", "-ffdx")
+        clean(self.project)
         env = self.env | job["variables"] | variables | {
             "TEST_COMMAND": "sh test.sh",
             "GITLAB_CI": "true",
