@@ -40,7 +40,8 @@ class Installing(Case):
         return Checkout(self.scratch / "clone", self.env)
 
     def test_from_a_clone_and_from_its_package(self):
-        self.env["CMAKE_BUILD_TYPE"] = "None"  # Without optimizing, this extra build is cheap.
+        # As opam builds it. Some warnings come only at this level of optimization.
+        self.env |= {"CMAKE_BUILD_TYPE": "Release", "CFLAGS": "-Werror"}
         self.env["TSAN_OPTIONS"] = "atexit_sleep_ms=0"
         clone, project = self.fresh_clone(), example_checkout(self)
         demo = self.call(clone.root / "scripts/demo")

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 
 from support import ROOT, SERVER, SHOP, Case, call, shop_log
 
@@ -10,15 +12,19 @@ API = "/api/v1/projects/shop"
 
 
 class Released(Case):
+    def unpack(self, version):
+        data = self.scratch / f"data{version.name}"
+        data.mkdir()
+        (data / "racebook.db").write_bytes(gzip.decompress((version / "racebook.db.gz").read_bytes()))
+        return data
+
     def test_there_is_a_version(self):
         self.assertTrue(VERSIONS)
 
     def test_a_data_folder_keeps_its_races_decisions_logs_and_token(self):
         for version in VERSIONS:
             stored = json.loads((version / "contents.json").read_text())
-            data = self.scratch / f"data{version.name}"
-            data.mkdir()
-            (data / "racebook.db").write_bytes(gzip.decompress((version / "racebook.db.gz").read_bytes()))
+            data = self.unpack(version)
             call(data, SERVER, "check", "--data", data, env=self.env)  # A backup is checked as it is.
             server = self.server(data=data.name)
             call(data, SERVER, "check", "--data", data, env=self.env)
@@ -40,6 +46,18 @@ class Released(Case):
             self.assertEqual(server.request("GET", f"{API}/runs/2/log", token=stored["token"]).body, shop_log("base.2"))
             shop.commit_folder(SHOP / "src/fixed")
             self.assertLessEqual({report["race"] for report in shop.upload(shop_log("fixed.1"))["reports"]}, set(races))
+
+    def test_an_upgrade_leaves_no_trigger_that_sqlite_3_37_cannot_parse(self):
+        def triggers(data):
+            self.server(data=data.name)
+            with closing(sqlite3.connect(f"file:{data}/racebook.db?mode=ro", uri=True)) as db:
+                return dict(db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'"))
+
+        fresh = triggers(self.scratch / "fresh")
+        self.assertIn("json_extract", fresh["run_awaits"])
+        self.assertNotIn("->>", str(fresh))
+        for version in VERSIONS:
+            self.assertEqual(triggers(self.unpack(version)), fresh)
 
     def test_a_baseline_file_still_tells_old_races_from_new(self):
         for version in VERSIONS:
