@@ -39,7 +39,7 @@ export function runTests({ test, server, at }) {
     assert.equal(run.verdict, "pass");
     await go(page, run.url);
     await assertShows(page.locator("h1"), /Passed, but the run is incomplete/);
-    await assertShows(page.locator(".notice.warn"), /^This run is not whole[^]*cut off/);
+    await assertShows(page.locator(".notice.warn"), /^This run's log is not whole[^]*cut off/);
     assert.equal(await page.locator(".good").count(), 0);
     for (const address of [at("cut", "runs"), at("cut", "races"), server.url, run.races[0].url]) {
       await go(page, address);

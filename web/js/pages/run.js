@@ -51,7 +51,11 @@ function incompleteNotice() {
   const loss =
     "A report in its log is cut off or missing, so the log may lack others, and a new race may be among them.";
   const advice = "Run the tests again, with `racebook run`, or upload the whole log.";
-  return notice("warn", "This run is not whole", h("p", {}, prose(`${loss} It marks no race as fixed. ${advice}`)));
+  return notice(
+    "warn",
+    "This run's log is not whole",
+    h("p", {}, prose(`${loss} It marks no race as fixed. ${advice}`)),
+  );
 }
 
 /** @param {Run} run */

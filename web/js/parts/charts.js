@@ -32,9 +32,10 @@ export function sparkline(race, runs) {
   const points = outcomes(race, runs, race.recent).slice(-slots);
   const most = Math.max(...points.map((point) => point.reports), 2);
   const label = outcomesText(points);
+  const box = { width: slots * step, height, viewBox: `0 0 ${slots * step} ${height}`, preserveAspectRatio: "none" };
   return svg(
     "svg",
-    { class: "bars spark", width: slots * step, height, role: "img", "aria-label": label },
+    { class: "bars spark", ...box, role: "img", "aria-label": label },
     svg("title", {}, label),
     points.map(({ reports, kind }, index) => {
       const x = (slots - points.length + index) * step;
@@ -102,12 +103,13 @@ export function hitsChart(project, race, runs) {
   return h(
     "figure",
     { class: "chart" },
-    h("figcaption", {}, h("span", {}, caption), most > 0 && h("span", {}, `tallest: ${plural(most, "report")}`)),
+    h("figcaption", {}, caption),
     svg("svg", { class: "bars axis", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, bars),
     h(
       "div",
       { class: "cluster legend" },
       legend.map(([kind, text]) => h("span", { class: kind }, text)),
+      most > 0 && h("small", {}, `tallest: ${plural(most, "report")}`),
     ),
   );
 }
