@@ -35,3 +35,4 @@ jobs:
       - uses: OWNER/racebook@COMMIT
         with:
           command: setarch -R make test CC=${{ matrix.cc }}
+          options: --timeout 600

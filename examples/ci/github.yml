@@ -34,3 +34,4 @@ jobs:
       - uses: OWNER/racebook@COMMIT
         with:
           command: opam exec -- dune runtest
+          options: --timeout 600

@@ -28,7 +28,7 @@ races:
     # With no token, as in a fork, local data and the baseline file stand in for the server.
     - test -n "$RACEBOOK_TOKEN" || unset RACEBOOK_URL
     - test -n "$RACEBOOK_TOKEN" || test ! -e "$BASELINE" || set -- --baseline "$BASELINE"
-    - racebook run "$@" --repeat "$REPEAT" --html races.html --junit races.xml
+    - racebook run "$@" --repeat "$REPEAT" --timeout 600 --html races.html --junit races.xml
       --codequality races.json -- $TEST_COMMAND
   after_script:
     # Only into the file for the artifact: a server's races are for people to accept.

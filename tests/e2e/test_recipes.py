@@ -167,7 +167,7 @@ class GitHubAction(Recipe):
             steps = schemas.load(ROOT / "examples/ci" / name)["jobs"]["races"]["steps"]
             given = next(step["with"] for step in steps if re.match(r"OWNER/racebook@", step.get("uses", "")))
             self.assertLessEqual(set(given), set(ACTION["inputs"]))
-            self.gate(66, pull_request=True, options=given.get("options", ""))
+            self.gate(66, pull_request=True, options=given["options"])
 
 
 class GitLabRecipe(Recipe):
