@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import client, store, symbols, uploads
+from . import checkouts, client, history, store, symbols, uploads
 from .figures import Figure
 from .rig import ROOT, Rig, WrongResult
 
@@ -25,6 +25,12 @@ ROWS: dict[str, Row] = {
     "accesses": symbols.accesses,
     "overhead": client.overhead,
     "follow": uploads.follow_sites,
+    "generated": checkouts.generated_files,
+    "moves": checkouts.moved_folder,
+    "files": checkouts.many_files,
+    "commits": history.stale_branch,
+    "branches": history.pull_requests,
+    "retention": history.dead_branches,
     "disk": store.disk,
     "memory": client.memory,
 }

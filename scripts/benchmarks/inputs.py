@@ -59,6 +59,15 @@ def report_at(symbol: str, path: str, line: int, brief: bool = False) -> str:
     return VISITS_SITE.sub(f"{symbol} {path}:{line} (run_tests.exe+0x{0x200000 + crc32(symbol.encode()):x})", report)
 
 
+def c_report(function: str, path: str, line: int) -> str:
+    """A C function that races with itself."""
+    stack = f"    #0 {function} {path}:{line} (tests+0x{crc32(function.encode()) + line:x})\n\n"
+    return (
+        f"{RULER}WARNING: ThreadSanitizer: data race (pid=7)\n  Write of size 4 at 0x1000 by thread T1:\n{stack}"
+        f"  Previous write of size 4 at 0x1000 by main thread:\n{stack}SUMMARY: ThreadSanitizer: data race\n{RULER}"
+    )
+
+
 def counter_source(count: int) -> dict[str, str]:
     """The shop, with `count` more functions that each race on a counter of their own."""
     files = shop_source()

@@ -5,7 +5,8 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,8 +33,11 @@ class Server:
 
     def request(self, path: str, body: bytes | None = None) -> bytes:
         """Asks for a path below the project; with a body, by POST."""
+        return self.fetch(f"/api/v1/projects/{PROJECT}{path}", body)
+
+    def fetch(self, path: str, body: bytes | None = None) -> bytes:
         with closing(http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=600)) as connection:
-            connection.request("GET" if body is None else "POST", f"/api/v1/projects/{PROJECT}{path}", body)
+            connection.request("GET" if body is None else "POST", path, body)
             reply = connection.getresponse()
             content = reply.read()
         expect(reply.status == 200, f"{path} was answered {reply.status}: {content[:300]!r}")
@@ -41,6 +45,13 @@ class Server:
 
     def json(self, path: str) -> Any:
         return json.loads(self.request(path))
+
+    def cpu_seconds(self, action: Callable[[], object]) -> float:
+        """What the server's threads spend while `action` runs."""
+        clock = ~self.pid << 3 | 2  # What clock_getcpuclockid(3) gives on Linux.
+        before = time.clock_gettime(clock)
+        action()
+        return time.clock_gettime(clock) - before
 
 
 class Rig:
@@ -51,6 +62,11 @@ class Rig:
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    @staticmethod
+    def folder_bytes(folder: Path) -> int:
+        """Take a data folder's size with its server stopped, when the write-ahead log is empty."""
+        return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
     def call(self, *command: str | Path, cwd: Path | None = None, status: int = 0, stdin: bytes = b"") -> str:
         done = subprocess.run(command, cwd=cwd or self.scratch, env=self.env, input=stdin, capture_output=True)
@@ -66,8 +82,8 @@ class Rig:
             (checkout / name).parent.mkdir(parents=True, exist_ok=True)
             (checkout / name).write_text(text)
         self.call("git", "add", "--all", cwd=checkout)
-        author = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
-        self.call("git", *author, "commit", "--allow-empty", "--message", "change", cwd=checkout)
+        settings = ("-c", "gc.auto=0", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
+        self.call("git", *settings, "commit", "--quiet", "--allow-empty", "--message", "change", cwd=checkout)
         return checkout
 
     def log_file(self, text: str) -> Path:

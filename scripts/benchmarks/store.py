@@ -86,15 +86,10 @@ def pages(rig: Rig, scale: float) -> list[Figure]:
 
 
 def disk(rig: Rig, scale: float) -> list[Figure]:
-    """Sizes are taken with the server stopped, when the write-ahead log is empty."""
     data, checkout, run_count = rig.folder(), rig.commit(inputs.shop_source()), scaled(200, scale)
-
-    def folder_bytes() -> int:
-        return sum(path.stat().st_size for path in data.rglob("*") if path.is_file())
-
     with rig.server(data) as server:
         rig.adopt(server, checkout, rig.log_file(inputs.shop_log(len(inputs.shop_reports()), 0)))
-    before, text_bytes = folder_bytes(), 0
+    before, text_bytes = rig.folder_bytes(data), 0
     with rig.server(data) as server:
         for seed in range(1, run_count + 1):
             log = rig.log_file(inputs.shop_log(inputs.USUAL_RUN_REPORTS, seed))
@@ -102,5 +97,5 @@ def disk(rig: Rig, scale: float) -> list[Figure]:
             rig.upload(server, rig.commit({}, checkout), log, 0)
     reports = run_count * inputs.USUAL_RUN_REPORTS
     work = f"Disk for a known report, over {run_count} usual runs"
-    grown = max(folder_bytes() - before, 1)
+    grown = max(rig.folder_bytes(data) - before, 1)
     return [at_most(300, "bytes", work, grown / reports, f"{text_bytes / reports:.0f} bytes of text")]

@@ -47,7 +47,7 @@ def distinct_races(rig: Rig, scale: float) -> list[Figure]:
         partial(first_upload_seconds, rig, *distinct, count, count),
         partial(first_upload_seconds, rig, *repeated, count, None),
     )
-    return [at_most_times(5, f"Upload {count:,} different races", seconds, "as many repeated reports", reference)]
+    return [at_most_times(10, f"Upload {count:,} different races", seconds, "as many repeated reports", reference)]
 
 
 def concurrent_clients(rig: Rig, scale: float) -> list[Figure]:

@@ -18,6 +18,7 @@ class Bench(Case):
         self.assertEqual(done.returncode, 0, done.stderr)
         rows = [line.split(" | ") for line in done.stdout.splitlines() if line.startswith("| ")][1:]
         names = "upload distinct store pages clients symbolize accesses overhead follow disk memory"
+        names += " generated moves files commits branches retention"
         self.assertEqual({row[0][2:] for row in rows}, set(names.split()))
         for row in rows:
             self.assertRegex(row[2], r"^-?\d", row)

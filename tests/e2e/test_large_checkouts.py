@@ -97,7 +97,8 @@ class TreeInParts(Case):
 
     def costs(self):
         """The bytes that the server has received, and those of the sources and trees that it stores."""
-        received = re.search(rb"(?m)^racebook_http_received_bytes_total (\d+)", self.host.request("GET", "/metrics").body)
+        metrics = self.host.request("GET", "/metrics").body
+        received = re.search(rb"(?m)^racebook_http_received_bytes_total (\d+)", metrics)
         return int(received[1]), self.sql("SELECT sum(length(packed)) FROM content")[0][0]
 
     def post(self, path, body=None):
