@@ -1,10 +1,11 @@
 #include "server/ingest/record.h"
 
 #include "common/buffer.h"
-#include "server/ingest/sampler.h"
 #include "server/store/project_rules.h"
 #include "server/store/sample_sites.h"
+#include "server/store/samples.h"
 #include "server/store/seen_in.h"
+#include "server/tsan/writer.h"
 
 enum { SAMPLE_KEY_LEN = 16 };
 
@@ -32,12 +33,15 @@ static bool is_of_same_tree(struct str key, struct str other) {
 }
 
 // Gives the findings whose reports have become samples, by index.
-static id_vec choose_samples(struct recording *recording, struct sampler *sampler) {
+static id_vec store_samples(struct recording *recording) {
+    SCOPED(samples_release) struct sample_batch batch = {.run = recording->saving.run};
     id_vec sampled = {0};
     const struct grouping *grouping = recording->grouping;
     SCOPED(buffer_release) struct buffer text = {0};
     SCOPED(arena_release) struct arena scratch = {0};
     struct map chosen = {0};
+    struct frame_texts texts = {
+        &scratch, ARENA_NEW(&scratch, struct str, recording->analysis->log->frames.count)};
     VEC_EACH (each, &grouping->findings->all) {
         const struct finding *finding = *each;
         const struct ruling *ruling = &grouping->rulings[finding->index];
@@ -57,7 +61,10 @@ static id_vec choose_samples(struct recording *recording, struct sampler *sample
         *sample = pair->sample;
         if (pair->sample && str_starts(pair->sample_key, needed) && !recording->renews_samples)
             continue;
-        *sample = sampler_add(sampler, finding->report, program_name(recording, finding->report));
+        buffer_resize(&text, 0);
+        report_write_with(&text, finding->report, &texts);
+        *sample = sample_add(recording->db, &batch, program_name(recording, finding->report),
+                             buffer_str(&text));
         VEC_PUSH(recording->analysis->arena, &sampled, (int64_t)finding->index);
         if (recording->renews_samples
                 ? !pair->sample || is_of_same_tree(pair->sample_key, key)
@@ -151,14 +158,10 @@ static void note_findings(const struct recording *recording) {
 void record_graph(struct recording *recording) {
     recording->samples =
         ARENA_NEW(recording->analysis->arena, int64_t, recording->grouping->findings->all.count);
-    struct sampler *sampler =
-        sampler_create(recording->db, recording->analysis->log, recording->saving.run);
-    id_vec sampled = choose_samples(recording, sampler);
-    sampler_start(sampler);
+    id_vec sampled = store_samples(recording);
     graph_save(recording->db, recording->grouping->graph, &recording->saving);
     remember_positions(recording);
     note_findings(recording);
-    sampler_finish(sampler);
     VEC_EACH (finding, &sampled)
         store_sample_sites(recording, recording->grouping->findings->all.items[*finding]);
 }

@@ -1,52 +1,26 @@
 #include "server/store/samples.h"
 
 #include "common/compression.h"
-#include "server/database/queue.h"
 
 enum { FIRST_FORMAT_WITH_MODELS = 7 };
 
-struct compressed_sample {
-    struct str program;
-    size_t start, end; // In the batch's `compressed`.
-};
-
-int64_t samples_next_id(struct db *db) {
-    return db_run(db, "SELECT seq FROM sqlite_sequence WHERE name = 'sample'") + 1;
-}
-
-void samples_compress(struct sample_batch *batch, struct str program, struct str text) {
-    bool is_model = !batch->compressor;
-    if (is_model)
+int64_t sample_add(struct db *db, struct sample_batch *batch, struct str program, struct str text) {
+    if (!batch->compressor)
         batch->compressor = compressor_create();
-    struct compressed_sample sample = {.program = program, .start = batch->compressed.len};
-    compressor_add(batch->compressor, text, true, &batch->compressed);
-    sample.end = batch->compressed.len;
-    buffer_add(&batch->waiting, (struct str){(const char *)&sample, sizeof(sample)});
-    if (is_model)
+    SCOPED(buffer_release) struct buffer packed = {0};
+    compressor_add(batch->compressor, text, true, &packed);
+    db_run(db, "INSERT INTO sample (run, program, packed, model) VALUES (?1, ?2, ?3, ?4)",
+           SQL_INT(batch->run), SQL_TEXT(program), SQL_BLOB(buffer_str(&packed)),
+           SQL_ID(batch->first));
+    if (!batch->first) {
+        batch->first = db_last_id(db);
         compressor_set_model(batch->compressor, text);
-}
-
-void samples_store(struct sample_batch *batch, struct db *db) {
-    const struct compressed_sample *samples = (const void *)batch->waiting.ptr;
-    for (size_t i = 0; i < batch->waiting.len / sizeof(*samples); i++) {
-        int64_t id = batch->first + (int64_t)batch->stored_count++;
-        int64_t model = id == batch->first ? 0 : batch->first;
-        db_queue(
-            db,
-            "INSERT INTO sample (id, run, program, packed, model)"
-            " SELECT c1, c2, c3, c4, c5 FROM queue",
-            SQL_INT(id), SQL_INT(batch->run), SQL_TEXT(samples[i].program),
-            SQL_BLOB(str_slice(buffer_str(&batch->compressed), samples[i].start, samples[i].end)),
-            SQL_ID(model));
     }
-    buffer_resize(&batch->waiting, 0);
-    buffer_resize(&batch->compressed, 0);
+    return db_last_id(db);
 }
 
 void samples_release(struct sample_batch *batch) {
     compressor_release(&batch->compressor);
-    buffer_release(&batch->waiting);
-    buffer_release(&batch->compressed);
 }
 
 // The first three columns are what decompress_sample reads.

@@ -1,26 +1,18 @@
 // Samples: single reports as text, kept for showing a race after its logs are gone.
 #pragma once
 
-#include "common/buffer.h"
 #include "server/database/db.h"
 
 // The samples of one run. They are compressed against the first, as they share most of its text.
-// Set `run` and `first`, and zero the rest. It belongs to one thread at a time.
+// Zeroed but for `run`.
 struct sample_batch {
-    int64_t run;
-    int64_t first; // From samples_next_id. The ids count up from it in the order of compression.
-    size_t stored_count;
+    int64_t run, first;
     struct compressor *compressor;
-    struct buffer waiting; // Of struct compressed_sample.
-    struct buffer compressed;
 };
 
-// It holds until samples are stored or the write transaction ends.
-int64_t samples_next_id(struct db *db);
-// Needs no database. `program` is borrowed until the sample is stored.
-void samples_compress(struct sample_batch *batch, struct str program, struct str text);
-// Stores those that were compressed since the last call.
-void samples_store(struct sample_batch *batch, struct db *db);
+// Gives the sample's id. Call inside a write transaction.
+int64_t sample_add(struct db *db, struct sample_batch *batch, struct str program, struct str text);
+// A guard for SCOPED.
 void samples_release(struct sample_batch *batch);
 
 struct stored_sample {
