@@ -1,5 +1,8 @@
 // Hashes and compresses a run's text. For a long log that costs as much as parsing it, so each
 // full batch is done on a second thread while the next one arrives. The caller sees one thread.
+//
+// On one thread, the row `upload` of scripts/bench takes 3.8 times as long as b2sum and misses
+// its 3.
 #pragma once
 
 #include "server/upload/upload.h"
