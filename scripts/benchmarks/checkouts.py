@@ -1,5 +1,6 @@
 """Rows about checkouts with large files, with many files, and with folders that move."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -90,7 +91,9 @@ def many_files(rig: Rig, scale: float) -> list[Figure]:
         # A child of this process would start with this process's peak; GNU time's does not.
         measure: tuple[str | Path, ...] = ("time", "--quiet", "--format=%M", "--append", f"--output={peak}")
         command = (*measure, rig.racebook, "upload", "--server", server.url, rig.log_file(text))
-        return timed(lambda: rig.call(*command, cwd=checkout, status=status))
+        before = sum(os.times()[2:4])  # Of the client and git.
+        seconds = server.cpu_seconds(lambda: rig.call(*command, cwd=checkout, status=status))
+        return seconds + sum(os.times()[2:4]) - before
 
     with rig.server(data) as server:
         first_seconds = upload(server, log, NEW_RACES)
@@ -106,7 +109,7 @@ def many_files(rig: Rig, scale: float) -> list[Figure]:
     stored = max(rig.folder_bytes(data) - first_stored, 1)
     run, megabytes = f"a run after one edit among {count:,} files", max(map(int, peak.read_text().split())) * 1024 / 1e6
     return [
-        at_most_times(1, f"Upload {run}", seconds, "the first run", first_seconds),
+        at_most_times(1, f"CPU time of {run}", seconds, "the first run", first_seconds),
         at_most(100, "KB", f"Sent by {run}", sent / 1e3, f"{first_sent / 1e6:.1f} MB, the first run"),
         at_most(100, "KB", f"Stored for {run}", stored / 1e3, f"{first_stored / 1e6:.1f} MB, the first run"),
         at_most(30 + count / 2000, "MB", f"Client's peak with {count:,} files", megabytes),
