@@ -1,6 +1,8 @@
 #include "server/symbolize_command/batch.h"
 
+#include "server/symbolize_command/folded.h"
 #include "server/symbolize_command/line.h"
+#include "server/symbolize_command/names.h"
 #include "server/symbols/frames.h"
 
 #include <inttypes.h>
@@ -24,9 +26,9 @@ static struct str subject_of(const struct input_line *line) {
 }
 
 static struct str key_of(struct arena *arena, const struct input_line *line) {
-    if (line->kind != LINE_SAMPLE)
+    if (line->kind != LINE_SAMPLE && line->kind != LINE_UNKNOWN_SAMPLE)
         return subject_of(line);
-    return arena_format(arena, "%" PRIx64 " %.*s", line->question.address,
+    return arena_format(arena, "%d %" PRIx64 " %.*s", line->question.kind, line->question.address,
                         STR_ARG(subject_of(line)));
 }
 
@@ -67,9 +69,10 @@ static struct map group_lines(struct arena *arena, const line_vec *lines) {
     return groups;
 }
 
-static bool needs_binary(const struct group *group) {
+static bool needs_binary(struct arena *arena, const struct group *group) {
     VEC_EACH (line, &group->distinct)
-        if ((*line)->kind != LINE_FRAME || frame_needs_binary(&(*line)->frame))
+        if ((*line)->kind != LINE_FRAME || frame_needs_binary(&(*line)->frame) ||
+            symbol_is_closure(arena, (*line)->frame.symbol))
             return true;
     return false;
 }
@@ -84,7 +87,7 @@ static bool answers_fit(struct arena *arena, const struct group *group,
         knows_any |= answers[i].places.count > 0;
         VEC_PUSH(arena, &frames, &group->distinct.items[i]->frame);
     }
-    if (first->kind == LINE_SAMPLE)
+    if (first->kind == LINE_SAMPLE || first->kind == LINE_UNKNOWN_SAMPLE)
         return knows_any;
     return first->kind == LINE_ADDRESS || first->frame.build_id.len > 0 ||
            frames_fit(&frames, answers);
@@ -111,6 +114,24 @@ static bool try_build(struct catalog *catalog, struct arena *arena, const struct
     return true;
 }
 
+// Nothing in such a sample can show that a build fits, so only the user's word counts.
+static void answer_unknown_samples(struct catalog *catalog, struct arena *arena,
+                                   const struct group *group) {
+    const struct input_line *first = group->distinct.items[0];
+    struct str module = first->frame.module;
+    if (!str_starts(module, STR("/"))) {
+        if (catalog->named.count == 1)
+            try_build(catalog, arena, group, catalog->named.items[0]);
+        return;
+    }
+    const struct local_build *build = catalog_named_for(catalog, module);
+    if (build && !try_build(catalog, arena, group, build) &&
+        first->question.kind == QUESTION_LOADED)
+        catalog_warn(catalog, module,
+                     "the profile does not say where it was loaded; record with -g, or give "
+                     "`perf script` --show-mmap-events");
+}
+
 static void answer_group(struct catalog *catalog, struct arena *arena, const struct group *group) {
     const struct input_line *first = group->distinct.items[0];
     if (first->kind == LINE_ADDRESS) {
@@ -118,6 +139,10 @@ static void answer_group(struct catalog *catalog, struct arena *arena, const str
             try_build(catalog, arena, group, catalog->named.items[0]);
         else
             catalog_warn(catalog, STR("plain addresses"), "name exactly one build with --binary");
+        return;
+    }
+    if (first->kind == LINE_UNKNOWN_SAMPLE) {
+        answer_unknown_samples(catalog, arena, group);
         return;
     }
     local_build_vec candidates =
@@ -133,23 +158,44 @@ static void answer_group(struct catalog *catalog, struct arena *arena, const str
                 : "a debug file alone cannot be checked against the log; name the binary too");
 }
 
+static void follow_mappings(struct mappings *mappings, struct input_line *line) {
+    struct question *question = &line->question;
+    if (line->kind == LINE_TEXT)
+        mappings_read_line(mappings, line->text);
+    else if (question->kind == QUESTION_LOADED &&
+             mappings_find_offset(mappings, line->frame.module, question->address,
+                                  &question->address))
+        question->kind = QUESTION_FILE_OFFSET;
+}
+
 void symbolize_batch(struct catalog *catalog, struct str text, struct buffer *out) {
     SCOPED(arena_release) struct arena arena = {0};
     line_vec lines = {0};
+    struct folded_frames folded = {0};
     for (const struct input_line *previous = NULL; text.len > 0;) {
         size_t end = str_find(text, STR("\n"));
         end = end == STR_NOWHERE ? text.len : end + 1;
         struct input_line *line = ARENA_NEW(&arena, struct input_line, 1);
         *line = input_line_read(&arena, str_slice(text, 0, end), previous);
+        follow_mappings(&catalog->mappings, line);
+        if (line->kind == LINE_FOLDED)
+            folded_add(&arena, &folded, subject_of(line));
         VEC_PUSH(&arena, &lines, line);
         previous = line;
         text = str_slice(text, end, text.len);
     }
     struct map groups = group_lines(&arena, &lines);
     MAP_EACH (entry, &groups)
-        if (needs_binary(entry->value))
+        if (needs_binary(&arena, entry->value))
             answer_group(catalog, &arena, entry->value);
+    folded_resolve(catalog, &arena, &folded);
     struct numbering numbering = {0};
-    VEC_EACH (line, &lines)
-        input_line_write(&arena, *line, &numbering, out);
+    VEC_EACH (line, &lines) {
+        if ((*line)->kind == LINE_FOLDED) {
+            folded_write(&folded, subject_of(*line), out);
+            buffer_add(out, (*line)->after);
+        } else {
+            input_line_write(&arena, *line, &numbering, out);
+        }
+    }
 }

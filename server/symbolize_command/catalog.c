@@ -8,6 +8,7 @@
 void catalog_release(struct catalog *catalog) {
     resolver_release(&catalog->resolver);
     arena_release(&catalog->arena);
+    arena_release(&catalog->mappings.arena);
 }
 
 void catalog_warn(struct catalog *catalog, struct str subject, const char *text) {
@@ -82,9 +83,9 @@ static struct local_build *find_on_disk(struct catalog *catalog, struct str path
     return map_get(&catalog->on_disk, path);
 }
 
-static bool has_stem(const struct local_build *build, struct str stem) {
+bool build_has_name(const struct local_build *build, struct str module) {
     VEC_EACH (each, &build->stems)
-        if (str_equal(*each, stem))
+        if (str_equal(*each, module_stem(module)))
             return true;
     return false;
 }
@@ -100,13 +101,27 @@ local_build_vec catalog_candidates(struct catalog *catalog, struct arena *arena,
     VEC_EACH (build, &catalog->named) {
         // An executable may have been renamed; a library is always loaded by its name.
         bool is_renamed = catalog->named.count == 1 && !str_contains(module, STR(".so"));
-        if (build_id.len > 0 && has_stem(*build, module_stem(module)))
+        if (build_id.len > 0 && build_has_name(*build, module))
             catalog_warn(catalog, module, "the binary of that name has another build id");
-        else if (build_id.len == 0 && (is_renamed || has_stem(*build, module_stem(module))))
+        else if (build_id.len == 0 && (is_renamed || build_has_name(*build, module)))
             VEC_PUSH(arena, &candidates, *build);
     }
     struct local_build *on_disk = find_on_disk(catalog, module);
     if (on_disk && (build_id.len == 0 || str_equal_fold(on_disk->build_id, build_id)))
         VEC_PUSH(arena, &candidates, on_disk);
     return candidates;
+}
+
+const struct local_build *catalog_named_for(struct catalog *catalog, struct str module) {
+    const struct local_build *on_disk = catalog->named.count ? find_on_disk(catalog, module) : NULL;
+    if (on_disk && find_named(catalog, on_disk->build_id))
+        return on_disk;
+    VEC_EACH (build, &catalog->named) {
+        if (!build_has_name(*build, module))
+            continue;
+        if (!on_disk || on_disk->build_id.len == 0)
+            return *build;
+        catalog_warn(catalog, module, "the binary of that name has another build id");
+    }
+    return NULL;
 }

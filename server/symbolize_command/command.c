@@ -22,7 +22,8 @@ static const char usage[] =
     "Usage: racebook symbolize [--binary FILE]... [FILE]\n"
     "\n"
     "Copies FILE or standard input, giving functions readable names, files and lines.\n"
-    "It understands ThreadSanitizer logs, `perf script` output and one address a line.\n"
+    "It understands ThreadSanitizer logs, `perf script` output, folded stacks and\n"
+    "one address a line.\n"
     "\n"
     "  --binary FILE  an executable, library or debug file to look addresses up in;\n"
     "                 files that the input names by a full path are found without it\n";

@@ -1,12 +1,15 @@
 #include "server/symbolize_command/line.h"
 
 #include "common/limits.h"
+#include "server/symbolize_command/folded.h"
+#include "server/symbolize_command/names.h"
 #include "server/symbols/frames.h"
-#include "server/symbols/ocaml_name.h"
 #include "server/tsan/frame.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+
+#define UNKNOWN "[unknown]"
 
 static struct str from(struct str text, size_t start) {
     return str_slice(text, start, text.len);
@@ -56,19 +59,6 @@ static bool read_frame(struct input_line *line) {
     return false;
 }
 
-// perf turns "camlDune__exe__Main__fun_12" into "Dune.exe.Main.fun_12".
-static struct str mangle_again(struct arena *arena, struct str symbol) {
-    uint64_t stamp = 0;
-    bool is_ocaml = symbol.len > 0 && isupper((unsigned char)symbol.ptr[0]) &&
-                    str_contains(symbol, STR(".")) &&
-                    (str_to_u64(str_after_last(symbol, '_'), 10, &stamp) ||
-                     str_ends(symbol, STR(".entry")) || str_ends(symbol, STR("code_begin")));
-    if (!is_ocaml)
-        return symbol;
-    const char *prefix = str_eat(&symbol, STR("Dune.exe.")) ? "camlDune__exe__" : "caml";
-    return arena_format(arena, "%s%.*s", prefix, STR_ARG(symbol));
-}
-
 // The address follows the event's name and its colon, or starts the line.
 static bool eat_sample_address(struct str *text, uint64_t *address) {
     size_t colon = str_find_last(*text, STR(": "));
@@ -81,13 +71,24 @@ static bool read_sample(struct arena *arena, struct input_line *line,
                         const struct input_line *previous) {
     struct question *question = &line->question;
     struct str text = str_trim(line->text);
-    size_t module = str_find_last(text, STR(" (/"));
+    size_t module =
+        str_find_last(text, str_ends(text, STR(UNKNOWN " (" UNKNOWN ")")) ? STR(" (") : STR(" (/"));
     struct str symbol = str_slice(text, 0, module);
     if (module == STR_NOWHERE || !str_ends(text, STR(")")) ||
         !eat_sample_address(&symbol, &question->address))
         return false;
     set_subject(line, LINE_SAMPLE, symbol);
     line->frame.module = str_slice(text, module + 2, text.len - 1);
+    bool is_in_chain = str_starts(line->text, STR("\t"));
+    // Callers are listed by their return addresses, which may be on the next line of source.
+    bool is_caller = is_in_chain && previous && str_starts(previous->text, STR("\t"));
+    if (str_equal(symbol, STR(UNKNOWN))) {
+        line->kind = LINE_UNKNOWN_SAMPLE;
+        bool has_file = str_starts(line->frame.module, STR("/"));
+        question->kind = is_in_chain && has_file ? QUESTION_FILE_OFFSET : QUESTION_LOADED;
+        question->address -= is_caller;
+        return true;
+    }
     size_t plus = str_find_last(symbol, STR("+0x"));
     question->has_symbol_offset =
         plus != STR_NOWHERE && str_to_u64(from(symbol, plus + 3), 16, &question->symbol_offset);
@@ -95,10 +96,8 @@ static bool read_sample(struct arena *arena, struct input_line *line,
         line->symbol_offset = from(symbol, plus);
         symbol.len = plus;
     }
-    line->frame.symbol = question->symbol = mangle_again(arena, symbol);
-    // Callers are listed by their return addresses, which may be on the next line of source.
-    bool is_caller = str_starts(line->text, STR("\t")) && previous &&
-                     str_starts(previous->text, STR("\t")) && question->symbol_offset > 0;
+    line->frame.symbol = question->symbol = symbol_from_perf(arena, symbol);
+    is_caller &= question->symbol_offset > 0;
     question->address -= is_caller;
     question->symbol_offset -= is_caller;
     return symbol.len > 0;
@@ -107,38 +106,18 @@ static bool read_sample(struct arena *arena, struct input_line *line,
 struct input_line input_line_read(struct arena *arena, struct str text,
                                   const struct input_line *previous) {
     struct input_line line = {.text = text};
-    if (text.len > LINE_MAX_BYTES || read_address(&line) || read_frame(&line))
-        return line;
-    line = (struct input_line){.text = text};
-    return read_sample(arena, &line, previous) ? line : (struct input_line){.text = text};
-}
-
-static bool is_symbol_char(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
-}
-
-// Such as the function in a SUMMARY line. A stamp or "entry" tells a symbol from a file's name.
-static void write_text(struct arena *arena, struct str text, struct buffer *out) {
-    for (size_t at; (at = str_find(text, STR("caml"))) != STR_NOWHERE;) {
-        size_t end = at;
-        while (end < text.len && is_symbol_char(text.ptr[end]))
-            end++;
-        struct str word = str_slice(text, at, end);
-        bool is_symbol = (at == 0 || !is_symbol_char(text.ptr[at - 1])) &&
-                         (isdigit((unsigned char)text.ptr[end - 1]) ||
-                          str_ends(word, STR("entry")) || str_ends(word, STR("_code")));
-        struct name name;
-        buffer_add(out, str_slice(text, 0, at));
-        buffer_add(out, is_symbol && ocaml_name_parse(arena, word, &name) ? name.text : word);
-        text = from(text, end);
+    if (text.len <= LINE_MAX_BYTES) {
+        if (read_address(&line) || read_frame(&line))
+            return line;
+        line = (struct input_line){.text = text};
+        if (read_sample(arena, &line, previous))
+            return line;
     }
-    buffer_add(out, text);
-}
-
-static struct str readable(struct arena *arena, struct str symbol, struct str file, uint32_t line) {
-    struct name name;
-    return ocaml_name_parse(arena, symbol, &name) ? name_with_place(arena, name.text, file, line)
-                                                  : symbol;
+    line = (struct input_line){.text = text};
+    struct str stack = folded_stack_of(text);
+    if (stack.len > 0)
+        set_subject(&line, LINE_FOLDED, stack);
+    return line;
 }
 
 // A line that becomes several ends each with a line break, even if it had none.
@@ -162,12 +141,13 @@ static void write_frame(struct arena *arena, const struct input_line *line,
     for (size_t i = 0; i < count; i++) {
         struct frame frame =
             gains ? frame_at(&line->frame, &line->answer->places.items[i]) : line->frame;
-        frame.symbol = readable(arena, frame.symbol, frame.file, frame.line);
+        frame.symbol = name_for_log(arena, frame.symbol, line->answer,
+                                    (struct line_row){frame.file, frame.line, 0});
         if (!gains && shift == 0 && str_equal(frame.symbol, line->frame.symbol)) {
-            write_text(arena, line->text, out);
+            names_write_text(arena, line->text, out);
             return;
         }
-        write_text(arena, line->before, out);
+        names_write_text(arena, line->before, out);
         buffer_format(out, "#%" PRIu64 " ", line->number + shift + i);
         frame_write(out, &frame);
         end_line(line, i + 1 == count, out);
@@ -192,8 +172,10 @@ static void write_sample(struct arena *arena, const struct input_line *line, str
     const struct code_place *place = answer && answer->places.count > 0
                                          ? &answer->places.items[answer->places.count - 1]
                                          : &unknown;
-    struct str name = readable(arena, place->symbol, place->file, answer ? answer->first_line : 0);
-    if (str_equal(name, place->symbol)) {
+    struct str name = name_for_profile(arena, place->symbol, answer);
+    bool is_new =
+        line->kind == LINE_UNKNOWN_SAMPLE ? name.len > 0 : !str_equal(name, place->symbol);
+    if (!is_new) {
         buffer_add(out, str_slice(line->text, 0, line->text.len - line->after.len));
     } else {
         buffer_add(out, line->before);
@@ -215,7 +197,8 @@ static void write_address(struct arena *arena, const struct input_line *line, st
         const struct code_place *place = count > 0 ? &line->answer->places.items[i] : &unknown;
         struct str name = i + 1 == count && line->answer->full_name.len > 0
                               ? line->answer->full_name
-                              : readable(arena, place->symbol, place->file, place->line);
+                              : name_for_log(arena, place->symbol, line->answer,
+                                             (struct line_row){place->file, place->line, 0});
         buffer_add(out, str_slice(line->text, 0, line->text.len - line->after.len));
         buffer_add_char(out, ' ');
         buffer_add(out, name.len > 0 ? name : STR("??"));
@@ -229,10 +212,10 @@ void input_line_write(struct arena *arena, const struct input_line *line,
                       struct numbering *numbering, struct buffer *out) {
     if (line->kind == LINE_FRAME)
         write_frame(arena, line, numbering, out);
-    else if (line->kind == LINE_SAMPLE)
+    else if (line->kind == LINE_SAMPLE || line->kind == LINE_UNKNOWN_SAMPLE)
         write_sample(arena, line, out);
     else if (line->kind == LINE_ADDRESS && line->answer)
         write_address(arena, line, out);
     else
-        write_text(arena, line->text, out);
+        names_write_text(arena, line->text, out);
 }

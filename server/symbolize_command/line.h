@@ -7,9 +7,11 @@
 
 enum line_kind {
     LINE_TEXT,
-    LINE_FRAME,   // TSan's "#3 f file:line (module+0x12)".
-    LINE_SAMPLE,  // perf's "55d0c1a2b3c4 f+0x34 (/path/module)".
-    LINE_ADDRESS, // "0x12ab" or "12ab" alone.
+    LINE_FRAME,          // TSan's "#3 f file:line (module+0x12)".
+    LINE_SAMPLE,         // perf's "55d0c1a2b3c4 f+0x34 (/path/module)".
+    LINE_UNKNOWN_SAMPLE, // The same with "[unknown]" for the function.
+    LINE_FOLDED,         // "main;f;g 12". Its subject is for folded.h.
+    LINE_ADDRESS,        // "0x12ab" or "12ab" alone.
 };
 
 // It borrows from the input. A line is `before`, its subject and `after`.
@@ -19,7 +21,7 @@ struct input_line {
     struct str before, after;
     uint64_t number;             // A frame's.
     struct frame frame;          // For a sample, only `module` and `symbol`.
-    struct question question;    // For all but text.
+    struct question question;    // For all but text and folded stacks.
     struct str symbol_offset;    // A sample's "+0x34", if it has one.
     const struct answer *answer; // For the caller to fill. NULL if no binary fits.
 };
@@ -34,5 +36,6 @@ struct numbering {
     uint64_t added; // The inlined frames that it has gained so far.
 };
 
+// Not for a folded stack.
 void input_line_write(struct arena *arena, const struct input_line *line,
                       struct numbering *numbering, struct buffer *out);

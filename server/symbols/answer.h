@@ -30,8 +30,12 @@ enum question_kind {
     QUESTION_POSITION,
     // These two also ask for an OCaml frame's rows.
     QUESTION_CALL,
-    QUESTION_ACCESS,   // The call at the address is the one that tells TSan of a load or store.
-    QUESTION_NAME,     // The symbol, demangled into `full_name`. It needs no binary.
+    QUESTION_ACCESS, // The call at the address is the one that tells TSan of a load or store.
+    QUESTION_NAME,   // The symbol, demangled into `full_name`. It needs no binary.
+    // These three are for profiles, and otherwise like QUESTION_POSITION.
+    QUESTION_CLOSURE,     // The start of the OCaml closure that `symbol` names.
+    QUESTION_FILE_OFFSET, // The address counts the bytes of the file.
+    QUESTION_LOADED,   // The address is in a process, and tells only if the file has a fixed one.
     QUESTION_VARIABLE, // The address is of data.
 };
 
@@ -57,8 +61,7 @@ struct answer {
     VEC(struct code_place) places;
     // The last place's whole C++ name, where gcc's debug information has only an identifier.
     struct str full_name;
-    uint32_t first_line; // Where an OCaml function begins, if the question named it.
-    bool follows_call;   // The address is the one that TSan prints for a call there.
-    struct frame_rows rows;
-    struct str variable; // With its members: "totals.bytes".
+    bool follows_call;      // The address is the one that TSan prints for a call there.
+    struct frame_rows rows; // A closure has its `first` for any question.
+    struct str variable;    // With its members: "totals.bytes".
 };

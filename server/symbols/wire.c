@@ -108,7 +108,6 @@ void wire_put_answer(struct buffer *out, const struct answer *answer) {
     put_rows(out, &answer->rows);
     put_text(out, answer->variable);
     put_number(out, answer->follows_call);
-    put_number(out, answer->first_line);
     put_text(out, answer->full_name);
     put_number(out, answer->places.count);
     VEC_EACH (place, &answer->places) {
@@ -125,7 +124,6 @@ bool wire_get_answer(struct arena *arena, struct str *in, struct answer *answer)
     get_rows(&reader, &answer->rows);
     answer->variable = get_text(&reader);
     answer->follows_call = get_number(&reader, 1);
-    answer->first_line = (uint32_t)get_number(&reader, UINT32_MAX);
     answer->full_name = get_text(&reader);
     answer->places.count = answer->places.capacity = get_number(&reader, STACK_MAX_FRAMES);
     answer->places.items = ARENA_NEW(arena, struct code_place, answer->places.count);

@@ -4,9 +4,9 @@
 #include "server/symbols/call_site.h"
 #include "server/symbols/debug_info.h"
 #include "server/symbols/demangle.h"
-#include "server/symbols/load_bias.h"
 #include "server/symbols/ocaml_name.h"
 #include "server/symbols/ocaml_rows.h"
+#include "server/symbols/profile_address.h"
 #include "server/symbols/sandbox.h"
 #include "server/symbols/wire.h"
 
@@ -29,7 +29,7 @@ struct worker {
     struct debug_info *info;
     range_vec symbols;
     struct ocaml_rows ocaml_rows;
-    uint64_t bias;
+    struct profile_finder profile_finder;
 };
 
 // Private and writable, as libelf changes section headers in place.
@@ -47,12 +47,6 @@ static bool map_file(int fd, struct mapping *mapping, struct error *err) {
     return true;
 }
 
-static uint32_t line_at(struct worker *worker, uint64_t address) {
-    struct answer answer = {0};
-    debug_info_resolve(worker->info, address, &answer);
-    return answer.places.count > 0 ? answer.places.items[0].line : 0;
-}
-
 // "put", "operator()" or "__invoke<main()::<lambda()> >": no parameters follow.
 static bool is_identifier_only(struct str name) {
     return !str_contains(name, STR("(")) || str_ends(name, STR(">")) ||
@@ -64,11 +58,8 @@ static struct answer resolve(struct worker *worker, const struct question *quest
     uint64_t address = question->address;
     if (question->kind == QUESTION_VARIABLE)
         return (struct answer){.variable = debug_info_variable(worker->info, address)};
-    if (question->symbol.len > 0) {
-        if (!load_bias_find(&worker->symbols, question, &worker->bias))
-            return answer;
-        address -= worker->bias;
-    }
+    if (!profile_address_find(&worker->profile_finder, question, &address))
+        return answer;
     answer.follows_call = is_call_site(&worker->code, address);
     debug_info_resolve(worker->info, address, &answer);
     const struct range *symbol = ranges_find(&worker->symbols, address);
@@ -84,9 +75,8 @@ static struct answer resolve(struct worker *worker, const struct question *quest
         function->symbol = demangle(&worker->arena, symbol->value);
     else if (is_cxx && is_identifier_only(function->symbol))
         answer.full_name = demangle(&worker->arena, symbol->value);
-    if (is_ocaml && question->symbol.len > 0)
-        answer.first_line = line_at(worker, symbol->start);
-    if (is_ocaml && question->kind != QUESTION_POSITION)
+    bool asks_for_rows = question->kind == QUESTION_CALL || question->kind == QUESTION_ACCESS;
+    if (is_ocaml && (asks_for_rows || name_parse(&worker->arena, name).is_closure))
         answer.rows = ocaml_rows_find(&worker->ocaml_rows, symbol, address, question->kind);
     return answer;
 }
@@ -123,6 +113,8 @@ static void answer_all(struct mapping debug, struct mapping code, struct str que
                                             .info = worker.info,
                                             .symbols = &worker.symbols,
                                             .machine = worker.debug.machine};
+    worker.profile_finder = (struct profile_finder){
+        .arena = &worker.arena, .code = &worker.code, .symbols = &worker.symbols};
     wire_put_facts(reply, &worker.debug.facts);
     for (struct question question; wire_get_question(&worker.arena, &questions, &question);) {
         struct answer answer = resolve(&worker, &question);

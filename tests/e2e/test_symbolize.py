@@ -160,7 +160,7 @@ class OCaml(Filter):
             f"{head} {offset + 1:x} {symbol}+{inside:#x} ({program})\n"
         )
         lines = self.symbolize(samples).splitlines()
-        tail = re.escape(f" Cache.(fun at cache.ml:9)+{inside:#x} ({program}) lib/cache.ml:10:") + r"\d+$"
+        tail = re.escape(f" Cache.fun@cache.ml:9+{inside:#x} ({program}) lib/cache.ml:10:") + r"\d+$"
         self.assertRegex(lines[1], f"^\t +{offset:x}{tail}")
         self.assertEqual([lines[0], *lines[2:4]], [head, "\t  ff [unknown] ([unknown])", ""])
         self.assertRegex(lines[4], tail)
