@@ -738,6 +738,21 @@ components:
       required: [run, at]
       properties: {run: {type: string}, commit: *text_or_null, commit_url: *text_or_null, branch: *text_or_null, at: *time}
 
+    Test:
+      type: object
+      required: [program, case, seed, command]
+      properties:
+        program: {type: string, nullable: true}
+        case: {type: string, nullable: true, description: Null unless exactly one can be told.}
+        candidates: {type: array, items: {type: string}, description: "The cases that it may have been, if several."}
+        told_by:
+          type: string
+          nullable: true
+          enum: [alcotest, qcheck, ounit, googletest, ctest, cram, inline, frame, null]
+        seed: {type: integer, nullable: true}
+        command: {type: string, nullable: true, description: "For a shell, in the root of the checkout."}
+        status: {type: string, enum: [new, regressed, ignored, known], description: "In a run, the worst of its reports."}
+
     Race:
       type: object
       required: [id, url, kind, title, state, report_count, sites]
@@ -752,6 +767,10 @@ components:
         regressed: {type: boolean}
         report_count: {type: integer}
         sites: {type: array, items: {$ref: "#/components/schemas/Site"}}
+        tests:
+          description: The tests that showed it, the latest first. In a run, that run's, the failing first. 50 at most.
+          type: array
+          items: {$ref: "#/components/schemas/Test"}
         first_seen: {$ref: "#/components/schemas/Sighting"}
         last_seen: {$ref: "#/components/schemas/Sighting"}
         rates:

@@ -101,6 +101,7 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
 
 bool capture_round(struct capture *capture, struct round *round, struct error *err) {
     *round = (struct round){.first_log = capture->run->logs.count};
+    capture->tests.cases = capture->tests.ctest_logs = (struct map){0};
     dune_find_folders(capture->arena, capture->run->command, &capture->dune_folders);
     descriptors_pass_only(&capture->passed_fds);
     SCOPED(arena_release) struct arena scratch = {0};

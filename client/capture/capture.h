@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/capture/diagnosis.h"
+#include "client/capture/recorded_tests.h"
 #include "client/run.h"
 #include "common/map.h"
 
@@ -29,6 +30,7 @@ struct capture {
 
     struct map programs; // Of struct captured_program, by name and build id.
     str_vec dune_folders;
+    struct recorded_tests tests;
     uint64_t log_bytes;
 };
 

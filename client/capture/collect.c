@@ -4,6 +4,7 @@
 #include "client/capture/dumps.h"
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
+#include "client/capture/test_log.h"
 #include "common/file.h"
 
 #include <unistd.h>
@@ -141,12 +142,15 @@ static struct str collect_test(struct collector *collector, const struct process
     struct captured_program *program = add_program(collector, process);
     collector->round->test_count += process->role == ROLE_TEST;
     struct str failure = {0};
+    struct test_logs tests = test_logs_open(&collector->scratch, collector->capture, process);
     VEC_EACH (path, &process->logs) {
         struct log_scan scan;
         if (!scan_log(collector, *path, &scan))
             continue;
         diagnose_log(collector->diagnosis, process, *path, &scan);
         add_modules(collector, program, process, &scan);
+        if (scan.report_count > 0)
+            test_logs_mark(&tests, *path);
         add_log(collector, *path, &scan, program);
         program->has_reports |= scan.report_count > 0;
         failure = failure.len > 0 ? failure : scan.failure;

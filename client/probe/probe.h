@@ -18,6 +18,7 @@
 struct probe {
     char folder[PROBE_FOLDER_MAX_BYTES]; // Empty until the probe has started.
     volatile struct probe_record *record;
+    char stem[PROBE_FOLDER_MAX_BYTES + 64]; // The path of its files, less their endings.
     // The program calls the probe's functions, and they TSan's. If TSan is linked into the program,
     // as clang does it, it is the other way round.
     bool precedes_tsan;

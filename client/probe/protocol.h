@@ -6,6 +6,7 @@
 //   ID.log.PID          its reports; a forked child has a log of its own
 //   ID.crash            the stack of its crash, as texts that each end in a NUL: the thread's id,
 //                       then each frame's offset in decimal and its module, which may be empty
+//   ID.events           how it was started, and what it and its forks said of their cases
 //   stray.PID           what TSan wrote before the probe gave it a path, or where it could not
 //   no-provoke/         if it exists, no program is provoked, even one with an emptied environment
 //   kept/, linked/      hard links to binaries, named by build id. `kept` leads to the file system
@@ -20,6 +21,7 @@
 #define PROBE_LOG ".log"
 #define PROBE_CRASH ".crash"
 #define PROBE_CRASH_EXECUTABLE "/proc/self/exe" // The executable's name in that file.
+#define PROBE_EVENTS ".events"
 #define PROBE_STRAY_LOG "stray"
 #define PROBE_NO_PROVOKE "no-provoke"
 #define PROBE_KEPT "kept"
@@ -76,6 +78,39 @@ struct probe_record {
     int32_t has_tsan_died;
     int32_t may_die;
     int32_t has_plain_ocaml; // Linked with TSan, but its OCaml code is not instrumented.
+    int32_t has_lost_events;
     int32_t is_provoked;
     int32_t has_delayed; // A thread of it, or of one of its forks.
+};
+
+// The starts of the variables that set up a test and hold no secret. A test's command repeats them.
+#define PROBE_TEST_VARIABLES                                                                       \
+    "ALCOTEST_", "QCHECK_", "OUNIT_", "GTEST_", "OCAMLRUNPARAM=", PROBE_MAY_DIE_VARIABLE "=",      \
+        PROBE_PROVOKE_VARIABLE "="
+// In BUILD_PATH_PREFIX_MAP, before the folder in which dune runs a cram test.
+#define PROBE_CRAM_ROOT "$TESTCASE_ROOT="
+
+enum { PROBE_MAX_EVENTS = 1 << 20 }; // Of one process.
+
+// What an event's text is. A NUL parts two texts.
+enum probe_event_type {
+    EVENT_INPUT,         // Where standard input comes from.
+    EVENT_ARGUMENT,      // Each in turn, the program's own name first.
+    EVENT_VARIABLE,      // NAME=VALUE, or only the name.
+    EVENT_CTEST_COMMAND, // The words of the process that ctest started.
+    EVENT_CRAM_NAME,
+    EVENT_FORK,        // None.
+    EVENT_LINE,        // A line of output.
+    EVENT_LOGGED_LINE, // A line, and the path that it was written to.
+    EVENT_REDIRECTION, // Where standard output went, and where it goes now.
+};
+
+// Its text follows it.
+struct probe_event {
+    uint32_t type;
+    int32_t pid;
+    uint32_t length;
+    int32_t parent_pid; // Of a fork.
+    // The length of the process's log. For a fork, how many lines and redirections its parent had.
+    uint64_t position;
 };

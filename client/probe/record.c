@@ -155,11 +155,11 @@ void record_start(runtime_start *start_tsan, const char *executable, bool may_di
     // The time is in the name because a program that another one execs has the same pid.
     struct timespec now;
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-    char stem[FILE_MAX_BYTES], digits[2][NUMBER_MAX_BYTES];
+    char *stem = probe.stem, digits[2][NUMBER_MAX_BYTES];
     const char *pid = chars_number(digits[0], (uint64_t)syscall(SYS_getpid));
     const char *time =
         chars_number(digits[1], (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
-    CHARS_JOIN(stem, sizeof stem, probe.folder, "/", pid, "-", time);
+    CHARS_JOIN(stem, sizeof probe.stem, probe.folder, "/", pid, "-", time);
     if (!__sanitizer_set_report_path)
         set_aside_stray_log(pid, time);
     long fd = create_record(stem, executable, may_die);

@@ -1,4 +1,5 @@
 // What the probe does when a program starts.
+#include "client/probe/events.h"
 #include "client/probe/next.h"
 #include "client/probe/probe.h"
 
@@ -74,6 +75,7 @@ static void start_with_tsan(runtime_start *start_tsan, char **arguments, char **
     if (toolchain_includes(executable)) {
         toolchain_start(executable);
     } else {
+        events_start(arguments, environment);
         threads_start(is_provoking_wanted(environment));
         exit_wait_start(environment_get(environment, "TSAN_OPTIONS="));
     }

@@ -2,6 +2,7 @@
 
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
+#include "common/test_label.h"
 
 #include <string.h>
 
@@ -143,6 +144,15 @@ static void print_frequency(struct terminal *out, const json_t *race) {
     }
 }
 
+static void print_tests(struct terminal *out, const json_t *race) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct str rest = tests_text(&arena, race, SIZE_MAX), line;
+    for (size_t row = 0; str_next(&rest, '\n', &line); row++) {
+        start_row(out, "tests", row);
+        terminal_print(out, STYLE_PLAIN, "%.*s\n", STR_ARG(line));
+    }
+}
+
 static void print_history(struct terminal *out, const json_t *race) {
     size_t i;
     const json_t *event;
@@ -179,6 +189,7 @@ void race_view_print_details(struct terminal *out, const json_t *race) {
     print_sighting(out, "first seen", json_object_get(race, "first_seen"));
     print_sighting(out, "last seen", json_object_get(race, "last_seen"));
     print_frequency(out, race);
+    print_tests(out, race);
     print_text_row(out, "command", json_get_str(race, "command"), SIZE_MAX);
     print_history(out, race);
     print_text_row(out, "page", json_get_str(race, "url"), SIZE_MAX);

@@ -6,10 +6,11 @@
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
 #include "common/map.h"
+#include "common/test_label.h"
 
 #include <string.h>
 
-enum { COMMIT_BYTES = 10, OTHER_SITES_SHOWN = 3 };
+enum { COMMIT_BYTES = 10, OTHER_SITES_SHOWN = 3, TESTS_SHOWN = 3 };
 
 struct run_view {
     struct session *session;
@@ -61,6 +62,18 @@ static void print_other_sites(const struct report_view *body, const json_t *race
     report_view_remark(body, "also", buffer_str(&text));
 }
 
+// The only program's name, and the command that has just been typed, are no news.
+static void print_tests(const struct run_view *view, const struct report_view *body,
+                        const json_t *race) {
+    const json_t *tests = json_object_get(race, "tests"), *first = json_array_get(tests, 0);
+    bool has_programs = json_array_size(json_object_get(view->run, "programs")) > 1;
+    if (!first && has_programs)
+        report_view_remark(body, "test", json_get_str(body->report, "program"));
+    else if (has_programs || json_array_size(tests) > 1 || *field(first, "told_by") ||
+             json_is_integer(json_object_get(first, "seed")))
+        report_view_remark(body, "test", tests_text(&view->session->arena, race, TESTS_SHOWN));
+}
+
 static void print_failing(const struct run_view *view, const json_t *race) {
     const json_t *report = json_object_get(race, "report");
     terminal_print(view->out, STYLE_PLAIN, "\n");
@@ -70,8 +83,7 @@ static void print_failing(const struct run_view *view, const json_t *race) {
     print_other_sites(&body, race);
     report_view_remark(&body, "why", json_get_str(race, "why"));
     report_view_remark(&body, "rate", rate_of(view, race));
-    if (json_array_size(json_object_get(view->run, "programs")) > 1)
-        report_view_remark(&body, "test", json_get_str(report, "program"));
+    print_tests(view, &body, race);
     report_view_remark(&body, "page", json_get_str(race, "url"));
 }
 

@@ -93,6 +93,7 @@ json_t *race_document(struct view *view, struct arena *arena, const struct viewe
         {"accepted", json_boolean(row->is_accepted)}, {"quiet", json_boolean(row->is_quiet)},
         {"regressed", json_boolean(row->is_regressed)},
         {"report_count", json_integer(row->report_count)}, {"sites", sites},
+        {"tests", race_tests_document(view, arena, race)},
         {"first_seen", seen_document(view, row->first_run)},
         {"last_seen", seen_document(view, row->last_run)},
         {"rates", rates_document(view, arena, row->id)},

@@ -30,4 +30,6 @@ json_t *hit_explain(struct arena *arena, const struct viewed_race *race,
 
 // "lib/cache.ml:9", or the function where there is no file.
 struct str site_label(struct arena *arena, const struct shown_site *site);
+// Those of its run, if it has one.
+json_t *race_tests_document(struct view *view, struct arena *arena, const struct viewed_race *race);
 json_t *race_document(struct view *view, struct arena *arena, const struct viewed_race *race);

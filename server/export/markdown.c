@@ -116,6 +116,7 @@ static void add_detailed(struct buffer *out, const json_t *race) {
     add_prose(out, json_get_str(race, "why"));
     buffer_add(out, STR("\n\n"));
     add_block(out, race_stacks_text(&arena, race));
+    add_block(out, race_tests_text(&arena, race));
 }
 
 static void add_listed(struct buffer *out, const struct export_run *run, size_t first) {

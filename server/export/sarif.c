@@ -118,14 +118,23 @@ static json_t *result_of(struct arena *arena, const json_t *race) {
                                                 {"message", message_of(sentence)}));
         json_array_append_new(flows, flow_of(arena, access));
     }
+    struct str tests = race_tests_text(arena, race);
+    for (struct str rest = tests, line; str_next(&rest, '\n', &line);) {
+        buffer_add_char(&message, '\n');
+        add_literal(&message, line);
+    }
     bool fails = race_fails(race);
     struct str url = shared_url(race);
     json_t *result = result_create(race_rule_id(arena, race), fails ? "error" : "warning",
                                    race_location(race), json_get_str(race, "id"));
-    return JSON_SET(result, {"message", text_object(buffer_str(&message))},
-                    {"baselineState", json_string(fails ? "new" : "unchanged")},
-                    {"relatedLocations", related}, {"codeFlows", flows},
-                    {"hostedViewerUri", url.len > 0 ? json_text(url) : NULL});
+    return JSON_SET(
+        result, {"message", text_object(buffer_str(&message))},
+        {"baselineState", json_string(fails ? "new" : "unchanged")}, {"relatedLocations", related},
+        {"codeFlows", flows},
+        {"properties", tests.len > 0
+                           ? JSON_OBJECT_OF({"tests", json_incref(json_object_get(race, "tests"))})
+                           : NULL},
+        {"hostedViewerUri", url.len > 0 ? json_text(url) : NULL});
 }
 
 static json_t *rule_create(struct str id, struct str name, const char *description,

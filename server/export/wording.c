@@ -1,5 +1,6 @@
 #include "server/export/wording.h"
 
+#include "common/test_label.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -10,6 +11,7 @@ enum {
     PROBLEMS_MAX = 10,
     RULE_ID_MAX_BYTES = 80,
     STACK_TEXT_MAX_FRAMES = 12,
+    TESTS_MAX = 5,
 };
 
 bool field_is(const json_t *document, const char *key, const char *text) {
@@ -245,6 +247,14 @@ static void add_stack(struct buffer *text, struct arena *arena, const json_t *ac
             shown++ < STACK_TEXT_MAX_FRAMES)
             buffer_format(text, "    #%zu %.*s\n", i, STR_ARG(frame_label(arena, frame)));
     }
+}
+
+struct str race_tests_text(struct arena *arena, const json_t *race) {
+    struct str text = str_trim(tests_text(arena, race, TESTS_MAX));
+    bool has_several = json_array_size(json_object_get(race, "tests")) > 1;
+    return text.len > 0
+               ? arena_format(arena, "%s%.*s", has_several ? "Tests:\n" : "Test: ", STR_ARG(text))
+               : STR("");
 }
 
 struct str race_stacks_text(struct arena *arena, const json_t *race) {

@@ -54,5 +54,7 @@ struct shown_location access_location(const json_t *access);
 struct shown_location frame_location(const json_t *frame);
 // "Shop.Cache.store lib/cache.ml:9".
 struct str frame_label(struct arena *arena, const json_t *frame);
+// The tests that showed it, each with its command, on several lines.
+struct str race_tests_text(struct arena *arena, const json_t *race);
 // Each access with its line of source and its stack, on several lines.
 struct str race_stacks_text(struct arena *arena, const json_t *race);

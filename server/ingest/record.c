@@ -1,10 +1,12 @@
 #include "server/ingest/record.h"
 
 #include "common/buffer.h"
+#include "server/ingest/report_tests.h"
 #include "server/store/project_rules.h"
 #include "server/store/sample_sites.h"
 #include "server/store/samples.h"
 #include "server/store/seen_in.h"
+#include "server/store/tests.h"
 #include "server/tsan/writer.h"
 
 enum { SAMPLE_KEY_LEN = 16 };
@@ -172,6 +174,8 @@ struct tally {
     struct map numbers; // A pair and a verdict to the number of their hit.
     struct map rounds;  // A set of races and rounds.
     struct map races;   // A race to the count of its rounds.
+    hit_test_vec tests;
+    struct map listed_tests; // A set of hits and tests.
 };
 
 static size_t find_hit(struct tally *tally, const struct ruling *ruling, struct verdict verdict,
@@ -201,6 +205,13 @@ static void count_round(struct tally *tally, int64_t race, uint32_t round) {
     ++*(uint32_t *)entry->value;
 }
 
+static void note_test(struct tally *tally, size_t hit, const struct test *test) {
+    const uintptr_t key[] = {hit, (uintptr_t)test};
+    if (test && map_add(tally->arena, &tally->listed_tests, MAP_KEY(key)))
+        VEC_PUSH(tally->arena, &tally->tests,
+                 (struct hit_test){hit, tally->hits.items[hit].pair, test});
+}
+
 hit_vec record_hits(const struct recording *recording, int64_t run,
                     const struct verdict *verdicts) {
     const struct log *log = recording->analysis->log;
@@ -209,6 +220,8 @@ hit_vec record_hits(const struct recording *recording, int64_t run,
     // The hits outlive the scratch arena, so they get all the room that they can need.
     tally.hits.capacity = verdicts ? log->reports.count : recording->grouping->findings->all.count;
     tally.hits.items = ARENA_NEW(recording->analysis->arena, struct hit, tally.hits.capacity);
+    const struct test **tests =
+        report_tests_find(&scratch, log, recording->analysis->attributions, recording->programs);
     SCOPED(buffer_release) struct buffer reports = {0};
     buffer_add_char(&reports, '[');
     for (size_t i = 0; i < log->reports.count; i++) {
@@ -218,6 +231,7 @@ hit_vec record_hits(const struct recording *recording, int64_t run,
         size_t number = find_hit(&tally, ruling, verdicts ? verdicts[i] : ruling->verdict,
                                  recording->samples[finding]);
         tally.hits.items[number].report_count++;
+        note_test(&tally, number, tests[i]);
         count_round(&tally, ruling->pair->race->id, log->inputs.items[report->input].round);
         buffer_format(&reports, "%s%lld", i > 0 ? "," : "",
                       report->cut_off ? -1 - (long long)number : (long long)number);
@@ -226,5 +240,6 @@ hit_vec record_hits(const struct recording *recording, int64_t run,
     VEC_EACH (hit, &tally.hits)
         hit->race_rounds = *(uint32_t *)map_get(&tally.races, MAP_KEY(hit->race));
     run_put_hits(recording->db, run, &tally.hits, buffer_str(&reports));
+    run_put_tests(recording->db, run, &tally.tests);
     return tally.hits;
 }

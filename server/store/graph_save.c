@@ -5,6 +5,7 @@
 #include "server/races/title.h"
 #include "server/store/races.h"
 #include "server/store/search_index.h"
+#include "server/store/tests.h"
 
 enum { INDEXED_AT_ONCE_MAX = 1000 };
 
@@ -70,7 +71,10 @@ static void update_race(const struct saver *saver, struct race *race, struct are
            "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
            SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),
            SQL_INT(race->is_known));
-    db_run(saver->db, "UPDATE race_text SET text = ?2 WHERE race = ?1 AND text != ?2",
+    db_run(saver->db, 
+           "WITH renewed AS (SELECT ?2 || " RACE_TESTS_TEXT("?1") " AS text)"
+           " UPDATE race_text SET text = renewed.text FROM renewed"
+           " WHERE race = ?1 AND race_text.text != renewed.text",
            SQL_INT(race->id), SQL_TEXT(text));
 }
 

@@ -7,6 +7,7 @@
 #include "server/tsan/lines.h"
 #include "server/tsan/section.h"
 #include "server/tsan/shorten.h"
+#include "server/tsan/test_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ struct parser {
     struct log *log;
     struct lines lines;
     struct audit audit;
+    struct test_names *test_names;
     struct map programs; // Each one's struct stacks.
     struct stacks *stacks;
     struct map texts; // Kinds and summaries.
@@ -47,6 +49,7 @@ struct parser *parser_create(struct arena *arena, struct log *log) {
     struct parser *parser = allocated(calloc(1, sizeof(*parser)));
     parser->arena = parser->audit.arena = arena;
     parser->log = parser->audit.log = log;
+    parser->test_names = test_names_create(arena);
     return parser;
 }
 
@@ -56,6 +59,7 @@ void parser_release(struct parser **parser) {
     for (size_t i = 0; i < OPEN_MAX_REPORTS; i++)
         draft_release(&(*parser)->drafts[i]);
     lines_release(&(*parser)->lines);
+    test_names_release(&(*parser)->test_names);
     free(*parser);
     *parser = NULL;
 }
@@ -70,6 +74,7 @@ size_t parser_memory_bytes(const struct parser *parser) {
 void parser_begin(struct parser *parser, struct log_input input) {
     input.name = arena_copy(parser->arena, input.name);
     VEC_PUSH(parser->arena, &parser->log->inputs, input);
+    test_names_begin(parser->test_names, input.name);
     struct map_entry *entry = map_entry(parser->arena, &parser->programs, MAP_KEY(input.program));
     if (!entry->value) {
         struct stacks *stacks = ARENA_NEW(parser->arena, struct stacks, 1);
@@ -172,6 +177,7 @@ static bool read_warning(struct parser *parser, struct str line) {
                             .line = parser->line};
     struct prefix prefix;
     prefix_init(&prefix, before);
+    report.test = test_names_current(parser->test_names, &prefix, report.pid);
     make_way(parser, &prefix, report.pid);
     struct draft **spare = &parser->drafts[parser->open_count++];
     if (!*spare)
@@ -292,6 +298,8 @@ static void read_other(struct parser *parser, const struct placed_line *line) {
     struct str rest = own ? line->match.rest : line->text;
     enum section_kind kind = SECTION_OTHER;
     bool starts_with_header = own && section_recognize(rest, &kind);
+    if (!starts_with_header)
+        test_names_read(parser->test_names, line->text);
     if (mentions_sanitizer(line->text) &&
         !(starts_with_header && str_contains(rest, STR(" #0 "))) &&
         (read_summary(parser, line) || read_warning(parser, line->text)))
@@ -395,6 +403,8 @@ bool parser_feed(struct parser *parser, struct str text, struct error *err) {
         parser->line = line.number;
         if (line.is_overlong)
             read_overlong_line(parser, &line);
+        else if (test_is_own_line(line.text))
+            test_names_read_own(parser->test_names, line.text);
         else if (may_be_escaped || line.number == first)
             read_escaped_line(parser, line.text, ESCAPES_MAX_LAYERS);
         else

@@ -52,6 +52,7 @@ struct report {
     struct str kind;    // "data race"; equal kinds share their bytes.
     struct str summary; // What follows "SUMMARY: ThreadSanitizer: "; may be empty.
     struct section *sections;
+    const struct test *test; // What the log says of it (common/test.h), or NULL.
     uint32_t section_count;
     uint32_t pid;   // 0 if unknown.
     uint32_t input; // In log.inputs.
