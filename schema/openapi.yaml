@@ -122,7 +122,7 @@ paths:
     parameters: *project_and_id
     post:
       parameters: *answered
-      summary: Accept races into a baseline file
+      summary: Accept races into a baseline file, or take that back
       description: The bundle holds a tree, the file so far if there is one, and no log.
       tags: [triage]
       x-access: triage
@@ -132,13 +132,14 @@ paths:
             schema:
               type: object
               properties:
+                action: {type: string, enum: [accept, unaccept, reopen], default: accept}
                 races: *texts
-                run: {type: string, description: "Without `races`, its races. By default the last run."}
+                run: {type: string, description: "Without `races`, its failing reports. By default the last run."}
                 note: {type: string}
                 prune: {type: boolean, description: Drops the sites that are no longer in the code.}
       responses:
         "200":
-          description: What is still missing, or the accepted races and the file's new text.
+          description: What is still missing, or the races that changed and the file's new text.
           content:
             application/json:
               schema:
@@ -146,10 +147,11 @@ paths:
                   - $ref: "#/components/schemas/Missing"
                   - type: object
                     allOf: [$ref: "#/components/schemas/RaceList"]
-                    required: [baseline, added, pruned, site_count, warnings]
+                    required: [baseline, added, removed, pruned, site_count, warnings]
                     properties:
                       baseline: {type: string}
                       added: {type: integer}
+                      removed: {type: integer}
                       pruned: {type: integer}
                       site_count: {type: integer}
                       warnings: *texts
@@ -342,17 +344,23 @@ paths:
               type: object
               required: [action]
               properties:
-                action: {type: string, enum: [accept, ignore, resolve, reopen, note, merge, split]}
+                action: {type: string, enum: [accept, unaccept, ignore, resolve, reopen, note, merge, split]}
                 races: *texts
-                run: {type: string, description: "For accept: all races of this run. With neither, the last run."}
+                run: {type: string, description: "For accept: the failing reports of this run. With neither, the last run."}
                 branch: {type: string, description: "For accept: the last run of this branch, if it has one."}
+                sites: {type: array, items: {type: string}, description: "For accept: only these sites of the races."}
+                pairs: {type: array, items: {type: string}, description: "For accept: only these pairs of the races."}
                 note: {type: string, description: Required for ignore.}
-                until: {type: string, format: date, description: For ignore.}
-                commit: {type: string, description: For resolve.}
+                until: {type: string, format: date, description: "For ignore, which ends as this day begins in UTC."}
+                commit:
+                  type: string
+                  description: >-
+                    For resolve: the fix's id or the start of it. By default the baseline's tip, or if that has no
+                    fix yet, the first commit that has one.
                 site: {type: string, description: For split.}
       responses:
         "200":
-          description: The races that changed.
+          description: The races that changed. The warnings name those that were passed over.
           content:
             application/json:
               schema:
@@ -1020,6 +1028,10 @@ components:
         pull_request: {type: boolean}
         merge_queue: {type: boolean}
         modified: {type: boolean}
+        previous_commit:
+          type: string
+          nullable: true
+          description: Where the branch stood before. It tells a force-push to an older commit from a retry.
         ancestors: {type: array, items: *texts, description: Each is a commit and then its parents.}
         job_url: *text_or_null
         repository_url: *text_or_null

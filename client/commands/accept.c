@@ -1,4 +1,4 @@
-// racebook accept: in the server's data, and in the baseline file if there is one.
+// racebook accept and unaccept: in the server's data, and in the baseline file if there is one.
 #include "client/capture/paths.h"
 #include "client/commands/commands.h"
 #include "client/commands/decision.h"
@@ -61,18 +61,27 @@ static bool baseline_write(struct str path, struct str text, struct error *err) 
                         exists ? status.st_mode & ACCESSPERMS : 0666, err);
 }
 
-static void print_result(struct session *session, struct str path, const struct race_list *list) {
+static void print_result(struct session *session, const char *done, struct str path,
+                         const struct race_list *list) {
     json_t *answer = list->document;
     json_object_del(answer, "baseline");
-    decision_print(session, "accepted", list);
-    long long sites = number(answer, "site_count");
+    long long sites = number(answer, "site_count"), removed = number(answer, "removed");
+    if (list->count > 0 || removed == 0 || session->options.json)
+        decision_print(session, done, list);
     terminal_print(&session->out, STYLE_GOOD, "wrote");
-    terminal_print(&session->out, STYLE_PLAIN,
-                   " %s: %lld site%s, %lld added, %lld pruned. Commit it.\n", path.ptr, sites,
-                   plural(sites), number(answer, "added"), number(answer, "pruned"));
+    terminal_print(&session->out, STYLE_PLAIN, " %s: %lld site%s, ", path.ptr, sites,
+                   plural(sites));
+    if (removed > 0)
+        terminal_print(&session->out, STYLE_PLAIN, "%lld removed. Commit it.\n", removed);
+    else
+        terminal_print(&session->out, STYLE_PLAIN, "%lld added, %lld pruned. Commit it.\n",
+                       number(answer, "added"), number(answer, "pruned"));
 }
 
-static int accept_into_file(struct session *session, struct str path) {
+// Takes the reference to `decision`.
+static int decide_into_file(struct session *session, const char *done, struct str path,
+                            json_t *decision) {
+    SCOPED(json_release) json_t *body = decision;
     const struct snapshot *snapshot = snapshot_take(&session->arena, &session->context);
     if (session->options.prune && (!snapshot->has_tree || session->options.no_source))
         return decision_refuse(
@@ -84,16 +93,19 @@ static int accept_into_file(struct session *session, struct str path) {
     if (!baseline_attach(session, path, &run, &err))
         return session_fail(session, STATUS_USAGE, &err);
 
-    SCOPED(json_release) json_t *body = accept_body(session);
     json_object_set_new(body, "prune", json_boolean(session->options.prune));
     SCOPED(race_list_release) struct race_list list = {0};
     struct last_request last = {"baseline", body, &list};
     SCOPED(json_release) json_t *answer = conversation_hold(session, &run, last, &err);
     if (!answer)
         return session_fail_call(session, &err);
+    // A server that knows only one action here has accepted the races instead.
+    if (!str_equal(json_get_str(body, "action"), STR("accept")) &&
+        !json_object_get(answer, "removed"))
+        return decision_refuse(session, "the server is too old to take a race out of the file");
     if (!baseline_write(path, json_get_str(answer, "baseline"), &err))
         return session_fail(session, STATUS_USAGE, &err);
-    print_result(session, path, &list);
+    print_result(session, done, path, &list);
     return STATUS_OK;
 }
 
@@ -105,8 +117,25 @@ int command_accept(struct session *session) {
         outbox_mention(session);
     struct str path = baseline_path(session);
     if (path.len > 0)
-        return accept_into_file(session, path);
+        return decide_into_file(session, "accepted", path, accept_body(session));
     if (options->prune)
         return decision_refuse(session, "--prune needs a baseline file: name it with --baseline");
     return decision_send(session, "accepted", accept_body(session));
+}
+
+int command_undo(struct session *session, const char *action, const char *done) {
+    json_t *body = decision_body(session, action, &session->options.operands);
+    struct str path = baseline_path(session);
+    if (path.len == 0)
+        return decision_send(session, done, body);
+    if (access(path.ptr, F_OK) == 0)
+        return decide_into_file(session, done, path, body);
+    json_decref(body);
+    struct error err;
+    error_fill_errno(&err, "opening %s", path.ptr);
+    return session_fail(session, STATUS_USAGE, &err);
+}
+
+int command_unaccept(struct session *session) {
+    return command_undo(session, "unaccept", "unaccepted");
 }

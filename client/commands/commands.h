@@ -13,6 +13,9 @@ int command_show(struct session *session);
 int command_web(struct session *session);
 
 int command_accept(struct session *session);
+int command_unaccept(struct session *session);
+// Takes a decision about the operands back, in the baseline file too. `done` is the word to print.
+int command_undo(struct session *session, const char *action, const char *done);
 int command_ignore(struct session *session);
 int command_resolve(struct session *session);
 int command_reopen(struct session *session);

@@ -45,7 +45,7 @@ int command_reopen(struct session *session) {
         return decision_refuse(session, "name either races or, with --inside, a library");
     if (session->options.inside.len > 0)
         return change_inside_rule(session, true);
-    return decision_send(session, "reopened", about_operands(session, "reopen"));
+    return command_undo(session, "reopen", "reopened");
 }
 
 int command_resolve(struct session *session) {

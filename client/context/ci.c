@@ -59,6 +59,8 @@ static void read_github_event(struct reader *reader) {
                !json_get_bool(event, "created")) {
         ancestor = json_get_str(event, "before");
     }
+    if (json_get_bool(event, "forced"))
+        reader->ci.previous_commit = arena_copy(reader->arena, json_get_str(event, "before"));
     if (reader->ci.base.len == 0)
         reader->ci.base = arena_copy(reader->arena, base);
     // The merge commit has the target's tip for a parent; the head of the pull request need not.
@@ -105,6 +107,9 @@ static void read_gitlab(struct reader *reader) {
                     "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME CI_DEFAULT_BRANCH"),
         .vouched_ancestor =
             get(reader, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA CI_MERGE_REQUEST_DIFF_BASE_SHA"),
+        .previous_commit = is(reader, "CI_PIPELINE_SOURCE", "push")
+                               ? get(reader, "CI_COMMIT_BEFORE_SHA")
+                               : STR(""),
         .is_pull_request = get(reader, "CI_MERGE_REQUEST_TARGET_BRANCH_NAME").len > 0 ||
                            is(reader, "CI_PIPELINE_SOURCE", "merge_request_event"),
         .is_merge_queue = is(reader, "CI_MERGE_REQUEST_EVENT_TYPE", "merge_train"),

@@ -10,6 +10,7 @@ struct ci {
     struct str commit;
     struct str base; // The target of a pull request or a queue, else the default branch.
     struct str vouched_ancestor; // Of `commit`, which a shallow clone may not show.
+    struct str previous_commit;  // Where the branch stood before the push.
     bool is_pull_request, is_merge_queue;
 };
 

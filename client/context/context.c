@@ -44,8 +44,10 @@ static void settle_commit(struct arena *arena, const struct sources *from,
         context->commit = first_of(full, named);
         context->has_commit = full.len > 0;
     }
-    if (str_equal(context->commit, from->ci.commit))
+    if (str_equal(context->commit, from->ci.commit)) {
         context->vouched_ancestor = from->ci.vouched_ancestor;
+        context->previous_commit = from->ci.previous_commit;
+    }
 }
 
 // A CI job may have made a local branch of the baseline's name, so there origin's has the last
@@ -69,6 +71,7 @@ static void settle_branch(struct arena *arena, const struct sources *from,
     context->is_pull_request = ci->is_pull_request;
     context->is_merge_queue = ci->is_merge_queue;
     context->branch = branch_name(from->options->branch);
+    context->is_branch_named = context->branch.len > 0 || ci->branch.len > 0;
     if (context->branch.len > 0)
         return;
     context->branch = first_of(ci->branch, from->checkout.branch);

@@ -15,6 +15,8 @@ struct context {
     struct str head;             // The commit that is checked out.
     bool has_commit;             // The repository holds `commit`, so its history can be read.
     struct str vouched_ancestor; // Of `commit`, by the CI's word.
+    struct str previous_commit;  // Where the branch stood before it came to `commit`, by the same.
+    bool is_branch_named;        // By CI or --branch, not only by the checkout.
     struct str project_memo;     // The file in which local data keeps the project's name.
     struct str user;
     str_vec warnings;

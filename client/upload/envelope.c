@@ -1,5 +1,6 @@
 #include "client/upload/envelope.h"
 
+#include "client/context/baseline_branch.h"
 #include "client/context/snapshot.h"
 #include "client/shell.h"
 #include "client/upload/dumps.h"
@@ -94,9 +95,19 @@ static void describe_run(struct session *session, const struct run *run, json_t 
              {"programs", programs_json(run)}, {"dumps", dumps_json(run)});
 }
 
+static void describe_baseline(struct session *session, json_t *envelope) {
+    const struct context *context = &session->context;
+    struct baseline_branch branch = baseline_branch_read(&session->arena, context);
+    api_body_set(envelope, "previous_commit", branch.previous_commit);
+    // Others on a shared server must not be told that the baseline has a race.
+    if (branch.lacks_commit && !context->is_branch_named && session->options.server.len > 0)
+        json_object_set_new(envelope, "pull_request", json_true());
+}
+
 void envelope_of_run(struct session *session, struct run *run) {
     envelope_of_checkout(session, run);
     describe_run(session, run, run->envelope);
+    describe_baseline(session, run->envelope);
     if (session->options.no_binaries)
         return;
     add_loaded_binaries(&session->arena, run);

@@ -82,20 +82,21 @@ static bool read_until(struct str text, int64_t *until) {
 }
 
 // "accepted", "ignored", "ignored:2027-01-31", or one of the last two after "accepted,".
-static struct str state_text(struct arena *arena, struct known_by known_by) {
-    if (known_by.ignored_until == 0)
+static struct str state_text(struct arena *arena, const struct state *state) {
+    if (state->ignore.until == 0)
         return STR("accepted");
-    struct str until = until_text(arena, known_by.ignored_until);
-    return arena_format(arena, "%signored%s%.*s", known_by.is_accepted ? "accepted," : "",
+    struct str until = until_text(arena, state->ignore.until);
+    return arena_format(arena, "%signored%s%.*s", state->is_accepted ? "accepted," : "",
                         until.len > 0 ? ":" : "", STR_ARG(until));
 }
 
-static bool read_state(struct str text, struct known_by *known_by) {
-    known_by->is_accepted = str_eat(&text, STR("accepted"));
-    if (known_by->is_accepted && !str_eat(&text, STR(",")))
+static bool read_state(struct str text, struct state *state) {
+    state->accepted_tree = state->ignore.tree = BASELINE_FILE_TREE;
+    state->is_accepted = str_eat(&text, STR("accepted"));
+    if (state->is_accepted && !str_eat(&text, STR(",")))
         return text.len == 0;
     return str_eat(&text, STR("ignored")) && (text.len == 0 || str_eat(&text, STR(":"))) &&
-           read_until(text, &known_by->ignored_until);
+           read_until(text, &state->ignore.until);
 }
 
 static void add_line(struct arena *arena, str_vec *lines, const char *type,
@@ -115,7 +116,7 @@ static void add_site_line(struct arena *arena, str_vec *lines, const struct site
         [SITE_LINE] = arena_format(arena, "%u", location->line),
         [SITE_RACE] = site->race->name,
         [SITE_KIND] = location->kind,
-        [SITE_STATE] = state_text(arena, site->known_by),
+        [SITE_STATE] = state_text(arena, &site->state),
         [SITE_FORM] = arena_format(arena, "%s%s", precisions[location->precision],
                                    site->race->is_set ? ",set" : ""),
         [SITE_TOKENS] = site->anchor.tokens,
@@ -193,7 +194,6 @@ static struct race *find_race(struct reader *reader, const struct str *fields, b
                                                                 .kind = fields[SITE_KIND],
                                                                 .is_set = is_set,
                                                                 .is_known = true,
-                                                                .accepted_tree = BASELINE_FILE_TREE,
                                                             });
     return entry->value;
 }
@@ -218,7 +218,7 @@ static bool read_site(struct reader *reader, const struct str *fields, struct er
     if (fields[SITE_COLUMN].len > 0 &&
         (!str_to_u64(fields[SITE_COLUMN], 10, &column) || column > INT32_MAX))
         return error_set(err, ERR_INVALID, "the site's column is not a number");
-    if (!read_state(fields[SITE_STATE], &site.known_by))
+    if (!read_state(fields[SITE_STATE], &site.state))
         return error_set(err, ERR_INVALID, "the site's state is neither accepted nor ignored");
     if (!read_form(fields[SITE_FORM], &site.location.precision, &is_set))
         return error_set(err, ERR_INVALID, "the site's form is not line, function or inlined");
@@ -335,10 +335,10 @@ bool baseline_file_read(struct arena *arena, struct str text, struct baseline_fi
                          reader.has_format ? "is cut off, as `" LAST_LINE "` is missing"
                                            : "is empty; delete it, or restore it from git");
     VEC_EACH (race, &file->graph.races) {
-        struct pair pair = {.race = *race, .known_by = {.is_accepted = !(*race)->is_set}};
+        struct pair pair = {.race = *race, .state.is_accepted = !(*race)->is_set};
         VEC_EACH (site, &(*race)->sites) {
             VEC_PUSH(arena, &pair.sites, *site);
-            known_by_add(&pair.known_by, (*site)->known_by);
+            pair.state = state_inherit(pair.state, &(*site)->state);
         }
         graph_add_pair(&file->graph, pair);
     }
@@ -349,4 +349,21 @@ bool baseline_file_check(struct str text, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     struct baseline_file file;
     return baseline_file_read(&arena, text, &file, err);
+}
+
+struct str baseline_file_race_id(const struct race *race) {
+    return str_slice(race->name, 0, str_find(race->name, STR("+")));
+}
+
+struct str baseline_file_find_race(const struct baseline_file *file, struct str start) {
+    struct str found = STR("");
+    VEC_EACH (race, &file->graph.races) {
+        struct str id = baseline_file_race_id(*race);
+        if (!str_starts(id, start))
+            continue;
+        if (found.len > 0 && !str_equal(found, id))
+            return STR("");
+        found = id;
+    }
+    return found;
 }

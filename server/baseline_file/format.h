@@ -24,3 +24,8 @@ MUST_USE bool baseline_file_read(struct arena *arena, struct str text, struct ba
 MUST_USE bool baseline_file_check(struct str text, struct error *err);
 // Writes the sites of the races that are not merged.
 void baseline_file_write(struct buffer *out, const struct baseline_file *file);
+
+// The id of a race of the file. One that has several groups names the later "ID+2" and so on.
+struct str baseline_file_race_id(const struct race *race);
+// The id that starts so, if there is just one; else empty.
+struct str baseline_file_find_race(const struct baseline_file *file, struct str start);

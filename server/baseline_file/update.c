@@ -58,21 +58,63 @@ static struct str site_key(struct updater *updater, const struct site *site) {
     return numbered(updater, buffer_str(&key));
 }
 
-static bool is_decided(const struct updater *updater, struct known_by known_by) {
-    return known_by_anyone(known_by, false, updater->update->now);
+static bool is_decided(const struct updater *updater, const struct state *state) {
+    return state_is_decided(state, updater->update->now);
+}
+
+static void change_listed(struct updater *updater, struct site *listed, struct event event,
+                          struct str race) {
+    event.now = updater->update->now;
+    struct state before = listed->state;
+    listed->state = state_after(before, &event);
+    if (before.is_accepted != listed->state.is_accepted ||
+        before.ignore.until != listed->state.ignore.until)
+        VEC_PUSH(updater->arena, &updater->update->changed_races, race);
+}
+
+// Gives the file's site what was decided about the store's.
+static void update_listed(struct updater *updater, struct site *listed, const struct site *stored) {
+    const struct baseline_update *update = updater->update;
+    struct str race = stored->race->name;
+    if (map_get(&update->undone, MAP_KEY(stored->id)))
+        change_listed(updater, listed, (struct event){.type = update->undoing}, race);
+    if (!map_get(&update->asked, MAP_KEY(stored->id)))
+        return;
+    if (state_is_ignored(&stored->state, update->now))
+        change_listed(updater, listed,
+                      (struct event){.type = EVENT_IGNORE, .ignore = stored->state.ignore}, race);
+    else if (stored->state.is_accepted)
+        change_listed(updater, listed, (struct event){.type = EVENT_ACCEPT}, race);
+}
+
+static bool is_undone(const struct updater *updater, const struct site *listed) {
+    VEC_EACH (name, &updater->update->undone_names) {
+        if (str_equal(*name, baseline_file_race_id(listed->race)))
+            return true;
+    }
+    return false;
 }
 
 static void keep_site(struct updater *updater, struct site *site, bool is_listed) {
+    struct baseline_update *update = updater->update;
     struct map_entry *entry = map_entry(updater->arena, &updater->kept, site_key(updater, site));
-    struct site *twin = entry->value;
-    if (twin) {
-        known_by_add(&twin->known_by, site->known_by);
-        site_connect(twin, site);
+    if (entry->value) {
+        update_listed(updater, entry->value, site);
+        site_connect(entry->value, site);
         return;
     }
+    if (!is_listed &&
+        !(map_get(&update->asked, MAP_KEY(site->id)) && is_decided(updater, &site->state)))
+        return;
     entry->value = site;
     VEC_PUSH(updater->arena, &updater->sites, site);
-    updater->update->added += !is_listed;
+    if (!is_listed) {
+        update->added++;
+        VEC_PUSH(updater->arena, &update->changed_races, site->race->name);
+    } else if (is_undone(updater, site)) {
+        change_listed(updater, site, (struct event){.type = update->undoing},
+                      baseline_file_race_id(site->race));
+    }
 }
 
 static void take_graph(struct updater *updater, struct race_graph *graph, bool is_listed) {
@@ -85,7 +127,7 @@ static void take_graph(struct updater *updater, struct race_graph *graph, bool i
             map_add(updater->arena, &broken_sets, MAP_KEY(site->pairs.items[0]));
     }
     VEC_EACH (pair, &graph->pairs) {
-        for (size_t i = 1; i < (*pair)->sites.count && is_decided(updater, (*pair)->known_by); i++)
+        for (size_t i = 1; i < (*pair)->sites.count && is_decided(updater, &(*pair)->state); i++)
             site_connect((*pair)->sites.items[0], (*pair)->sites.items[i]);
     }
     updater->occurrences = (struct map){0};
@@ -96,7 +138,7 @@ static void take_graph(struct updater *updater, struct race_graph *graph, bool i
             is_gone[i] = true;
         if (is_listed && is_gone[i] && updater->update->prune)
             updater->update->pruned++;
-        else if (is_listed || (!is_gone[i] && is_decided(updater, site->known_by)))
+        else if (is_listed || !is_gone[i])
             keep_site(updater, site, is_listed);
     }
 }
@@ -106,6 +148,10 @@ static void add_sites(struct updater *updater, struct race_graph *graph) {
     struct map groups = {0};
     struct map names = {0};
     VEC_EACH (each, &updater->sites) {
+        if (!(*each)->state.is_accepted && (*each)->state.ignore.until == 0) {
+            updater->update->removed++;
+            continue;
+        }
         struct site *leader = site_leader(*each);
         struct map_entry *entry = map_entry(updater->arena, &groups, MAP_KEY(leader));
         if (!entry->value) {
@@ -119,7 +165,7 @@ static void add_sites(struct updater *updater, struct race_graph *graph) {
         graph_add_site(graph, (struct site){.race = entry->value,
                                             .location = (*each)->location,
                                             .anchor = (*each)->anchor,
-                                            .known_by = (*each)->known_by});
+                                            .state = (*each)->state});
     }
 }
 
@@ -163,7 +209,7 @@ static void add_sources(const struct baseline_update *update, struct baseline_fi
     struct arena *arena = update->code->arena;
     const struct tree *old = &update->old->sources;
     struct map undecided = {0};
-    VEC_EACH (path, update->undecided_paths)
+    VEC_EACH (path, &update->undecided_paths)
         map_add(arena, &undecided, *path);
     const struct tree *tree = update->accepted_tree ? update->accepted_tree : old;
     str_vec paths = tree_paths_not_in(arena, tree, NULL);
@@ -186,7 +232,7 @@ void baseline_file_update(struct baseline_update *update, struct baseline_file *
     take_graph(&updater, &update->old->graph, true);
     take_graph(&updater, update->known, false);
     add_sites(&updater, &next->graph);
-    add_rules(updater.arena, &next->rules, update->rules, update->now);
+    add_rules(updater.arena, &next->rules, &update->rules, update->now);
     add_rules(updater.arena, &next->rules, &update->old->rules, update->now);
     add_sources(update, next);
 }

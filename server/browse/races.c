@@ -21,13 +21,13 @@ id_vec browse_races_named(struct db *db, struct arena *arena, int64_t project, s
 
 struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q = db_query(
-        db,
-        "SELECT id, name, kind, title, state, ignore_reason,"
-        " iif(ignored_until IS NULL, fixed_at, NULL), is_accepted, is_quiet,"
-        " is_regressed AND ignored_until IS NULL, ignored_until, report_count, first_run, last_run"
-        " FROM race WHERE id = (SELECT ifnull(merged_into, id) FROM race WHERE id = ?1)",
-        SQL_INT(race));
+    struct query q =
+        db_query(db,
+                 "SELECT id, name, kind, title, state, ignore_reason,"
+                 " fixed_commit, is_accepted, is_quiet, is_regressed, ignored_until, report_count,"
+                 " first_run, last_run"
+                 " FROM race WHERE id = (SELECT ifnull(merged_into, id) FROM race WHERE id = ?1)",
+                 SQL_INT(race));
     if (!query_next(&q))
         return (struct shown_race){0};
     return (struct shown_race){
@@ -103,8 +103,9 @@ static struct shown_pair pair_read(struct query *q, struct arena *arena) {
 
 shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q =
-        db_query(db, SELECT_PAIRS " WHERE race = ?1 ORDER BY report_count DESC, id", SQL_INT(race));
+    struct query q = db_query(
+        db, SELECT_PAIRS " WHERE race = ?1 AND report_count > 0 ORDER BY report_count DESC, id",
+        SQL_INT(race));
     shown_pair_vec pairs = {0};
     while (query_next(&q))
         VEC_PUSH(arena, &pairs, pair_read(&q, arena));
@@ -159,10 +160,12 @@ static int64_t regressing_run(struct db *db, int64_t race, const struct shown_de
 
 shown_decision_vec browse_history(struct db *db, struct arena *arena, int64_t race) {
     SCOPED(query_release)
-    struct query q = db_query(db,
-                              "SELECT action, actor, revision, note, at, until FROM decision"
-                              " WHERE race = ?1 ORDER BY id",
-                              SQL_INT(race));
+    struct query q =
+        db_query(db,
+                 "SELECT action, actor, revision, note, at, until FROM decision"
+                 " WHERE race IN (SELECT ?1 UNION SELECT id FROM race WHERE merged_into = ?1)"
+                 " GROUP BY ifnull(copy_of, id) ORDER BY ifnull(copy_of, id)",
+                 SQL_INT(race));
     shown_decision_vec history = {0};
     while (query_next(&q))
         VEC_PUSH(arena, &history,

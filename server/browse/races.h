@@ -55,7 +55,7 @@ struct shown_race browse_race(struct db *db, struct arena *arena, int64_t race);
 
 // The oldest first.
 shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race);
-// Those with the most reports first.
+// Those with the most reports first. Links have none, and are left out.
 shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race);
 struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair);
 

@@ -12,6 +12,8 @@
 #include "server/store/webhooks.h"
 #include "server/triage/triage.h"
 
+#include <time.h>
+
 struct ingest {
     struct arena *arena;
     struct db *db;
@@ -117,7 +119,7 @@ static void name_after_file(const struct judgement *judgement, size_t finding) {
     const struct site *listed =
         judgement->file_rulings ? judgement->file_rulings[finding].sites[0] : NULL;
     if (listed && race->id == 0 && race->name.len == 0)
-        race->name = str_slice(listed->race->name, 0, str_find(listed->race->name, STR("+")));
+        race->name = baseline_file_race_id(listed->race);
 }
 
 // Counts the findings into the graph. True if the baseline shows a failure for the first time.
@@ -132,15 +134,12 @@ static bool count_findings(const struct ingest *ingest) {
         if (!ingest->run.repeat_of || pair->race->id == 0)
             pair->race->added_reports += (*finding)->report_count;
         name_after_file(judgement, (*finding)->index);
-        if (!judgement->is_baseline || pair->known_by.is_shown ||
-            ruling->verdict.reason == REASON_INSIDE_LIBRARY)
+        if (!judgement->is_baseline || ruling->verdict.reason == REASON_INSIDE_LIBRARY)
             continue;
-        is_news |= ruling->verdict.status == STATUS_NEW &&
-                   !ruling->sites[ruling->deciding]->known_by.is_shown;
-        is_news |= ruling->verdict.reason == REASON_UNKNOWN_CONNECTION;
-        pair->known_by.is_shown = pair->is_changed = true;
-        pair->race->is_changed |= !pair->race->is_known;
-        pair->race->is_known = true;
+        is_news |= !pair->state.is_shown && ruling->verdict.status == STATUS_NEW &&
+                   (!ruling->sites[ruling->deciding]->state.is_shown ||
+                    ruling->verdict.reason == REASON_UNKNOWN_CONNECTION);
+        lifecycle_show(&ingest->lifecycle, pair);
     }
     return is_news;
 }
@@ -180,15 +179,18 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
         .analysis = &judgement->analysis,
         .grouping = &judgement->grouping,
         .programs = &judgement->envelope->programs,
-        .saving = {judgement->project, run, judgement->base, judgement->envelope->commit},
+        .saving = {judgement->project, run, judgement->base},
     };
     record_graph(&recording);
     hit_vec hits = record_hits(&recording, run, NULL);
+    bool moves_tip =
+        lifecycle->is_tip && !str_equal(judgement->history.tip.commit, ingest->run.commit);
     is_news |= lifecycle_finish(lifecycle, run, &hits, ingest->run.programs);
 
     struct digest verdicts_digest = digest_verdicts(ingest, &hits);
-    int64_t alike = run_judged_alike(ingest->db, judgement->project, ingest->run.key,
-                                     digest_str(&verdicts_digest), run);
+    int64_t alike = moves_tip ? 0
+                              : run_judged_alike(ingest->db, judgement->project, ingest->run.key,
+                                                 digest_str(&verdicts_digest), run);
     *is_new = !alike;
     if (alike)
         return alike;
@@ -213,10 +215,12 @@ bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, s
         return false;
     SCOPED(store_return) struct db *db = ingest.db = store_write(engine->store);
     int64_t project = project_ensure(db, upload->project);
-    triage_expire(db);
+    int64_t now = time(NULL);
+    triage_expire(db, now);
     VEC_EACH (ancestor, &upload->envelope.ancestors)
         ancestry_add(db, project, ancestor->commit, &ancestor->parents);
-    judge_upload(&ingest.judgement, db, project, upload_tree_store(&upload->tree, db, project));
+    judge_upload(&ingest.judgement, db, project, upload_tree_store(&upload->tree, db, project),
+                 now);
     project_note(db, project, ingest.judgement.is_baseline ? ingest.judgement.base : STR(""),
                  upload->envelope.repository_url);
     bool is_new = false;
@@ -231,7 +235,7 @@ json_t *ingest_preview(struct engine *engine, struct upload *upload, struct erro
         !judgement_prepare(&judgement, &arena, engine->store, upload, err))
         return NULL;
     SCOPED(store_return) struct db *db = store_read(engine->store);
-    judge_upload(&judgement, db, project_find(db, upload->project), 0);
+    judge_upload(&judgement, db, project_find(db, upload->project), 0, time(NULL));
     if (!db_check(db, err))
         return NULL;
     str_vec problems = join_texts(&arena, &upload->log.problems, &(str_vec){0});

@@ -1,22 +1,31 @@
 #include "server/ingest/judgement.h"
 
 #include "common/limits.h"
+#include "server/history/fix.h"
+#include "server/history/showing.h"
 #include "server/judge/matcher.h"
-#include "server/store/ancestry.h"
 #include "server/store/graph_load.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/runs.h"
 #include "server/store/stored_code.h"
 
-#include <time.h>
+bool judgement_is_reworded_regression(struct judgement *judgement, const struct site *site) {
+    struct history *history = &judgement->history;
+    return judgement->is_baseline && site->state.fix.phase == FIX_REGRESSED && history->tip.tree &&
+           history->tip.tree == history->code->tree_id &&
+           history_contains(history, history->tip.commit, judgement->envelope->commit) ==
+               CONTAINS_NO &&
+           fix_is_contained(history, site, judgement->envelope->commit) == CONTAINS_NO &&
+           fix_is_contained(history, site, history->tip.commit) == CONTAINS_YES;
+}
 
-bool judgement_contains(const struct judgement *judgement, struct str commit) {
+bool judgement_has_fix(struct judgement *judgement, const struct site *site) {
     const struct envelope *envelope = judgement->envelope;
-    enum containment answer =
-        ancestry_contains(judgement->db, judgement->project, envelope->commit, commit);
+    enum containment answer = fix_is_contained(&judgement->history, site, envelope->commit);
     if (answer != CONTAINS_UNTOLD)
-        return answer == CONTAINS_YES;
+        return answer == CONTAINS_YES || judgement_is_reworded_regression(judgement, site);
+    struct str commit = fix_commit(&judgement->history, &site->state.fix);
     if (baseline_ran_before(judgement->db, judgement->project, judgement->base, envelope->commit,
                             commit))
         return false;
@@ -27,27 +36,32 @@ bool judgement_contains(const struct judgement *judgement, struct str commit) {
             envelope->ancestors.items[0].parents.count > 1);
 }
 
-static bool contains(void *context, struct str commit) {
-    return judgement_contains(context, commit);
+static bool has_fix(void *context, const struct site *site) {
+    return judgement_has_fix(context, site);
+}
+
+static bool still_shows(void *context, const struct pair *pair) {
+    struct judgement *judgement = context;
+    return showing_lasts(&judgement->history, pair);
 }
 
 static void find_standing(struct judgement *judgement, struct arena *arena) {
     const struct envelope *envelope = judgement->envelope;
-    judgement->base = envelope->base;
-    if (judgement->base.len == 0)
-        judgement->base = project_base(judgement->db, arena, judgement->project);
+    struct str main_base = project_base(judgement->db, arena, judgement->project);
+    judgement->base = envelope->base.len > 0 ? envelope->base : main_base;
     if (judgement->base.len == 0)
         judgement->base = str_equal(envelope->branch, STR("master")) ? STR("master") : STR("main");
     bool has_commit = envelope->commit.len > 0;
     bool is_proposal = envelope->is_pull_request || envelope->is_merge_queue;
     bool is_on_base = !is_proposal && str_equal(envelope->branch, judgement->base);
     judgement->is_baseline = is_on_base && has_commit && !envelope->is_modified;
+    judgement->is_main_baseline =
+        judgement->is_baseline && (main_base.len == 0 || str_equal(main_base, judgement->base));
     judgement->gate.sees_baseline =
         has_commit && (is_proposal || (envelope->branch.len > 0 && !is_on_base));
 }
 
-// The baseline's code at the nearest commit of this run's history that has had a run.
-static int64_t find_branching_tree(const struct judgement *judgement) {
+int64_t judgement_branching_tree(const struct judgement *judgement) {
     VEC_EACH (ancestor, &judgement->envelope->ancestors) {
         int64_t tree =
             baseline_tree_at(judgement->db, judgement->project, judgement->base, ancestor->commit);
@@ -57,21 +71,21 @@ static int64_t find_branching_tree(const struct judgement *judgement) {
         if (tree)
             return tree;
     }
-    return 0;
+    return judgement->history.tip.tree;
 }
 
-static void open_gate(struct judgement *judgement) {
+static void open_gate(struct judgement *judgement, int64_t now) {
     struct gate *gate = &judgement->gate;
-    gate->now = time(NULL);
+    gate->now = now;
     gate->context = judgement;
-    gate->contains = contains;
+    gate->has_fix = has_fix;
+    gate->still_shows = still_shows;
     if (judgement->analysis.log->reports.count == 0)
         return;
     gate->passed_tree = baseline_passed_tree(judgement->db, judgement->project, judgement->base);
     if (gate->sees_baseline) {
-        gate->baseline_trees[0] = find_branching_tree(judgement);
-        gate->baseline_trees[1] = run_tree(
-            judgement->db, baseline_tip(judgement->db, judgement->project, judgement->base));
+        gate->baseline_trees[0] = judgement_branching_tree(judgement);
+        gate->baseline_trees[1] = judgement->history.tip.tree;
     }
 }
 
@@ -89,7 +103,11 @@ static void judge_by_file(struct judgement *judgement, struct baseline_file *fil
     for (size_t i = 0; i < analysis->findings.all.count; i++) {
         struct ruling *ruling = &judgement->grouping.rulings[i];
         const struct ruling *by_file = &judgement->file_rulings[i];
-        if (ruling->verdict.status != STATUS_REGRESSED || by_file->verdict.status != STATUS_KNOWN) {
+        if (ruling->has_regressed && by_file->verdict.status == STATUS_KNOWN) {
+            ruling->verdict.status = STATUS_REGRESSED;
+            ruling->verdict.reason = REASON_REGRESSED;
+            ruling->deciding = ruling->regressed;
+        } else {
             ruling->verdict = by_file->verdict;
             ruling->deciding = by_file->deciding;
         }
@@ -119,7 +137,8 @@ bool judgement_prepare(struct judgement *judgement, struct arena *arena, struct 
                RUN_MAX_SITES);
 }
 
-void judge_upload(struct judgement *judgement, struct db *db, int64_t project, int64_t tree_id) {
+void judge_upload(struct judgement *judgement, struct db *db, int64_t project, int64_t tree_id,
+                  int64_t now) {
     struct analysis *analysis = &judgement->analysis;
     struct arena *arena = analysis->arena;
     const struct checkout *checkout = &judgement->checkout;
@@ -127,7 +146,8 @@ void judge_upload(struct judgement *judgement, struct db *db, int64_t project, i
     judgement->project = project;
     find_standing(judgement, arena);
     code_reopen(&analysis->code, db, project, tree_id);
-    open_gate(judgement);
+    judgement->history = history_open(db, project, judgement->base, &analysis->code);
+    open_gate(judgement, now);
     struct grouping *grouping = &judgement->grouping;
     *grouping = (struct grouping){.graph = graph_open(db, arena, project, judgement->base),
                                   .code = &analysis->code,

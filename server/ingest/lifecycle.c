@@ -1,51 +1,50 @@
 #include "server/ingest/lifecycle.h"
 
-#include "server/store/ancestry.h"
-#include "server/store/project_rules.h"
-#include "server/store/projects.h"
-#include "server/store/races.h"
+#include "server/ingest/fixes.h"
+#include "server/ingest/misses.h"
+#include "server/judge/follow.h"
+#include "server/store/graph_load.h"
+#include "server/triage/triage.h"
 
-static enum containment contains(const struct judgement *judgement, struct str commit,
+static enum containment contains(const struct lifecycle *lifecycle, struct str commit,
                                  struct str ancestor) {
-    return ancestry_contains(judgement->db, judgement->project, commit, ancestor);
+    return history_contains(&lifecycle->judgement->history, commit, ancestor);
 }
 
-// After a force-push, what only the dropped commits showed is no longer on the baseline.
-static void forget_dropped_commits(const struct judgement *judgement) {
-    struct str commit = judgement->envelope->commit;
-    str_vec showing = branch_showing_commits(judgement->db, judgement->analysis.arena,
-                                             judgement->project, judgement->base);
-    VEC_EACH (each, &showing) {
-        if (contains(judgement, commit, *each) == CONTAINS_NO &&
-            contains(judgement, *each, commit) != CONTAINS_YES)
-            branch_forget_commit(judgement->db, judgement->project, judgement->base, *each);
-    }
-}
-
-static bool is_behind(const struct lifecycle *lifecycle, struct str tip) {
+static void place_in_series(struct lifecycle *lifecycle, struct str last) {
     const struct judgement *judgement = lifecycle->judgement;
     struct str commit = judgement->envelope->commit;
-    enum containment is_ahead = contains(judgement, commit, tip);
+    enum containment is_ahead = contains(lifecycle, commit, last);
     if (is_ahead == CONTAINS_YES)
-        return false;
-    if (contains(judgement, tip, commit) == CONTAINS_YES ||
-        series_has_commit(judgement->db, judgement->project, lifecycle->series.id, commit))
+        return;
+    lifecycle->is_stale =
+        contains(lifecycle, last, commit) == CONTAINS_YES ||
+        series_has_commit(judgement->db, judgement->project, lifecycle->series.id, commit);
+    lifecycle->is_rewritten = !lifecycle->is_stale && is_ahead == CONTAINS_NO;
+}
+
+// A job of an older commit is taken for a late one or a retry, unless the client has seen the
+// branch being forced there from its tip.
+static bool is_tip(const struct lifecycle *lifecycle) {
+    const struct judgement *judgement = lifecycle->judgement;
+    struct str commit = judgement->envelope->commit;
+    struct str previous = judgement->envelope->previous_commit;
+    struct str tip = judgement->history.tip.commit;
+    if (tip.len == 0 || contains(lifecycle, commit, tip) == CONTAINS_YES)
         return true;
-    if (is_ahead == CONTAINS_NO)
-        forget_dropped_commits(judgement);
-    return false;
+    if (contains(lifecycle, tip, commit) != CONTAINS_YES &&
+        !baseline_has_commit(judgement->db, judgement->project, judgement->base, commit))
+        return true;
+    return previous.len > 0 && contains(lifecycle, commit, previous) != CONTAINS_YES &&
+           contains(lifecycle, previous, tip) != CONTAINS_NO;
 }
 
 // Anchors follow each edit on the baseline, also of races that this run did not show. An edit
 // that may be the fix is not followed, or older branches and a revert would lose the site.
-static void note_changes(struct lifecycle *lifecycle, const struct tree *before) {
+static void follow_anchors(const struct lifecycle *lifecycle) {
     struct judgement *judgement = lifecycle->judgement;
     struct code *code = &judgement->analysis.code;
-    str_vec paths = {0};
-    tree_changes(code->arena, before, code->tree, &paths);
-    VEC_EACH (path, &paths) {
-        series_note_change(judgement->db, judgement->project, &lifecycle->series, *path,
-                           judgement->envelope->commit);
+    VEC_EACH (path, &lifecycle->changes) {
         const struct tree_file *file = tree_find(code->tree, *path);
         const site_vec *sites = graph_find(judgement->grouping.graph, BY_PATH, *path);
         for (size_t i = 0; file && i < sites->count; i++) {
@@ -57,6 +56,17 @@ static void note_changes(struct lifecycle *lifecycle, const struct tree *before)
     }
 }
 
+static void find_changes(struct lifecycle *lifecycle, int64_t last_tree) {
+    struct judgement *judgement = lifecycle->judgement;
+    struct code *code = &judgement->analysis.code;
+    lifecycle->tree_before = last_tree;
+    if (!last_tree && !judgement->is_baseline)
+        lifecycle->tree_before = judgement_branching_tree(judgement);
+    const struct tree *before = code->tree ? code_tree(code, lifecycle->tree_before) : NULL;
+    if (before && before != code->tree)
+        tree_changes(code->arena, before, code->tree, &lifecycle->changes);
+}
+
 void lifecycle_begin(struct lifecycle *lifecycle) {
     struct judgement *judgement = lifecycle->judgement;
     const struct envelope *envelope = judgement->envelope;
@@ -64,107 +74,107 @@ void lifecycle_begin(struct lifecycle *lifecycle) {
     struct series *series = &lifecycle->series;
     *series = series_ensure(judgement->db, judgement->project, envelope->suite, envelope->branch,
                             judgement->is_baseline);
-    struct str tip = run_commit(judgement->db, code->arena, series->tip_run);
-    int64_t tip_tree = run_tree(judgement->db, series->tip_run);
-    lifecycle->is_stale = judgement->is_baseline && series->tip_run && is_behind(lifecycle, tip);
+    struct run_code last = run_code_of(judgement->db, code->arena, series->tip_run);
+    lifecycle->is_tip = judgement->is_baseline && is_tip(lifecycle);
+    if (judgement->is_baseline && last.run)
+        place_in_series(lifecycle, last.commit);
     if (lifecycle->is_stale || lifecycle->is_repeat)
         return;
-    // A run that crashed lowers a rate, which errs towards calling races fixed too late.
-    if (lifecycle->is_complete || judgement->analysis.log->reports.count > 0)
+    // A log that is cut off says as little of the races that it lacks as of their rates.
+    if (lifecycle->is_complete)
         lifecycle->counted_rounds = envelope->rounds;
-    if (code->tree_id ? code->tree_id == tip_tree : str_equal(tip, envelope->commit))
+    if (code->tree_id ? code->tree_id != last.tree : !str_equal(last.commit, envelope->commit))
+        series->rounds_before_tip = series->rounds;
+    find_changes(lifecycle, last.tree);
+    if (judgement->is_baseline) {
+        misses_note_changes(lifecycle);
+        follow_anchors(lifecycle);
+    }
+}
+
+void lifecycle_show(const struct lifecycle *lifecycle, struct pair *pair) {
+    const struct judgement *judgement = lifecycle->judgement;
+    struct showing *showing = &pair->showing;
+    int64_t tree = judgement->analysis.code.tree_id;
+    bool was_shown = pair->state.is_shown;
+    pair->state.is_shown = true;
+    pair->race->is_changed |= !pair->race->is_known;
+    pair->race->is_known = true;
+    if (showing->commit.len > 0 &&
+        (!lifecycle->is_tip || str_equal(showing->commit, judgement->envelope->commit)))
         return;
-    series->rounds_before_tip = series->rounds;
-    const struct tree *before = judgement->is_baseline ? code_tree(code, tip_tree) : NULL;
-    if (before && code->tree)
-        note_changes(lifecycle, before);
+    showing->commit = judgement->envelope->commit;
+    showing->tree = tree;
+    if (!was_shown)
+        showing->tree_before = lifecycle->is_tip ? judgement->history.tip.tree : 0;
+    showing->is_changed = true;
 }
 
-// A release branch that is a baseline of its own may well lack a fix that the main one has.
-static bool should_have_fix(const struct lifecycle *lifecycle, const struct race *race) {
+static void count_hits(const struct lifecycle *lifecycle, int64_t run, const hit_vec *hits) {
     const struct judgement *judgement = lifecycle->judgement;
-    return str_equal(judgement->base,
-                     project_base(judgement->db, judgement->analysis.arena, judgement->project)) ||
-           series_has_commit(judgement->db, judgement->project, lifecycle->series.id,
-                             race->fixed_commit);
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map seen = {0};
+    VEC_EACH (hit, hits) {
+        if (map_add(&scratch, &seen, MAP_KEY(hit->race)))
+            series_add_hit(judgement->db, lifecycle->series.id, hit->race, run,
+                           lifecycle->counted_rounds > 0 ? hit->race_rounds : 0,
+                           lifecycle->series.rounds_before_tip);
+    }
 }
 
-// True if the race has regressed.
-static bool note_race_shown(const struct lifecycle *lifecycle, const struct race *race) {
+// True if a race has regressed.
+static bool note_shown(const struct lifecycle *lifecycle) {
     const struct judgement *judgement = lifecycle->judgement;
-    struct str commit = judgement->envelope->commit;
-    str_vec changes = judgement->is_baseline
-                          ? race_changes(judgement->db, judgement->analysis.arena, race->id)
-                          : (str_vec){0};
-    VEC_EACH (change, &changes) {
-        if (contains(judgement, commit, *change) != CONTAINS_NO)
-            race_forget_change(judgement->db, race->id, *change);
+    const struct grouping *grouping = &judgement->grouping;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map races = {0};
+    struct map sites = {0};
+    VEC_EACH (finding, &grouping->findings->all) {
+        const struct ruling *ruling = &grouping->rulings[(*finding)->index];
+        map_entry(&scratch, &races, MAP_KEY(ruling->pair->race))->value = ruling->pair->race;
+        for (size_t side = 0; side < (*finding)->sides.count; side++) {
+            struct site *site = ruling->sites[side];
+            if (site->state.fix.phase == FIX_NONE)
+                continue;
+            map_entry(&scratch, &sites, MAP_KEY(site))->value = site;
+            map_entry(&scratch, &races, MAP_KEY(site->race))->value = site->race;
+        }
     }
-    // Where runs have no commits, no baseline run will ever come to say so.
-    bool has_say = judgement->is_baseline || (commit.len == 0 && race->fixed_commit.len == 0);
-    if (!race->was_fixed || race->is_regressed || !has_say)
-        return false;
-    if (judgement_contains(judgement, race->fixed_commit)) {
-        bool is_news = race_set_regressed(judgement->db, race->id);
-        if (is_news)
-            race_record(judgement->db, race->id,
-                        &(struct decision){.action = "regressed", .commit = commit});
-        return is_news && !race->is_ignored;
+    bool has_regressed = false;
+    MAP_EACH (entry, &races) {
+        struct race *race = entry->value;
+        graph_load_members(grouping->graph, race);
+        if (judgement->rules.insides.count > 0)
+            triage_apply_rule(judgement->db, &judgement->rules, race, judgement->gate.now);
+        if (judgement->is_baseline && !race->is_fresh)
+            misses_note_shown(lifecycle, race);
+        if (sites.entries.count > 0)
+            has_regressed |= fixes_note_shown(lifecycle, race, &sites);
     }
-    if (!lifecycle->is_stale && !race->is_ignored && should_have_fix(lifecycle, race) &&
-        contains(judgement, race->fixed_commit, commit) == CONTAINS_NO) {
-        race_set_open(judgement->db, race->id);
-        race_record(judgement->db, race->id,
-                    &(struct decision){.action = "reopen",
-                                       .commit = commit,
-                                       .note = STR("The baseline does not contain the fix.")});
-    }
-    return false;
-}
-
-static void declare_fixed(const struct judgement *judgement, int64_t race) {
-    // Suites run at different commits. The fix is no earlier than the last change that any saw.
-    str_vec changes = race_changes(judgement->db, judgement->analysis.arena, race);
-    struct str commit = {0};
-    VEC_EACH (change, &changes) {
-        if (commit.len == 0 || contains(judgement, *change, commit) == CONTAINS_YES)
-            commit = *change;
-    }
-    race_set_fixed(judgement->db, race, commit);
-    race_record(judgement->db, race, &(struct decision){.action = "fixed", .commit = commit});
+    return has_regressed;
 }
 
 bool lifecycle_finish(struct lifecycle *lifecycle, int64_t run, const hit_vec *hits,
                       struct str programs) {
     struct judgement *judgement = lifecycle->judgement;
-    struct arena *arena = judgement->analysis.arena;
     struct series *series = &lifecycle->series;
-    struct map seen = {0};
-    VEC_EACH (hit, hits) {
-        if (!map_add(arena, &seen, MAP_KEY(hit->race)))
-            continue;
-        if (!lifecycle->is_repeat)
-            series_add_hit(judgement->db, series->id, hit->race, run,
-                           lifecycle->counted_rounds > 0 ? hit->race_rounds : 0,
-                           series->rounds_before_tip);
-        if (judgement->rules.insides.count > 0)
-            project_rules_apply(judgement->db, &judgement->rules, hit->race, judgement->gate.now);
+    if (!lifecycle->is_repeat)
+        count_hits(lifecycle, run, hits);
+    bool has_regressed = note_shown(lifecycle);
+    struct run_code own = run_code_of(judgement->db, judgement->analysis.arena, run);
+    if (lifecycle->is_tip) {
+        baseline_set_tip(judgement->db, judgement->project, judgement->base, run);
+        judgement->history.tip = own;
     }
-    bool has_regressed = false;
-    VEC_EACH (race, &judgement->grouping.graph->races) {
-        if (!(*race)->merged_into && !(*race)->is_fresh && map_get(&seen, MAP_KEY((*race)->id)))
-            has_regressed |= note_race_shown(lifecycle, *race);
+    if (!lifecycle->is_stale && !lifecycle->is_repeat) {
+        series->rounds += lifecycle->counted_rounds;
+        series->tip_run = run;
+        series_save(judgement->db, series);
+        fixes_find_copies(lifecycle, &own);
+        if (judgement->is_baseline && lifecycle->is_complete)
+            misses_count(lifecycle, programs);
     }
-    if (lifecycle->is_stale || lifecycle->is_repeat)
-        return has_regressed;
-    series->rounds += lifecycle->counted_rounds;
-    series->tip_run = run;
-    series_save(judgement->db, series);
-    if (judgement->is_baseline && lifecycle->is_complete) {
-        id_vec gone = series_add_misses(judgement->db, arena, series->id, lifecycle->counted_rounds,
-                                        programs);
-        VEC_EACH (race, &gone)
-            declare_fixed(judgement, *race);
-    }
+    graph_save(judgement->db, judgement->grouping.graph,
+               &(struct graph_saving){.project = judgement->project});
     return has_regressed;
 }

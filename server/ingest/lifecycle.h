@@ -1,4 +1,5 @@
-// A race's life on the baseline: its rate, and when it is quiet, fixed or back.
+// What a run means for the races' lives: its place on its branch, their rates, and the events
+// (races/state.h) that it causes.
 #pragma once
 
 #include "server/ingest/judgement.h"
@@ -10,13 +11,19 @@ struct lifecycle {
     struct series series;
     bool is_repeat;
     bool is_complete;
-    bool is_stale; // A baseline run of a commit before the branch's tip.
+    bool is_stale;     // A baseline run of a commit before the last of its series.
+    bool is_tip;       // A baseline run of the commit that the branch stands at.
+    bool is_rewritten; // A baseline run whose history lacks the last commit of its series.
     int64_t counted_rounds;
+    int64_t tree_before; // The code that the run's branch had before, or 0.
+    str_vec changes;     // The paths that differ from it.
 };
 
 // Places the run in its series, and notes what has changed since the series' last run.
 void lifecycle_begin(struct lifecycle *lifecycle);
-// Counts the stored run's hits and misses. `programs` is its column of that name. True if a fixed
-// race is back on the baseline for the first time.
+// Notes that the baseline shows the pair.
+void lifecycle_show(const struct lifecycle *lifecycle, struct pair *pair);
+// Counts the stored run's hits and misses, and applies what follows to the graph. `programs` is the
+// run's column of that name. True if a fixed race is back on the baseline for the first time.
 bool lifecycle_finish(struct lifecycle *lifecycle, int64_t run, const hit_vec *hits,
                       struct str programs);

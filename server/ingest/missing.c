@@ -7,23 +7,28 @@
 #include "server/store/graph_load.h"
 #include "server/store/projects.h"
 #include "server/store/runs.h"
+#include "server/store/seen_in.h"
 #include "server/store/stored_code.h"
 #include "server/symbolize/symbolize.h"
 
 enum { MOVE_TARGETS_MAX = 500, QUESTIONS_MAX = 6 };
 
-static struct symbolize_job symbolize_job(struct engine *engine, struct upload *upload) {
+static bool prepare_job(struct engine *engine, struct upload *upload, struct symbolize_job *job,
+                        struct error *err) {
     SCOPED(store_return) struct db *db = store_read(engine->store);
-    return (struct symbolize_job){.arena = &upload->arena,
+    *job = (struct symbolize_job){.arena = &upload->arena,
                                   .log = &upload->log,
                                   .programs = &upload->envelope.programs,
                                   .project = project_find(db, upload->project)};
+    return db_check(db, err);
 }
 
 bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error *err) {
     if (upload->is_symbolized)
         return true;
-    struct symbolize_job job = symbolize_job(engine, upload);
+    struct symbolize_job job;
+    if (!prepare_job(engine, upload, &job, err))
+        return false;
     if (!engine_symbolize(engine, &job, err)) {
         json_release(&job.modules);
         return false;
@@ -39,8 +44,9 @@ static bool find_binaries(struct engine *engine, struct upload *upload, struct m
                           struct error *err) {
     if (upload->envelope.no_binaries || upload->has_asked_for_binaries)
         return true;
-    struct symbolize_job job = symbolize_job(engine, upload);
+    struct symbolize_job job;
     upload->has_asked_for_binaries =
+        prepare_job(engine, upload, &job, err) &&
         engine_missing_binaries(engine, &job, &missing->binaries, err) &&
         dumps_find_missing(engine, upload, job.project, &missing->binaries, err);
     return upload->has_asked_for_binaries;
@@ -62,7 +68,7 @@ static void wish_for(struct wishes *wishes, const struct tree_file *file) {
             (struct missing_source){arena_copy(arena, file->path), arena_copy(arena, file->hash)});
 }
 
-// The files that hold sites. Those that have not changed since the last run were asked for then.
+// The files in races' stacks. Those that have not changed since the last run were asked for then.
 static void wish_for_holders(struct wishes *wishes, struct code *code) {
     int64_t last = run_last(wishes->db, wishes->project, STR(""));
     if (!last)
@@ -70,7 +76,8 @@ static void wish_for_holders(struct wishes *wishes, struct code *code) {
     str_vec paths =
         tree_paths_not_in(code->arena, code->tree, code_tree(code, run_tree(wishes->db, last)));
     VEC_EACH (path, &paths) {
-        if (site_path_is_stored(wishes->db, wishes->project, *path))
+        if (site_path_is_stored(wishes->db, wishes->project, *path) ||
+            race_file_is_stored(wishes->db, wishes->project, *path))
             wish_for(wishes, tree_find(code->tree, *path));
     }
 }

@@ -9,6 +9,8 @@
 #include "server/triage/triage.h"
 #include "server/upload/upload.h"
 
+#include <time.h>
+
 // One stored run, read again.
 struct replay {
     struct arena *arena;
@@ -130,25 +132,24 @@ static bool may_inherit(const struct replay *replay, size_t finding, const struc
 
 // What people decided about a report's old sites holds for its new ones.
 static void inherit(const struct replay *replay, struct pair *pair, const struct pair *old) {
-    struct known_by of_sites = old->sites.items[0]->known_by;
-    VEC_EACH (site, &old->sites) {
-        of_sites.is_accepted &= (*site)->known_by.is_accepted;
-        if ((*site)->known_by.ignored_until < of_sites.ignored_until)
-            of_sites.ignored_until = (*site)->known_by.ignored_until;
-    }
+    struct state of_sites = old->sites.items[0]->state;
+    VEC_EACH (site, &old->sites)
+        of_sites = state_common(of_sites, &(*site)->state);
     VEC_EACH (site, &pair->sites) {
-        known_by_add(&(*site)->known_by, of_sites);
+        (*site)->state = state_inherit((*site)->state, &of_sites);
         (*site)->is_changed = true;
     }
-    struct known_by of_pair = old->known_by;
-    of_pair.is_shown &= replay->is_baseline;
-    known_by_add(&pair->known_by, of_pair);
+    pair->state = state_inherit(pair->state, &old->state);
     pair->is_changed = true;
+    if (replay->is_baseline && old->state.is_shown && !pair->state.is_shown) {
+        pair->showing = old->showing;
+        pair->state.is_shown = pair->showing.is_changed = true;
+    }
 }
 
 struct move {
     struct race *from, *to;
-    bool is_to_heir; // `to` has no state or history yet, and takes those of `from`.
+    bool is_to_heir; // `to` has no history yet, and takes that of `from`.
 };
 
 typedef VEC(struct move) move_vec;
@@ -268,7 +269,7 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
         .analysis = &replay->analysis,
         .grouping = grouping,
         .programs = &replay->programs,
-        .saving = {replay->project, replay->run, stored.base, stored.commit},
+        .saving = {replay->project, replay->run, stored.base},
         .renews_samples = run_set_modules(db, replay->run, buffer_str(&modules)),
     };
     record_graph(&recording);
@@ -303,6 +304,6 @@ bool regroup(struct engine *engine, int64_t project, const id_vec *runs,
         store_return(&db);
     }
     db = store_write(engine->store);
-    triage_apply_rules(db, project);
+    triage_apply_rules(db, project, time(NULL));
     return store_commit(db, err) || error_wrap(err, "regrouping");
 }

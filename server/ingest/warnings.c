@@ -43,7 +43,7 @@ static void check_caller(struct warner *warner, const struct ruling *ruling,
     struct str name = caller_name(code, caller);
     bool is_known = ruling->verdict.status == STATUS_KNOWN;
     bool is_gained = is_known && site_lacks_caller(judgement->db, site->id, name) &&
-                     !gate_is_unchanged(code, &judgement->gate, site->race, caller->file);
+                     !gate_is_unchanged(code, &judgement->gate, site, caller->file);
     if (is_gained)
         say(warner,
             arena_format(warner->arena,

@@ -10,12 +10,12 @@ struct judge {
     struct map members; // A set of matches and their sites, for deadlocks and the like.
 };
 
-static bool is_known(const struct judge *judge, struct known_by known_by) {
-    return known_by_anyone(known_by, judge->gate->sees_baseline, judge->gate->now);
+static bool is_known(const struct judge *judge, const struct state *state) {
+    return state_is_known(state, judge->gate->sees_baseline, judge->gate->now);
 }
 
 static bool is_known_site(const struct judge *judge, const struct site *site) {
-    return site && is_known(judge, site->known_by);
+    return site && is_known(judge, &site->state);
 }
 
 static const struct match *match_of(const struct judge *judge, const struct finding *finding,
@@ -37,7 +37,7 @@ static int rate_sites(const struct judge *judge, struct site *a, struct site *b)
     int score = 8 * (is_known_site(judge, a) + is_known_site(judge, b));
     if (a && b)
         score += 4 * (site_leader(a) == site_leader(b)) + 2 * (a->race == b->race);
-    return score + !(a && a->race->was_fixed) * !(b && b->race->was_fixed);
+    return score + !(a && state_has_fix(&a->state)) * !(b && state_has_fix(&b->state));
 }
 
 // Where a line holds several sites, takes those that are known to collide.
@@ -98,8 +98,8 @@ static void choose_set(const struct judge *judge, const struct finding *finding,
     const site_vec *candidates = fewest_sites(judge, finding);
     VEC_EACH (site, candidates) {
         VEC_EACH (pair, &(*site)->pairs) {
-            bool is_better = !ruling->pair || (!is_known(judge, ruling->pair->known_by) &&
-                                               is_known(judge, (*pair)->known_by));
+            bool is_better = !ruling->pair || (!is_known(judge, &ruling->pair->state) &&
+                                               is_known(judge, &(*pair)->state));
             if (is_better && !(*pair)->is_link && is_same_set(judge, finding, *pair, sites)) {
                 ruling->pair = *pair;
                 memcpy(ruling->sites, sites, finding->sides.count * sizeof(struct site *));
@@ -108,20 +108,21 @@ static void choose_set(const struct judge *judge, const struct finding *finding,
     }
 }
 
-bool gate_is_unchanged(struct code *code, const struct gate *gate, const struct race *race,
+bool gate_is_unchanged(struct code *code, const struct gate *gate, const struct site *site,
                        const struct tree_file *file) {
     const int64_t *trees = gate->baseline_trees;
     if (gate->sees_baseline && (trees[0] || trees[1]))
         return tree_has_same(code_tree(code, trees[0]), file) ||
                tree_has_same(code_tree(code, trees[1]), file);
-    return tree_has_same(code_tree(code, race ? race->accepted_tree : gate->passed_tree), file);
+    return tree_has_same(code_tree(code, site ? state_tree(&site->state) : gate->passed_tree),
+                         file);
 }
 
-// Without a race, asks whether the code is old at all.
+// Without a site, asks whether the code is old at all.
 static bool is_in_old_code(const struct judge *judge, const struct finding *finding,
-                           const struct race *race) {
+                           const struct site *site) {
     VEC_EACH (file, &finding->files) {
-        if (!gate_is_unchanged(judge->code, judge->gate, race, *file))
+        if (!gate_is_unchanged(judge->code, judge->gate, site, *file))
             return false;
     }
     return finding->files.count > 0 && !finding->has_untold_files;
@@ -151,7 +152,7 @@ static void judge_sites(const struct judge *judge, const struct finding *finding
     if (known_count == finding->sides.count)
         decide(ruling, STATUS_KNOWN, REASON_ACCEPTED, 0);
     else if (known_count > 0 && finding->is_collision &&
-             is_in_old_code(judge, finding, ruling->sites[known]->race))
+             is_in_old_code(judge, finding, ruling->sites[known]))
         decide(ruling, STATUS_KNOWN, REASON_RARE_SIDE, unknown);
     else if (is_known_site(judge, ruling->sites[unknown]))
         decide(ruling, STATUS_NEW, REASON_MORE_FUNCTIONS, unknown);
@@ -169,8 +170,8 @@ static void judge_connection(const struct judge *judge, const struct finding *fi
         ruling->verdict.method == MATCH_FUNCTION ||
         site_leader(ruling->sites[0]) == site_leader(ruling->sites[1]))
         return;
-    if (is_in_old_code(judge, finding, ruling->sites[0]->race) &&
-        is_in_old_code(judge, finding, ruling->sites[1]->race))
+    if (is_in_old_code(judge, finding, ruling->sites[0]) &&
+        is_in_old_code(judge, finding, ruling->sites[1]))
         decide(ruling, STATUS_KNOWN, REASON_RARE_CONNECTION, 0);
     else
         decide(ruling, STATUS_NEW, REASON_UNKNOWN_CONNECTION, 0);
@@ -181,14 +182,15 @@ static void judge_regression(const struct judge *judge, const struct finding *fi
     const struct gate *gate = judge->gate;
     for (size_t side = 0; side < finding->sides.count; side++) {
         const struct site *site = ruling->sites[side];
-        if (!site || site->race->is_ignored || site->known_by.ignored_until > gate->now)
-            continue;
-        const struct race *race = site->race;
-        // Once it is back on the baseline, it fails there and in nobody else's pull request.
-        if (race->was_fixed && gate->contains && !(race->is_regressed && gate->sees_baseline) &&
-            gate->contains(gate->context, race->fixed_commit))
-            decide(ruling, STATUS_REGRESSED, REASON_REGRESSED, side);
+        if (site && gate->has_fix &&
+            state_can_regress(&site->state, gate->sees_baseline, gate->now) &&
+            gate->has_fix(gate->context, site)) {
+            ruling->has_regressed = true;
+            ruling->regressed = side;
+        }
     }
+    if (ruling->has_regressed && ruling->verdict.status == STATUS_KNOWN)
+        decide(ruling, STATUS_REGRESSED, REASON_REGRESSED, ruling->regressed);
 }
 
 // Says who made a known finding known.
@@ -198,9 +200,9 @@ static void judge_known_by(const struct judge *judge, const struct finding *find
     if (judge->gate->is_baseline_file)
         decide(ruling, STATUS_KNOWN, REASON_IN_BASELINE_FILE, 0);
     for (size_t side = 0; side < finding->sides.count; side++) {
-        struct known_by known_by = ruling->sites[side]->known_by;
-        is_ignored &= known_by.ignored_until > judge->gate->now;
-        if (!known_by_anyone(known_by, false, judge->gate->now))
+        const struct state *state = &ruling->sites[side]->state;
+        is_ignored &= state_is_ignored(state, judge->gate->now);
+        if (!state_is_decided(state, judge->gate->now))
             decide(ruling, STATUS_KNOWN, REASON_ON_BASELINE, side);
     }
     if (is_ignored)
@@ -238,10 +240,28 @@ static void judge_finding(const struct judge *judge, const struct finding *findi
     judge_sites(judge, finding, ruling);
     if (ruling->verdict.reason == REASON_ACCEPTED)
         judge_connection(judge, finding, ruling);
-    if (ruling->verdict.status == STATUS_KNOWN)
-        judge_regression(judge, finding, ruling);
+    judge_regression(judge, finding, ruling);
     if (ruling->verdict.reason == REASON_ACCEPTED)
         judge_known_by(judge, finding, ruling);
+}
+
+static bool depends_on_showing(const struct pair *pair, int64_t now) {
+    bool depends = !state_is_decided(&pair->state, now);
+    VEC_EACH (site, &pair->sites)
+        depends |= !state_is_decided(&(*site)->state, now) || state_has_fix(&(*site)->state);
+    return depends;
+}
+
+static void end_showings(struct race_graph *graph, const struct gate *gate) {
+    VEC_EACH (site, &graph->sites)
+        (*site)->state.is_shown = false;
+    VEC_EACH (each, &graph->pairs) {
+        struct pair *pair = *each;
+        if (pair->state.is_shown && depends_on_showing(pair, gate->now))
+            pair->state.is_shown = gate->still_shows(gate->context, pair);
+        VEC_EACH (site, &pair->sites)
+            (*site)->state.is_shown |= pair->state.is_shown;
+    }
 }
 
 struct ruling *gate_judge(struct race_graph *graph, struct code *code, const struct gate *gate,
@@ -255,9 +275,11 @@ struct ruling *gate_judge(struct race_graph *graph, struct code *code, const str
                 map_add(graph->arena, &judge.members, MAP_KEY(key));
         }
     }
+    if (gate->still_shows)
+        end_showings(graph, gate);
     // Being in one race proves no connection known: the run that first showed it merged them.
     VEC_EACH (pair, &graph->pairs) {
-        for (size_t i = 1; i < (*pair)->sites.count && is_known(&judge, (*pair)->known_by); i++)
+        for (size_t i = 1; i < (*pair)->sites.count && is_known(&judge, &(*pair)->state); i++)
             site_connect((*pair)->sites.items[0], (*pair)->sites.items[i]);
     }
     struct ruling *rulings = ARENA_NEW(graph->arena, struct ruling, findings->all.count);

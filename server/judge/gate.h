@@ -15,8 +15,10 @@ struct gate {
     int64_t passed_tree; // The last code that passed on the baseline, or was accepted.
 
     void *context;
-    // Whether the run's commit contains this one. Without it, nothing has regressed.
-    bool (*contains)(void *context, struct str commit);
+    // Whether the run's code has had the site's fix. Without it, nothing has regressed.
+    bool (*has_fix)(void *context, const struct site *site);
+    // Whether the baseline still has the code in which it showed the pair. Without it, it has.
+    bool (*still_shows)(void *context, const struct pair *pair);
 };
 
 struct ruling {
@@ -24,12 +26,15 @@ struct ruling {
     struct pair *pair;   // Of a deadlock or the like, if the graph has it. Grouping fills the rest.
     struct verdict verdict;
     size_t deciding; // The side that the verdict names.
+    // Whatever the verdict, the site of the side `regressed` is back after its fix.
+    bool has_regressed;
+    size_t regressed;
 };
 
 // One ruling for each finding, by its index.
 struct ruling *gate_judge(struct race_graph *graph, struct code *code, const struct gate *gate,
                           const struct findings *findings, const struct match *matches);
 
-// Whether the file is as it was in the code that this run is compared with for `race`.
-bool gate_is_unchanged(struct code *code, const struct gate *gate, const struct race *race,
+// Whether the file is as it was in the code that this run is compared with for `site`.
+bool gate_is_unchanged(struct code *code, const struct gate *gate, const struct site *site,
                        const struct tree_file *file);

@@ -45,7 +45,14 @@ static struct site *add_heir(const struct grouping *grouping, const struct obser
     struct site *sites[] = {old, add_site(grouping, observed, old->race)};
     struct pair *link = add_pair(grouping->graph, old->race, sites, COUNT(sites));
     link->is_link = true;
-    link->known_by = sites[1]->known_by = old->known_by;
+    link->state = state_for_pair(&old->state);
+    sites[1]->state = old->state;
+    sites[1]->part = old->part;
+    VEC_EACH (pair, &old->pairs) {
+        if ((*pair)->state.is_shown)
+            link->showing = (*pair)->showing;
+    }
+    link->state.is_shown = link->showing.is_changed = link->showing.commit.len > 0;
     if (old->location.precision == PRECISION_FUNCTION && old->location.library.len == 0)
         old->location.precision = PRECISION_INLINED;
     old->is_changed = true;
@@ -186,7 +193,7 @@ static void merge_races(const struct grouping *grouping) {
                 continue;
             bool has_known = sites[0]->race->is_known || sites[1]->race->is_known;
             if ((known_allowed || !has_known) && may_merge(grouping, *finding))
-                graph_merge(grouping->graph, sites[0]->race, sites[1]->race);
+                graph_join(grouping->graph, sites[0], sites[1]);
         }
     }
 }

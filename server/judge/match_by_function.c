@@ -111,9 +111,7 @@ static void find_sites(struct function_group *group) {
 // A live, known site is the likeliest; within each rank, sites stand in the order of the file, as
 // the compiler's stamps do.
 static int rank(const struct site *site) {
-    bool is_known =
-        site->known_by.is_accepted || site->known_by.is_shown || site->known_by.ignored_until > 0;
-    return 2 * !is_known + site->race->was_fixed;
+    return 2 * !state_is_known(&site->state, true, 0) + state_has_fix(&site->state);
 }
 
 static int compare_sites(const void *a, const void *b) {

@@ -23,7 +23,7 @@ struct content_sweep {
     struct map by_hash, by_id; // To struct content_row.
 };
 
-// Trees whose sources may still be shown, or have a site followed in them.
+// Trees whose sources may still be shown or compared, or have a site followed in them.
 static const char shown_trees[] =
     "SELECT tree FROM ("
     " SELECT tree FROM run WHERE project = ?1 AND ("
@@ -31,7 +31,15 @@ static const char shown_trees[] =
     "  OR id IN (SELECT run FROM sample)"
     "  OR id IN (SELECT tip_run FROM series WHERE project = ?1))"
     " UNION SELECT tree FROM site WHERE project = ?1"
-    " UNION SELECT accepted_tree FROM race WHERE project = ?1"
+    " UNION SELECT run.tree FROM baseline JOIN run ON run.id = tip_run WHERE baseline.project = ?1"
+    " UNION SELECT value FROM site CROSS JOIN site_state ON site_state.site = site.id,"
+    "  json_each(json_array(accepted_tree, ignored_tree, racy_tree,"
+    "   (SELECT tree FROM run WHERE project = ?1 AND revision = fixed_commit"
+    "    AND revision != '' AND NOT is_modified AND tree)))"
+    "  WHERE project = ?1"
+    " UNION SELECT value FROM race CROSS JOIN pair ON pair.race = race.id"
+    "  CROSS JOIN pair_shown ON pair_shown.pair = pair.id,"
+    "  json_each(json_array(tree, tree_before)) WHERE project = ?1"
     " UNION SELECT accepted_tree FROM project WHERE id = ?1"
     ") WHERE tree IS NOT NULL";
 

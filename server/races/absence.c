@@ -3,6 +3,8 @@
 #include <math.h>
 
 static const double CHANCE_MAX = 0.001;
+// A suite that has not run for this long no longer holds a fix back.
+enum { RETIRED_AFTER_S = 30 * 24 * 60 * 60 };
 
 int64_t absence_misses_needed(int64_t hits, int64_t runs) {
     if (runs < hits)
@@ -11,4 +13,29 @@ int64_t absence_misses_needed(int64_t hits, int64_t runs) {
     double rate = (double)(hits + 1) / (double)(runs + 2);
     // The margin keeps a chance of exactly one in a thousand from passing by rounding.
     return (int64_t)floor(log(CHANCE_MAX) / log(1 - rate) + 1e-9) + 1;
+}
+
+void absence_note_change(struct absence *absence, struct str commit, enum change_weight weight) {
+    if (!absence->is_counted) {
+        // The rate is the one from before the change: later misses must not lower it.
+        absence->misses_needed = absence_misses_needed(absence->hits, absence->rounds);
+        absence->misses = 0;
+    } else if (absence->weight == CHANGE_OF_SITE && weight != CHANGE_OF_SITE) {
+        absence->misses = 0; // The site is back.
+    } else if (weight < absence->weight || absence->weight == CHANGE_OF_SITE) {
+        return;
+    }
+    // Of two alike the later is taken, as a fix that is dated early blames code that never had it.
+    absence->is_counted = true;
+    absence->commit = commit;
+    absence->weight = weight;
+}
+
+bool absences_prove_fix(const absence_vec *absences, int64_t now) {
+    VEC_EACH (absence, absences) {
+        bool is_retired = absence->last_run_at <= now - RETIRED_AFTER_S;
+        if (!is_retired && (!absence->is_counted || absence->misses < absence->misses_needed))
+            return false;
+    }
+    return true;
 }

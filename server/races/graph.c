@@ -24,7 +24,7 @@ struct pair *graph_add_pair(struct race_graph *graph, struct pair pair) {
     VEC_PUSH(graph->arena, &graph->pairs, added);
     VEC_PUSH(graph->arena, &pair.race->pairs, added);
     VEC_EACH (site, &added->sites) {
-        (*site)->known_by.is_shown |= pair.known_by.is_shown;
+        (*site)->state.is_shown |= pair.state.is_shown;
         if (site == added->sites.items || site[-1] != *site)
             VEC_PUSH(graph->arena, &(*site)->pairs, added);
     }
@@ -78,33 +78,24 @@ void graph_load_members(struct race_graph *graph, struct race *race) {
     graph->backing.load_members(graph->backing.context, race);
 }
 
-bool known_by_anyone(struct known_by known_by, bool sees_baseline, int64_t now) {
-    return known_by.is_accepted || known_by.ignored_until > now ||
-           (sees_baseline && known_by.is_shown);
-}
-
-void known_by_add(struct known_by *known_by, struct known_by more) {
-    known_by->is_accepted |= more.is_accepted;
-    known_by->is_shown |= more.is_shown;
-    if (more.ignored_until > known_by->ignored_until)
-        known_by->ignored_until = more.ignored_until;
-}
-
 bool race_is_older(const struct race *a, const struct race *b) {
     if (a->id == 0 || b->id == 0)
         return a->id != 0 || (b->id == 0 && a->serial < b->serial);
     return a->id < b->id;
 }
 
-struct race *graph_merge(struct race_graph *graph, struct race *a, struct race *b) {
-    if (a == b)
-        return a;
+static struct race *merge(struct race_graph *graph, struct race *a, struct race *b,
+                          bool keeps_parts) {
     graph_load_members(graph, a);
     graph_load_members(graph, b);
     struct race *survivor = race_is_older(a, b) ? a : b;
     struct race *merged = survivor == a ? b : a;
     VEC_EACH (site, &merged->sites) {
         (*site)->race = survivor;
+        if (keeps_parts && !(*site)->part && merged->id) {
+            (*site)->part = merged->id;
+            (*site)->is_changed = true;
+        }
         VEC_PUSH(graph->arena, &survivor->sites, *site);
     }
     VEC_EACH (pair, &merged->pairs) {
@@ -114,23 +105,26 @@ struct race *graph_merge(struct race_graph *graph, struct race *a, struct race *
     merged->sites.count = merged->pairs.count = 0;
     merged->merged_into = survivor;
     survivor->is_known |= merged->is_known;
+    survivor->is_quiet = false;
     survivor->is_changed = true;
     return survivor;
 }
 
-void graph_sort_out(struct race_graph *graph, struct race *race) {
-    struct race before = *race;
-    race->sites = (site_vec){0};
-    race->pairs = (pair_vec){0};
-    race->is_changed = true;
-    VEC_EACH (site, &before.sites) {
-        (*site)->is_changed |= (*site)->race != race;
-        VEC_PUSH(graph->arena, &(*site)->race->sites, *site);
+struct race *graph_merge(struct race_graph *graph, struct race *a, struct race *b) {
+    return a == b ? a : merge(graph, a, b, true);
+}
+
+void graph_join(struct race_graph *graph, struct site *a, struct site *b) {
+    if (a->race == b->race)
+        return;
+    const struct site *host = b->race->is_known ? b : a;
+    struct race *guest = host == a ? b->race : a->race;
+    graph_load_members(graph, guest);
+    for (size_t i = 0; host->part && !guest->is_known && i < guest->sites.count; i++) {
+        guest->sites.items[i]->part = host->part;
+        guest->sites.items[i]->is_changed = true;
     }
-    VEC_EACH (pair, &before.pairs) {
-        (*pair)->is_changed |= (*pair)->race != race;
-        VEC_PUSH(graph->arena, &(*pair)->race->pairs, *pair);
-    }
+    merge(graph, a->race, b->race, guest->is_known);
 }
 
 static bool has_all(struct site *const *sites, struct site *const *others, size_t count) {
@@ -188,27 +182,6 @@ struct race *race_survivor(struct race *race) {
     while (race->merged_into)
         race = race->merged_into;
     return race;
-}
-
-bool race_is_accepted(const struct race *race) {
-    bool is_accepted = true;
-    VEC_EACH (site, &race->sites) {
-        is_accepted &= (*site)->known_by.is_accepted;
-        (*site)->leader = NULL;
-    }
-    // A later pair of sites that were accepted together needs no acceptance of its own.
-    for (int is_checking = 0; is_checking <= 1 && is_accepted; is_checking++) {
-        VEC_EACH (pair, &race->pairs) {
-            struct site *first = (*pair)->sites.items[0];
-            struct site *last = (*pair)->sites.items[(*pair)->sites.count - 1];
-            bool is_within = first->race == race && last->race == race;
-            if ((*pair)->known_by.is_accepted && is_within)
-                site_connect(first, last);
-            else if (is_checking && !(*pair)->known_by.is_accepted && is_within)
-                is_accepted &= site_leader(first) == site_leader(last);
-        }
-    }
-    return is_accepted;
 }
 
 // The length of a leading "Module.", or 0.

@@ -4,6 +4,7 @@
 // file is a graph without a backing store. Everything lives in the graph's arena.
 #pragma once
 
+#include "server/races/state.h"
 #include "server/source/anchor_match.h"
 
 // The numbers are stored.
@@ -31,11 +32,12 @@ struct location {
     struct str reported; // The lines that ThreadSanitizer gives for it (judge/reported.h).
 };
 
-// What makes a site or a pair known.
-struct known_by {
-    bool is_accepted;
-    bool is_shown; // By a run of the baseline branch that the graph was opened for.
-    int64_t ignored_until;
+// Where the baseline branch that the graph was opened for last showed a pair.
+struct showing {
+    struct str commit;
+    int64_t tree;
+    int64_t tree_before; // The baseline's before it began to show it, or 0.
+    bool is_changed;
 };
 
 typedef VEC(struct pair *) pair_vec;
@@ -46,7 +48,9 @@ struct site {
     struct location location;
     struct anchor anchor;
     int64_t tree; // The code that the anchor is of.
-    struct known_by known_by;
+    struct state state;
+    bool has_stored_state;
+    int64_t part;   // The race that it was of before a merge; 0 if that is the one that survived.
     pair_vec pairs; // Those of open races that it is in.
     bool is_split;
     bool is_changed;
@@ -64,12 +68,13 @@ struct pair {
     int64_t id;
     struct race *race;
     site_vec sites;
-    struct known_by known_by;
+    struct state state;
+    struct showing showing; // Its commit is empty if there is none.
     int64_t sample;
     struct str sample_key;
     size_t added_reports; // By the run that is being stored.
     bool is_link;         // No report has these sites: it only says that they are one race.
-    bool is_changed;
+    bool is_changed, is_dropped;
 };
 
 struct race {
@@ -79,10 +84,9 @@ struct race {
     struct race *merged_into;
     bool is_set;   // Like a deadlock: each pair is a set with sites of its own.
     bool is_known; // On any branch. Only baseline runs and people merge two such races.
-    bool was_fixed, is_regressed;
-    bool is_ignored; // By a person, which sets those two aside.
-    struct str fixed_commit;
-    int64_t accepted_tree;
+    bool is_quiet; // The baseline has missed it since its code changed.
+    bool has_rule; // One ignores all of its reports.
+    struct str rule_reason;
     site_vec sites; // Both are whole only after graph_load_members.
     pair_vec pairs;
     bool has_members;
@@ -90,6 +94,8 @@ struct race {
     bool is_fresh;        // It was not stored before this piece of work.
     size_t added_reports; // By the run that is being stored.
     bool is_changed;
+    bool forgets_absences; // Saving it ends the count of its misses.
+    bool is_merge_saved;
 };
 
 enum lookup { BY_PATH, BY_FUNCTION, BY_INLINER, BY_POSITION, LOOKUP_COUNT };
@@ -131,11 +137,10 @@ void graph_index_site(struct race_graph *graph, struct site *site);
 const site_vec *graph_find(struct race_graph *graph, enum lookup by, struct str value);
 void graph_find_versions(struct race_graph *graph, version_vec *versions);
 void graph_load_members(struct race_graph *graph, struct race *race);
-// Makes two races one and returns the older, which survives.
+// Makes two races one and returns the older, which survives. Splitting can part them again.
 struct race *graph_merge(struct race_graph *graph, struct race *a, struct race *b);
-
-// Hands the race's sites and pairs that were given another `race` over to that one.
-void graph_sort_out(struct race_graph *graph, struct race *race);
+// The same, for two sites that collide. A race that nobody knows becomes one part with the other.
+void graph_join(struct race_graph *graph, struct site *a, struct site *b);
 
 // The pair of exactly these sites, in any order, or NULL.
 struct pair *graph_find_pair(struct race_graph *graph, struct site *const *sites, size_t count);
@@ -146,14 +151,8 @@ bool sites_hold(const site_vec *sites, const struct site *site);
 struct site *site_leader(struct site *site);
 void site_connect(struct site *a, struct site *b);
 
-// Whether a person or, if it counts, the baseline has made it known.
-bool known_by_anyone(struct known_by known_by, bool sees_baseline, int64_t now);
-void known_by_add(struct known_by *known_by, struct known_by more);
-
 // The race that it was merged into, or itself.
 struct race *race_survivor(struct race *race);
-// Whether a person has accepted all of its sites and all that connects them. It must be open.
-bool race_is_accepted(const struct race *race);
 bool race_is_older(const struct race *a, const struct race *b);
 // "Cache.store" for "Shop.Cache.store": an inlined frame does not tell its library.
 struct str function_short(struct str function);

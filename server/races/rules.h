@@ -1,9 +1,7 @@
 // What a project says about names: helpers to skip, and libraries whose races it ignores.
 #pragma once
 
-#include "common/arena.h"
-
-#define FOR_EVER INT64_MAX
+#include "server/races/state.h"
 
 struct inside_rule {
     struct str name; // LIBRARY or LIBRARY.FUNCTION.

@@ -11,6 +11,8 @@
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 
+#include <time.h>
+
 static bool read_until(const struct request *request, int64_t *until, struct error *err) {
     struct str text;
     *until = FOR_EVER;
@@ -19,17 +21,42 @@ static bool read_until(const struct request *request, int64_t *until, struct err
             error_set(err, ERR_INVALID, "\"%.*s\" is not a day as YYYY-MM-DD", STR_ARG(text)));
 }
 
+// Leaves `*rows` NULL if the body lacks the list.
+static bool read_rows(const struct request *request, const char *key, const struct map **rows,
+                      struct error *err) {
+    const json_t *list = json_object_get(request->json, key);
+    if (!list || json_is_null(list))
+        return true;
+    struct map *set = ARENA_NEW(request->arena, struct map, 1);
+    bool is_list = json_is_array(list);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        uint64_t row = 0;
+        is_list &= str_to_u64(json_str(json_array_get(list, i)), 10, &row);
+        map_entry(request->arena, set, MAP_KEY(row))->value = set;
+    }
+    *rows = set;
+    return is_list || error_set(err, ERR_INVALID, "\"%s\" must be a list of ids", key);
+}
+
 static bool accept(const struct request *request, struct triage *triage, struct error *err) {
     struct str id;
     struct str branch;
-    int64_t run = 0;
+    struct acceptance acceptance = {0};
     if (!body_text(request, "run", LABEL_MAX_BYTES, &id, err) ||
         !body_text(request, "branch", LABEL_MAX_BYTES, &branch, err) ||
-        !triage_find_run(triage, id, branch, &run, err))
+        !read_rows(request, "sites", &acceptance.seen_sites, err) ||
+        !read_rows(request, "pairs", &acceptance.seen_pairs, err) ||
+        !triage_find_run(triage, id, branch, &acceptance.run, err))
         return false;
-    if (!run)
+    if (!acceptance.run)
         return error_set(err, ERR_NOT_FOUND, "there is no run to accept; `racebook run` makes one");
-    triage_accept(triage, run);
+    triage_accept(triage, &acceptance);
+    return true;
+}
+
+static bool unaccept(UNUSED const struct request *request, struct triage *triage,
+                     UNUSED struct error *err) {
+    triage_unaccept(triage);
     return true;
 }
 
@@ -44,8 +71,10 @@ static bool ignore(const struct request *request, struct triage *triage, struct 
 }
 
 static bool resolve(const struct request *request, struct triage *triage, struct error *err) {
+    struct str text;
     struct str commit;
-    if (!body_text(request, "commit", LABEL_MAX_BYTES, &commit, err))
+    if (!body_text(request, "commit", LABEL_MAX_BYTES, &text, err) ||
+        !triage_find_commit(triage, text, &commit, err))
         return false;
     triage_resolve(triage, commit);
     return true;
@@ -78,9 +107,9 @@ static const struct action {
     bool needs_races;
     bool (*act)(const struct request *request, struct triage *triage, struct error *err);
 } actions[] = {
-    {"accept", false, accept}, {"ignore", true, ignore}, {"resolve", true, resolve},
-    {"reopen", true, reopen},  {"note", true, note},     {"merge", true, merge},
-    {"split", false, split},
+    {"accept", false, accept},  {"unaccept", true, unaccept}, {"ignore", true, ignore},
+    {"resolve", true, resolve}, {"reopen", true, reopen},     {"note", true, note},
+    {"merge", true, merge},     {"split", false, split},
 };
 
 static bool has_project(const struct request *request, struct error *err) {
@@ -98,12 +127,15 @@ static bool triage_post(struct request *request, struct error *err) {
     if (!action)
         return error_set(
             err, ERR_INVALID,
-            "\"action\" must be accept, ignore, resolve, reopen, note, merge or split");
+            "\"action\" must be accept, unaccept, ignore, resolve, reopen, note, merge or split");
     if (!has_project(request, err))
         return false;
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
-    struct triage triage = {
-        .db = db, .arena = request->arena, .project = request->project, .actor = request->actor};
+    struct triage triage = {.db = db,
+                            .arena = request->arena,
+                            .project = request->project,
+                            .now = time(NULL),
+                            .actor = request->actor};
     str_vec ids = {0};
     if (!body_text(request, "note", NOTE_MAX_BYTES, &triage.note, err) ||
         !body_race_ids(request, &ids, err) || !triage_find_races(&triage, &ids, err))
@@ -151,7 +183,7 @@ static bool rules_post(struct request *request, struct error *err) {
     else if (!project_rule_remove(db, project, rule.type, rule.name))
         return db_check(db, err) && error_set(err, ERR_NOT_FOUND, "there is no %.*s rule for %.*s",
                                               STR_ARG(rule.type), STR_ARG(rule.name));
-    triage_apply_rules(db, project);
+    triage_apply_rules(db, project, time(NULL));
     struct view *view = view_create(request->arena, db, project, request->base_url);
     SCOPED(json_release) json_t *document = JSON_OBJECT_OF({"rules", project_rules_document(view)});
     if (!store_commit(db, err))

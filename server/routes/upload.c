@@ -10,10 +10,12 @@
 #include "server/routes/reading.h"
 #include "server/routes/run_reply.h"
 #include "server/store/projects.h"
-#include "server/triage/accept_into_file.h"
+#include "server/triage/into_file.h"
+
 #include "server/upload/bundle.h"
 #include "server/upload/checkout.h"
 #include "server/upload/source_batch.h"
+#include <time.h>
 
 #define BUNDLE_MAX_BYTES                                                                           \
     (LOG_MAX_BYTES + ENVELOPE_MAX_BYTES + TREE_BUNDLED_MAX_BYTES + BASELINE_MAX_BYTES)
@@ -207,19 +209,32 @@ static bool preview_post(struct request *request, struct error *err) {
     return conversation && converse(request, conversation, end_with_preview, err);
 }
 
+static bool read_file_action(const struct request *request, struct file_decision *decision,
+                             struct error *err) {
+    static const char *const names[] = {
+        [FILE_ACCEPT] = "accept", [FILE_UNACCEPT] = "unaccept", [FILE_REOPEN] = "reopen"};
+    struct str name = json_get_str(request->json, "action");
+    while (name.len > 0 && !str_equal(name, str_from(names[decision->action]))) {
+        if (++decision->action == COUNT(names))
+            return error_set(err, ERR_INVALID, "\"action\" must be accept, unaccept or reopen");
+    }
+    return decision->action == FILE_ACCEPT || decision->races.count > 0 ||
+           error_set(err, ERR_INVALID, "\"races\" must name a race to %.*s", STR_ARG(name));
+}
+
 static bool end_with_baseline(struct request *request, struct conversation *conversation,
                               struct error *err) {
-    struct file_acceptance wanted = {.actor = request->actor};
-    if (!body_race_ids(request, &wanted.races, err) ||
+    struct file_decision wanted = {.actor = request->actor, .now = time(NULL)};
+    if (!body_race_ids(request, &wanted.races, err) || !read_file_action(request, &wanted, err) ||
         !body_text(request, "run", LABEL_MAX_BYTES, &wanted.run, err) ||
         !body_text(request, "note", NOTE_MAX_BYTES, &wanted.note, err) ||
         !body_flag(request, "prune", &wanted.prune, err))
         return false;
-    json_t *file = accept_into_file(request->engine, conversation->upload, &wanted, err);
+    json_t *file = decide_into_file(request->engine, conversation->upload, &wanted, err);
     if (!file)
         return false;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    return reply_races(request, db, &wanted.accepted, JSON_SET(file, {"next", json_null()}), err);
+    return reply_races(request, db, &wanted.changed, JSON_SET(file, {"next", json_null()}), err);
 }
 
 static bool baseline_post(struct request *request, struct error *err) {

@@ -1,10 +1,6 @@
 #include "server/store/ancestry.h"
 
-// The commits at and above `start`. The bound keeps a vast history from stalling an upload.
-#define HISTORY(name, start)                                                                       \
-    name "(id) AS (SELECT " start " UNION SELECT parent FROM " name                                \
-         " CROSS JOIN ancestry"                                                                    \
-         " WHERE project = ?1 AND child = " name ".id LIMIT 200000)"
+#include "server/database/column.h"
 
 void ancestry_add(struct db *db, int64_t project, struct str commit, const str_vec *parents) {
     for (size_t i = 0; i == 0 || i < parents->count; i++)
@@ -12,21 +8,19 @@ void ancestry_add(struct db *db, int64_t project, struct str commit, const str_v
                SQL_TEXT(commit), SQL_TEXT(parents->count > 0 ? parents->items[i] : STR("")));
 }
 
-enum containment ancestry_contains(struct db *db, int64_t project, struct str commit,
-                                   struct str ancestor) {
-    if (commit.len == 0 || ancestor.len == 0)
-        return CONTAINS_UNTOLD;
-    if (db_run(db,
-               "WITH RECURSIVE " HISTORY("ours", "?2") " SELECT 1 FROM ours WHERE id = ?3 LIMIT 1",
-               SQL_INT(project), SQL_TEXT(commit), SQL_TEXT(ancestor)))
-        return CONTAINS_YES;
-    // Where the known history breaks off, it could go on to the ancestor, unless that point is
-    // itself before the ancestor.
-    bool has_gap = db_run(
-        db,
-        "WITH RECURSIVE " HISTORY("ours", "?2") ", " HISTORY("theirs", "?3")
-        " SELECT 1 FROM ours WHERE id != '' AND id NOT IN theirs"
-        " AND NOT EXISTS (SELECT 1 FROM ancestry WHERE project = ?1 AND child = ours.id) LIMIT 1",
-        SQL_INT(project), SQL_TEXT(commit), SQL_TEXT(ancestor));
-    return has_gap ? CONTAINS_UNTOLD : CONTAINS_NO;
+str_vec ancestry_parents(struct db *db, struct arena *arena, int64_t project, struct str commit) {
+    return query_strs(db_query(db, "SELECT parent FROM ancestry WHERE project = ?1 AND child = ?2",
+                               SQL_INT(project), SQL_TEXT(commit)),
+                      arena);
+}
+
+str_vec commits_starting(struct db *db, struct arena *arena, int64_t project, struct str start) {
+    return query_strs(
+        db_query(db,
+                 "SELECT child FROM ancestry WHERE project = ?1"
+                 " AND child >= ?2 AND child < ?2 || char(127)"
+                 " UNION SELECT revision FROM run INDEXED BY run_by_revision WHERE project = ?1"
+                 " AND revision >= ?2 AND revision < ?2 || char(127) ORDER BY 1 LIMIT 2",
+                 SQL_INT(project), SQL_TEXT(start)),
+        arena);
 }

@@ -3,9 +3,8 @@
 
 #include "server/database/db.h"
 
-enum containment { CONTAINS_NO, CONTAINS_YES, CONTAINS_UNTOLD };
-
 void ancestry_add(struct db *db, int64_t project, struct str commit, const str_vec *parents);
-// Whether `ancestor` is `commit` or in its history. A shallow clone can leave that untold.
-enum containment ancestry_contains(struct db *db, int64_t project, struct str commit,
-                                   struct str ancestor);
+// None if no run has told them. A first commit has one, which is empty.
+str_vec ancestry_parents(struct db *db, struct arena *arena, int64_t project, struct str commit);
+// Up to two of the commits that runs have had or told of, in the order of their ids.
+str_vec commits_starting(struct db *db, struct arena *arena, int64_t project, struct str start);

@@ -1,5 +1,7 @@
 #include "server/store/graph_load.h"
 
+#include "server/store/states.h"
+
 struct graph_loader {
     struct race_graph graph;
     struct db *db;
@@ -11,7 +13,8 @@ struct graph_loader {
 #define SELECT_SITES                                                                               \
     "SELECT site.id, race, kind, function, callee, inlined_into, library, path, file_hash, line,"  \
     " is_vague, definition, tokens_before, tokens, tokens_after, twins, tree, is_accepted,"        \
-    " ignored_until, is_split, scope, first_column, expression, data, writes, reported, data_key " \
+    " EXISTS (SELECT 1 FROM site_state WHERE site = site.id),"                                     \
+    " is_split, scope, first_column, expression, data, writes, reported, data_key "                \
     "FROM "
 
 static struct race *load_race(struct graph_loader *loader, int64_t id) {
@@ -22,8 +25,8 @@ static struct race *load_race(struct graph_loader *loader, int64_t id) {
     SCOPED(query_release)
     struct query q =
         db_query(loader->db,
-                 "SELECT name, kind, is_set, is_known, fixed_at IS NOT NULL, fixed_at,"
-                 " is_regressed, accepted_tree, ignored_until IS NOT NULL FROM race WHERE id = ?1",
+                 "SELECT name, kind, is_set, is_known, is_quiet, rule_reason IS NOT NULL,"
+                 " rule_reason FROM race WHERE id = ?1",
                  SQL_INT(id));
     if (!query_next(&q))
         return NULL;
@@ -33,11 +36,9 @@ static struct race *load_race(struct graph_loader *loader, int64_t id) {
                                               .kind = query_str(&q, 1, arena),
                                               .is_set = query_int(&q, 2),
                                               .is_known = query_int(&q, 3),
-                                              .was_fixed = query_int(&q, 4),
-                                              .fixed_commit = query_str(&q, 5, arena),
-                                              .is_regressed = query_int(&q, 6),
-                                              .accepted_tree = query_int(&q, 7),
-                                              .is_ignored = query_int(&q, 8),
+                                              .is_quiet = query_int(&q, 4),
+                                              .has_rule = query_int(&q, 5),
+                                              .rule_reason = query_str(&q, 6, arena),
                                           });
     return map_entry(arena, &loader->races, MAP_KEY(id))->value = race;
 }
@@ -62,9 +63,12 @@ static struct site *read_site(struct graph_loader *loader, struct query *q) {
                    query_str(q, 14, arena), query_str(q, 15, arena), query_str(q, 20, arena),
                    query_str(q, 26, arena)},
         .tree = query_int(q, 16),
-        .known_by = {.is_accepted = query_int(q, 17), .ignored_until = query_int(q, 18)},
+        .state.is_accepted = query_int(q, 17),
+        .has_stored_state = query_int(q, 18),
         .is_split = query_int(q, 19),
     };
+    if (site.has_stored_state)
+        site_state_load(loader->db, arena, &site);
     loaded = graph_add_site(&loader->graph, site);
     return map_entry(arena, &loader->sites, MAP_KEY(id))->value = loaded;
 }
@@ -117,7 +121,10 @@ static void read_pair(struct graph_loader *loader, struct query *q, struct race 
     struct pair pair = {
         .id = query_int(q, 0),
         .race = race,
-        .known_by = {query_int(q, 2), query_int(q, 3), query_int(q, 4)},
+        .state = {.is_accepted = query_int(q, 2),
+                  .is_shown = query_int(q, 3),
+                  .ignore.until = query_int(q, 4)},
+        .showing = {query_str(q, 8, arena), query_int(q, 9), query_int(q, 10), false},
         .sample = query_int(q, 5),
         .sample_key = query_str(q, 6, arena),
         .is_link = query_int(q, 7) == 0,
@@ -145,9 +152,9 @@ static void load_members(void *context, struct race *race) {
     SCOPED(query_release)
     struct query pairs =
         db_query(loader->db,
-                 "SELECT id, sites, is_accepted,"
-                 " EXISTS (SELECT 1 FROM pair_shown WHERE pair = pair.id AND branch = ?2),"
-                 " ignored_until, sample, sample_key, report_count FROM pair WHERE race = ?1",
+                 "SELECT id, sites, is_accepted, revision IS NOT NULL, ignored_until, sample,"
+                 " sample_key, report_count, revision, tree, tree_before FROM pair"
+                 " LEFT JOIN pair_shown ON pair = pair.id AND branch = ?2 WHERE race = ?1",
                  SQL_INT(race->id), SQL_TEXT(loader->base));
     while (query_next(&pairs))
         read_pair(loader, &pairs, race);

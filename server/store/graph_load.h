@@ -13,11 +13,12 @@ struct pair *graph_load_pair(struct race_graph *graph, int64_t id);
 
 struct graph_saving {
     int64_t project;
-    int64_t run;             // The one that showed the `added_reports`; 0 for none.
-    struct str base, commit; // For the pairs that are now shown.
+    int64_t run;     // The one that showed the `added_reports`; 0 for none.
+    struct str base; // The branch of the showings.
 };
 
-// Gives new races, sites and pairs their ids, and writes all that is marked as changed.
+// Gives new races, sites and pairs their ids, writes all that is marked as changed, and clears
+// those marks.
 void graph_save(struct db *db, struct race_graph *graph, const struct graph_saving *saving);
 // Notes that the observed site of this key (judge/match.h) is the site.
 void site_remember_position(struct db *db, struct str position_key, int64_t site);

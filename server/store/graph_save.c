@@ -2,9 +2,12 @@
 
 #include "common/buffer.h"
 #include "server/database/queue.h"
+#include "server/races/race_state.h"
 #include "server/races/title.h"
 #include "server/store/races.h"
 #include "server/store/search_index.h"
+#include "server/store/series.h"
+#include "server/store/states.h"
 #include "server/store/tests.h"
 
 enum { INDEXED_AT_ONCE_MAX = 1000 };
@@ -30,18 +33,30 @@ static void name_races(const struct saver *saver) {
     }
 }
 
+#define SUMMARY_COLUMNS                                                                            \
+    "state, is_accepted, is_quiet, is_regressed, fixed_commit, ignored_until, ignore_reason,"      \
+    " rule_reason"
+#define SUMMARY_VALUES(race, summary)                                                              \
+    SQL_TEXT(str_from(race_state_name((summary).state))), SQL_INT((summary).is_accepted),          \
+        SQL_INT((summary).is_quiet), SQL_INT((summary).is_regressed),                              \
+        SQL_TEXT((summary).fixed_commit), SQL_ID((summary).ignore.until),                          \
+        SQL_TEXT((summary).ignore.reason),                                                         \
+        (race)->has_rule ? SQL_TEXT((race)->rule_reason) : SQL_ID(0)
+
 static void insert_race(struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct str title = (race->has_namesake ? race_title_with_places : race_title)(&scratch, race);
     race->id = ++saver->last_race;
+    struct race_summary summary = race_summarize(race);
     db_queue(saver->db,
-             "INSERT INTO race (id, project, name, kind, is_set, title, is_accepted, is_known,"
-             " accepted_tree, report_count, first_run, last_run)"
-             " SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c11 FROM queue",
+             "INSERT INTO race (id, project, name, kind, is_set, title, is_known, report_count,"
+             " first_run, last_run, " SUMMARY_COLUMNS
+             ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9,"
+             " c9, c10, c11, c12, c13, c14, c15, c16, c17 FROM queue",
              SQL_INT(race->id), SQL_INT(saver->saving->project), SQL_TEXT(race->name),
-             SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title),
-             SQL_INT(race_is_accepted(race)), SQL_INT(race->is_known), SQL_ID(race->accepted_tree),
-             SQL_INT(race->added_reports), SQL_ID(saver->saving->run));
+             SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title), SQL_INT(race->is_known),
+             SQL_INT(race->added_reports), SQL_ID(saver->saving->run),
+             SUMMARY_VALUES(race, summary));
     struct str text = race_search_text(&scratch, race, title);
     db_queue(saver->db, "INSERT INTO race_text SELECT c1, c2 FROM queue", SQL_INT(race->id),
              SQL_TEXT(text));
@@ -67,12 +82,15 @@ static void update_race(const struct saver *saver, struct race *race, struct are
                SQL_INT(race->id), SQL_TEXT(title)))
         title = race_title_with_places(scratch, race);
     struct str text = race_search_text(scratch, race, title);
+    struct race_summary summary = race_summarize(race);
     db_run(saver->db,
-           "UPDATE race SET title = ?2, is_accepted = ?3, is_known = is_known OR ?4 WHERE id = ?1",
-           SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race_is_accepted(race)),
-           SQL_INT(race->is_known));
-    db_run(saver->db, 
-           "WITH renewed AS (SELECT ?2 || " RACE_TESTS_TEXT("?1") " AS text)"
+           "UPDATE race SET title = ?2, is_known = is_known OR ?3, (" SUMMARY_COLUMNS
+           ") = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) WHERE id = ?1",
+           SQL_INT(race->id), SQL_TEXT(title), SQL_INT(race->is_known),
+           SUMMARY_VALUES(race, summary));
+    if (race->forgets_absences)
+        race_forget_absences(saver->db, race->id);
+    db_run(saver->db, "WITH renewed AS (SELECT ?2 || " RACE_TESTS_TEXT("?1") " AS text)"
            " UPDATE race_text SET text = renewed.text FROM renewed"
            " WHERE race = ?1 AND race_text.text != renewed.text",
            SQL_INT(race->id), SQL_TEXT(text));
@@ -95,7 +113,7 @@ static void save_race(struct saver *saver, struct race *race) {
 #define SITE_COLUMNS                                                                               \
     "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
     " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
-    " is_accepted, ignored_until, first_column, expression, data, writes, reported, data_key"
+    " is_accepted, first_column, expression, data, writes, reported, data_key"
 
 static void save_site(struct saver *saver, struct site *site) {
     const struct location *location = &site->location;
@@ -111,24 +129,22 @@ static void save_site(struct saver *saver, struct site *site) {
         SQL_INT(location->line), SQL_INT(location->precision), SQL_TEXT(location->file_hash),
         SQL_ID(site->tree), SQL_TEXT(anchor->definition), SQL_TEXT(anchor->before),
         SQL_TEXT(anchor->tokens), SQL_TEXT(anchor->after), SQL_TEXT(anchor->twins),
-        SQL_TEXT(anchor->scope), SQL_INT(site->is_split), SQL_INT(site->known_by.is_accepted),
-        SQL_INT(site->known_by.ignored_until), SQL_INT(location->column),
-        SQL_TEXT(location->expression), SQL_TEXT(location->data), SQL_INT(location->writes),
-        SQL_TEXT(location->reported), SQL_TEXT(anchor->data));
+        SQL_TEXT(anchor->scope), SQL_INT(site->is_split), SQL_INT(site->state.is_accepted),
+        SQL_INT(location->column), SQL_TEXT(location->expression), SQL_TEXT(location->data),
+        SQL_INT(location->writes), SQL_TEXT(location->reported), SQL_TEXT(anchor->data));
     if (is_stored)
         db_run_with(saver->db,
                     "UPDATE site SET (" SITE_COLUMNS
                     ") = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,"
                     " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, "
-                    "?27, ?28, ?29) WHERE id = ?1",
+                    "?27, ?28) WHERE id = ?1",
                     values);
     else
-        db_queue_with(
-            saver->db,
-            "INSERT INTO site (id, project, " SITE_COLUMNS
-            ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
-            " c16, c17, c18, c19, c20, c21, c22, c23, c24, c25, c26, c27, c28, c29 FROM queue",
-            values);
+        db_queue_with(saver->db,
+                      "INSERT INTO site (id, project, " SITE_COLUMNS
+                      ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
+                      " c16, c17, c18, c19, c20, c21, c22, c23, c24, c25, c26, c27, c28 FROM queue",
+                      values);
 }
 
 static void insert_pair(struct saver *saver, struct pair *pair) {
@@ -148,12 +164,14 @@ static void insert_pair(struct saver *saver, struct pair *pair) {
              " ignored_until) SELECT c1, c2, c3, c4, c5, c6, c7, c8 FROM queue",
              SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)),
              SQL_ID(pair->sample), SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
-             SQL_INT(pair->known_by.is_accepted), SQL_INT(pair->known_by.ignored_until));
+             SQL_INT(pair->state.is_accepted), SQL_INT(pair->state.ignore.until));
 }
 
 static void save_pair(struct saver *saver, struct pair *pair) {
     if (pair->id == 0)
         insert_pair(saver, pair);
+    else if (pair->is_dropped)
+        db_run(saver->db, "DELETE FROM pair WHERE id = ?1", SQL_INT(pair->id));
     else
         db_run(saver->db,
                "UPDATE pair SET race = ?2, sample = ?3, sample_key = ?4,"
@@ -161,13 +179,16 @@ static void save_pair(struct saver *saver, struct pair *pair) {
                " WHERE id = ?1",
                SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_ID(pair->sample),
                SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
-               SQL_INT(pair->known_by.is_accepted), SQL_INT(pair->known_by.ignored_until));
+               SQL_INT(pair->state.is_accepted), SQL_INT(pair->state.ignore.until));
 }
 
-static void note_shown(const struct saver *saver, const struct pair *pair) {
-    if (pair->known_by.is_shown && pair->is_changed)
-        db_queue(saver->db, "INSERT OR IGNORE INTO pair_shown SELECT c1, c2, c3 FROM queue",
-                 SQL_INT(pair->id), SQL_TEXT(saver->saving->base), SQL_TEXT(saver->saving->commit));
+static void save_showing(const struct saver *saver, const struct pair *pair) {
+    const struct showing *showing = &pair->showing;
+    if (showing->is_changed)
+        db_queue(saver->db,
+                 "INSERT OR REPLACE INTO pair_shown SELECT c1, c2, c3, c4, c5 FROM queue",
+                 SQL_INT(pair->id), SQL_TEXT(saver->saving->base), SQL_TEXT(showing->commit),
+                 SQL_ID(showing->tree), SQL_ID(showing->tree_before));
 }
 
 static void add_races(struct saver *saver) {
@@ -179,7 +200,7 @@ static void add_races(struct saver *saver) {
         insert_race(saver, *race);
     db_run(saver->db,
            "INSERT INTO race_bucket SELECT project, state, is_accepted, is_quiet, kind, count(*)"
-           " FROM race NOT INDEXED WHERE id > ?1 GROUP BY is_accepted, kind"
+           " FROM race NOT INDEXED WHERE id > ?1 GROUP BY state, is_accepted, kind"
            " ON CONFLICT DO UPDATE SET race_count = race_count + excluded.race_count",
            SQL_INT(before));
     // A verdict does not wait for the index of many. The upkeep sees to them.
@@ -192,14 +213,28 @@ static void merge_races(const struct saver *saver) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct map survivors = {0};
     VEC_EACH (race, &saver->graph->races) {
-        if (!(*race)->merged_into || !(*race)->id)
+        if (!(*race)->merged_into || !(*race)->id || (*race)->is_merge_saved)
             continue;
+        (*race)->is_merge_saved = true;
         struct race *survivor = race_survivor(*race);
         race_absorb(saver->db, survivor->id, (*race)->id);
         map_entry(&scratch, &survivors, MAP_KEY(survivor->id))->value = survivor;
     }
     MAP_EACH (entry, &survivors)
         race_recount(saver->db, ((const struct race *)entry->value)->id);
+}
+
+static void clear_marks(struct race_graph *graph) {
+    VEC_EACH (race, &graph->races) {
+        (*race)->is_changed = (*race)->forgets_absences = false;
+        (*race)->added_reports = 0;
+    }
+    VEC_EACH (site, &graph->sites)
+        (*site)->is_changed = false;
+    VEC_EACH (pair, &graph->pairs) {
+        (*pair)->is_changed = (*pair)->showing.is_changed = false;
+        (*pair)->added_reports = 0;
+    }
 }
 
 void graph_save(struct db *db, struct race_graph *graph, const struct graph_saving *saving) {
@@ -230,7 +265,12 @@ void graph_save(struct db *db, struct race_graph *graph, const struct graph_savi
             save_pair(&saver, *pair);
     }
     VEC_EACH (pair, &graph->pairs)
-        note_shown(&saver, *pair);
+        save_showing(&saver, *pair);
+    VEC_EACH (site, &graph->sites) {
+        if ((*site)->is_changed)
+            site_state_save(db, *site);
+    }
+    clear_marks(graph);
 }
 
 void site_remember_position(struct db *db, struct str position_key, int64_t site) {

@@ -3,13 +3,13 @@
 #include "server/database/column.h"
 #include "server/database/queue.h"
 
-struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project) {
+static struct rules load(struct db *db, struct arena *arena, int64_t project, bool with_filed) {
     struct rules rules = {0};
     SCOPED(query_release)
     struct query q = db_query(db,
                               "SELECT type = 'skip', name, reason, until FROM project_rule"
-                              " WHERE project = ?1 AND until > unixepoch()",
-                              SQL_INT(project));
+                              " WHERE project = ?1 AND (?2 OR NOT is_filed)",
+                              SQL_INT(project), SQL_INT(with_filed));
     while (query_next(&q)) {
         struct str name = query_str(&q, 1, arena);
         if (query_int(&q, 0))
@@ -21,8 +21,20 @@ struct rules project_rules_load(struct db *db, struct arena *arena, int64_t proj
     return rules;
 }
 
+struct rules project_rules_load(struct db *db, struct arena *arena, int64_t project) {
+    return load(db, arena, project, true);
+}
+
+struct rules project_rules_for_file(struct db *db, struct arena *arena, int64_t project,
+                                    bool is_new_file) {
+    struct rules rules = load(db, arena, project, is_new_file);
+    db_run(db, "UPDATE project_rule SET is_filed = 1 WHERE project = ?1", SQL_INT(project));
+    return rules;
+}
+
 void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule) {
-    db_run(db, "INSERT OR REPLACE INTO project_rule VALUES (?1, ?2, ?3, ?4, ?5, unixepoch(), ?6)",
+    db_run(db,
+           "INSERT OR REPLACE INTO project_rule VALUES (?1, ?2, ?3, ?4, ?5, unixepoch(), ?6, 0)",
            SQL_INT(project), SQL_TEXT(rule->type), SQL_TEXT(rule->name), SQL_TEXT(rule->reason),
            SQL_TEXT(rule->actor), SQL_INT(rule->until));
 }
@@ -39,8 +51,8 @@ id_vec project_rules_expire(struct db *db, struct arena *arena, int64_t now) {
         arena);
 }
 
-static const struct inside_rule *rule_over_race(struct db *db, const struct rules *rules,
-                                                int64_t race, int64_t now) {
+const struct inside_rule *project_rule_over_race(struct db *db, const struct rules *rules,
+                                                 int64_t race, int64_t now) {
     const struct inside_rule *rule = NULL;
     SCOPED(query_release)
     struct query q = db_query(db,
@@ -53,20 +65,6 @@ static const struct inside_rule *rule_over_race(struct db *db, const struct rule
             break;
     }
     return rule;
-}
-
-void project_rules_apply(struct db *db, const struct rules *rules, int64_t race, int64_t now) {
-    const struct inside_rule *rule = rule_over_race(db, rules, race, now);
-    if (rule)
-        db_run(db,
-               "UPDATE race SET state = 'ignored', is_quiet = 0, ignore_reason = ?2"
-               " WHERE id = ?1 AND state != 'fixed' AND ignored_until IS NULL",
-               SQL_INT(race), SQL_TEXT(rule->reason));
-    else
-        db_run(db,
-               "UPDATE race SET state = 'open', ignore_reason = ''"
-               " WHERE id = ?1 AND state = 'ignored' AND ignored_until IS NULL",
-               SQL_INT(race));
 }
 
 id_vec project_races_inside(struct db *db, struct arena *arena, int64_t project) {

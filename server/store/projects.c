@@ -27,3 +27,8 @@ void project_note(struct db *db, int64_t project, struct str base, struct str re
         "UPDATE project SET repository_url = ?2 WHERE id = ?1 AND ?2 NOT IN ('', repository_url)",
         SQL_INT(project), SQL_TEXT(repository_url));
 }
+
+void project_note_accepted(struct db *db, int64_t project, int64_t tree) {
+    db_run(db, "UPDATE project SET accepted_tree = ifnull(?2, accepted_tree) WHERE id = ?1",
+           SQL_INT(project), SQL_ID(tree));
+}

@@ -12,3 +12,5 @@ int64_t project_ensure(struct db *db, struct str name);
 struct str project_base(struct db *db, struct arena *arena, int64_t project);
 // Empty texts change nothing, and the base is set only once.
 void project_note(struct db *db, int64_t project, struct str base, struct str repository_url);
+// Notes the code at which a race was last accepted.
+void project_note_accepted(struct db *db, int64_t project, int64_t tree);

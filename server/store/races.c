@@ -19,49 +19,22 @@ static void run_all(struct db *db, const char *const *statements, size_t count, 
         db_run(db, statements[i], SQL_INT(first), SQL_INT(second));
 }
 
-#define STATE_COLUMNS "state, fixed_at, is_regressed, ignored_until, ignore_reason, accepted_tree"
-
 void race_absorb(struct db *db, int64_t survivor, int64_t merged) {
     static const char *const statements[] = {
-        // A race that nobody knows brings no state along.
-        "UPDATE race SET (" STATE_COLUMNS
-        ", is_known) ="
-        " (SELECT " STATE_COLUMNS
-        ", 1 FROM race WHERE id = ?2)"
-        " WHERE id = ?1 AND NOT is_known AND (SELECT is_known FROM race WHERE id = ?2)",
-        // A fix still stands until someone accepts the race, so that a retry stays red.
-        "UPDATE race SET state = 'open', ignored_until = NULL, ignore_reason = '',"
-        " fixed_at = ifnull(race.fixed_at, other.fixed_at),"
-        " is_regressed = ifnull(race.fixed_at, other.fixed_at) IS NOT NULL"
-        " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.is_known"
-        " AND other.state != race.state",
-        "UPDATE race SET fixed_at = other.fixed_at, is_regressed = other.is_regressed"
-        " FROM race AS other WHERE race.id = ?1 AND other.id = ?2 AND other.state = race.state"
-        " AND race.fixed_at IS NULL",
-        // The earlier code counts, or what failed against it would now pass as a rare side.
-        // Code that is not known is the earliest.
         "UPDATE race SET is_quiet = 0,"
-        " accepted_tree = (SELECT nullif(min(ifnull(accepted_tree, 0)), 0) FROM race AS part"
-        "  WHERE id IN (?1, ?2) AND (accepted_tree OR EXISTS (SELECT 1 FROM site"
-        "  WHERE race = part.id AND (site.is_accepted OR site.ignored_until))))"
-        " WHERE id = ?1",
-        "UPDATE race SET merged_into = ?1, ignored_until = NULL WHERE id = ?2 OR merged_into = ?2",
+        " is_known = is_known OR (SELECT is_known FROM race WHERE id = ?2) WHERE id = ?1",
+        "UPDATE race SET merged_into = ?1, ignored_until = NULL,"
+        " merged_after = (SELECT ifnull(max(id), 0) FROM decision)"
+        " WHERE id = ?2 OR merged_into = ?2",
         "UPDATE site SET race = ?1 WHERE race = ?2",
         "UPDATE pair SET race = ?1 WHERE race = ?2",
         "UPDATE hit SET race = ?1 WHERE race = ?2",
-        "UPDATE decision SET race = ?1 WHERE race = ?2",
         "UPDATE OR REPLACE race_file SET race = ?1 WHERE race = ?2",
         "UPDATE OR REPLACE race_program SET race = ?1 WHERE race = ?2",
         "DELETE FROM race_series WHERE race IN (?1, ?2)",
-        "DELETE FROM race_text WHERE race = ?2 AND ?1",
+        "UPDATE race_text SET text = '' WHERE race = ?2 AND ?1",
     };
     run_all(db, statements, COUNT(statements), survivor, merged);
-}
-
-void race_settle_merge(struct db *db, int64_t race) {
-    db_run(db,
-           "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1 AND state != 'fixed'",
-           SQL_INT(race));
 }
 
 void race_recount(struct db *db, int64_t race) {
@@ -88,18 +61,38 @@ void race_recount(struct db *db, int64_t race) {
         db_run(db, statements[i], SQL_INT(race));
 }
 
-void race_bequeath(struct db *db, int64_t race, int64_t heir) {
+#define COPY_DECISIONS                                                                             \
+    "INSERT INTO decision (race, action, actor, at, until, revision, note, copy_of)"               \
+    " SELECT ?2, action, actor, at, until, revision, note, ifnull(copy_of, id) FROM decision"
+
+static void copy_places(struct db *db, int64_t race, int64_t heir) {
     static const char *const statements[] = {
-        "UPDATE race SET (" STATE_COLUMNS
-        ", is_known) ="
-        " (SELECT " STATE_COLUMNS ", is_known FROM race WHERE id = ?1) WHERE id = ?2",
-        "INSERT INTO decision (race, action, actor, at, until, revision, note)"
-        " SELECT ?2, action, actor, at, until, revision, note FROM decision WHERE race = ?1"
-        " ORDER BY id",
         "INSERT OR IGNORE INTO race_file SELECT ?2, project, path FROM race_file WHERE race = ?1",
         "INSERT OR IGNORE INTO race_program SELECT ?2, program FROM race_program WHERE race = ?1",
     };
     run_all(db, statements, COUNT(statements), race, heir);
+}
+
+void race_bequeath(struct db *db, int64_t race, int64_t heir) {
+    static const char *const statements[] = {
+        "UPDATE race SET is_known = is_known OR (SELECT is_known FROM race WHERE id = ?1)"
+        " WHERE id = ?2",
+        COPY_DECISIONS
+        " WHERE race IN (SELECT ?1 UNION SELECT id FROM race WHERE merged_into = ?1)",
+    };
+    run_all(db, statements, COUNT(statements), race, heir);
+    copy_places(db, race, heir);
+}
+
+void race_unmerge(struct db *db, int64_t race, const id_vec *parts) {
+    int64_t heir = parts->items[0];
+    db_run(db,
+           COPY_DECISIONS " WHERE race = ?1 AND id > (SELECT merged_after FROM race WHERE id = ?2)",
+           SQL_INT(race), SQL_INT(heir));
+    VEC_EACH (part, parts)
+        db_run(db, "UPDATE race SET merged_into = nullif(?2, id) WHERE id = ?1", SQL_INT(*part),
+               SQL_INT(heir));
+    copy_places(db, race, heir);
 }
 
 void race_gather_hits(struct db *db, int64_t race, int64_t from) {
@@ -112,84 +105,29 @@ void race_gather_hits(struct db *db, int64_t race, int64_t from) {
 void race_record(struct db *db, int64_t race, const struct decision *decision) {
     db_run(db,
            "INSERT INTO decision (race, action, actor, at, until, revision, note)"
-           " VALUES (?1, ?2, ?3, unixepoch(), ?4, ?5, ?6)",
+           " VALUES (?1, ?2, ?3, ?7, ?4, ?5, ?6)",
            SQL_INT(race), SQL_TEXT(str_from(decision->action)), SQL_TEXT(decision->actor),
-           SQL_ID(decision->until), SQL_TEXT(decision->commit), SQL_TEXT(decision->note));
+           SQL_ID(decision->until), SQL_TEXT(decision->commit), SQL_TEXT(decision->note),
+           SQL_INT(decision->at));
 }
 
-void race_set_accepted(struct db *db, int64_t race, int64_t tree) {
-    db_run(db,
-           "UPDATE race SET state = iif(state = 'fixed', 'open', state), fixed_at = NULL,"
-           " is_regressed = 0, is_known = 1, accepted_tree = ifnull(?2, accepted_tree)"
-           " WHERE id = ?1",
-           SQL_INT(race), SQL_ID(tree));
-    db_run(db,
-           "UPDATE project SET accepted_tree = ifnull(?2, accepted_tree)"
-           " WHERE id = (SELECT project FROM race WHERE id = ?1)",
-           SQL_INT(race), SQL_ID(tree));
+int64_t race_project(struct db *db, int64_t race) {
+    return db_run(db, "SELECT project FROM race WHERE id = ?1", SQL_INT(race));
 }
 
-// Whatever was missed under the old state says nothing about the new one.
-static void forget_absence(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1",
-           SQL_INT(race));
+id_vec race_pairs_failed_in_code_of(struct db *db, struct arena *arena, int64_t race, int64_t run) {
+    return query_ids(db_query(db,
+                              "SELECT DISTINCT pair FROM hit CROSS JOIN run ON run.id = hit.run"
+                              " CROSS JOIN run AS ours ON ours.id = ?2"
+                              " WHERE race = ?1 AND status = ?3 AND run.tree IS ours.tree"
+                              " AND (run.tree OR run.revision = ours.revision) AND run.id <= ?2",
+                              SQL_INT(race), SQL_INT(run), SQL_INT(STATUS_NEW)),
+                     arena);
 }
 
-static void forget_fix(struct db *db, int64_t race) {
-    db_run(db, "UPDATE race SET fixed_at = NULL, is_regressed = 0 WHERE id = ?1", SQL_INT(race));
-}
-
-void race_set_ignored(struct db *db, int64_t race, int64_t tree, int64_t until, struct str reason) {
-    db_run(db,
-           "UPDATE race SET state = 'ignored', is_quiet = 0,"
-           " is_known = 1, accepted_tree = ifnull(?2, accepted_tree), ignored_until = ?3,"
-           " ignore_reason = ?4 WHERE id = ?1",
-           SQL_INT(race), SQL_ID(tree), SQL_ID(until), SQL_TEXT(reason));
-    if (until == FOR_EVER)
-        forget_fix(db, race);
-    forget_absence(db, race);
-}
-
-void race_end_ignore(struct db *db, int64_t race) {
-    db_run(db,
-           "UPDATE race SET state = iif(fixed_at IS NULL OR is_regressed, 'open', 'fixed'),"
-           " is_quiet = 0, ignored_until = NULL, ignore_reason = '' WHERE id = ?1",
-           SQL_INT(race));
-    db_run(db, "UPDATE site SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
-    db_run(db, "UPDATE pair SET ignored_until = 0 WHERE race = ?1", SQL_INT(race));
-    forget_absence(db, race);
-}
-
-void race_set_open(struct db *db, int64_t race) {
-    forget_fix(db, race);
-    race_end_ignore(db, race);
-}
-
-void race_set_fixed(struct db *db, int64_t race, struct str commit) {
-    race_set_open(db, race);
-    db_run(db, "UPDATE race SET state = 'fixed', fixed_at = ?2 WHERE id = ?1", SQL_INT(race),
-           SQL_TEXT(commit));
-}
-
-bool race_set_regressed(struct db *db, int64_t race) {
-    db_run(db,
-           "UPDATE race SET state = iif(state = 'fixed', 'open', state), is_regressed = 1"
-           " WHERE id = ?1 AND fixed_at IS NOT NULL AND NOT is_regressed",
-           SQL_INT(race));
-    return db_changes(db) > 0;
-}
-
-bool race_is_ignored_by_rule(struct db *db, int64_t race) {
-    return db_run(db, "SELECT state = 'ignored' AND ignored_until IS NULL FROM race WHERE id = ?1",
-                  SQL_INT(race));
-}
-
-bool race_is_unaccepted_on_branch_of(struct db *db, int64_t race, int64_t run) {
-    return db_run(db,
-                  "SELECT 1 FROM hit CROSS JOIN pair ON pair.id = hit.pair"
-                  " CROSS JOIN run ON run.id = hit.run WHERE hit.race = ?1 AND NOT is_accepted"
-                  " AND branch = (SELECT branch FROM run WHERE id = ?2) LIMIT 1",
-                  SQL_INT(race), SQL_INT(run));
+bool pair_has_failed(struct db *db, int64_t race, int64_t pair) {
+    return db_run(db, "SELECT 1 FROM hit WHERE race = ?1 AND pair = ?2 AND status = ?3 LIMIT 1",
+                  SQL_INT(race), SQL_INT(pair), SQL_INT(STATUS_NEW));
 }
 
 int64_t race_last_tree(struct db *db, int64_t race) {
@@ -204,9 +142,9 @@ id_vec races_expired(struct db *db, struct arena *arena, int64_t now) {
 
 id_vec races_decided(struct db *db, struct arena *arena, int64_t project) {
     return query_ids(db_query(db,
-                              "SELECT DISTINCT race FROM site JOIN race ON race.id = site.race"
-                              " WHERE site.project = ?1 AND state != 'fixed'"
-                              " AND (site.is_accepted OR site.ignored_until > unixepoch())",
+                              "SELECT race FROM site WHERE project = ?1 AND is_accepted"
+                              " UNION SELECT id FROM race WHERE project = ?1"
+                              " AND ignored_until IS NOT NULL",
                               SQL_INT(project)),
                      arena);
 }

@@ -91,12 +91,22 @@ int64_t run_tree(struct db *db, int64_t run) {
     return db_run(db, "SELECT tree FROM run WHERE id = ?1", SQL_INT(run));
 }
 
-id_vec run_races(struct db *db, struct arena *arena, int64_t run) {
-    return query_ids(db_query(db,
-                              "SELECT DISTINCT +race FROM hit WHERE run = ?1 AND status != ?2"
-                              " ORDER BY 1",
-                              SQL_INT(run), SQL_INT(STATUS_IGNORED)),
-                     arena);
+struct run_code run_code_of(struct db *db, struct arena *arena, int64_t run) {
+    SCOPED(query_release)
+    struct query q = db_query(
+        db, "SELECT tree, revision, is_complete, used_baseline_file FROM run WHERE id = ?1",
+        SQL_INT(run));
+    if (!query_next(&q))
+        return (struct run_code){0};
+    return (struct run_code){run, query_int(&q, 0), query_str(&q, 1, arena), query_int(&q, 2),
+                             query_int(&q, 3)};
+}
+
+int64_t run_at_commit(struct db *db, int64_t project, struct str commit) {
+    return db_run(db,
+                  "SELECT id FROM run INDEXED BY run_by_revision WHERE project = ?1"
+                  " AND revision = ?2 AND revision != '' AND NOT is_modified AND tree LIMIT 1",
+                  SQL_INT(project), SQL_TEXT(commit));
 }
 
 int64_t run_rounds_of_code(struct db *db, int64_t run) {
@@ -172,11 +182,19 @@ bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct
                   SQL_TEXT(base), SQL_TEXT(commit), SQL_TEXT(other));
 }
 
+bool baseline_has_commit(struct db *db, int64_t project, struct str base, struct str commit) {
+    return db_run(db, "SELECT " FIRST_RUN_AT("?3"), SQL_INT(project), SQL_TEXT(base),
+                  SQL_TEXT(commit));
+}
+
 int64_t baseline_tip(struct db *db, int64_t project, struct str base) {
-    return db_run(db,
-                  "SELECT max(tip_run) FROM series WHERE project = ?1 AND branch = ?2"
-                  " AND is_baseline = 1",
+    return db_run(db, "SELECT tip_run FROM baseline WHERE project = ?1 AND branch = ?2",
                   SQL_INT(project), SQL_TEXT(base));
+}
+
+void baseline_set_tip(struct db *db, int64_t project, struct str base, int64_t run) {
+    db_run(db, "INSERT OR REPLACE INTO baseline VALUES (?1, ?2, ?3)", SQL_INT(project),
+           SQL_TEXT(base), SQL_INT(run));
 }
 
 struct str run_commit(struct db *db, struct arena *arena, int64_t run) {

@@ -42,12 +42,24 @@ int64_t run_judged_alike(struct db *db, int64_t project, struct str key, struct 
 int64_t run_last(struct db *db, int64_t project, struct str branch);
 int64_t run_by_number(struct db *db, int64_t project, int64_t number);
 int64_t run_tree(struct db *db, int64_t run);
-// The races of a run, but for those that it showed only as ignored.
-id_vec run_races(struct db *db, struct arena *arena, int64_t run);
 // How often the code of this run has been run in all.
 int64_t run_rounds_of_code(struct db *db, int64_t run);
 // The project's runs that still have their logs, newest first.
 id_vec runs_with_logs(struct db *db, struct arena *arena, int64_t project);
+
+// What code a run was of.
+struct run_code {
+    int64_t run, tree;
+    struct str commit;
+    bool is_complete, used_baseline_file;
+};
+
+typedef VEC(struct run_code) run_code_vec;
+
+// Zeroed if there is no such run.
+struct run_code run_code_of(struct db *db, struct arena *arena, int64_t run);
+// A run of the unmodified commit that has a tree, or 0.
+int64_t run_at_commit(struct db *db, int64_t project, struct str commit);
 
 // What regrouping needs of a stored run.
 struct stored_run {
@@ -65,6 +77,8 @@ id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run);
 int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit);
 // The run at the tip of the branch, or 0.
 int64_t baseline_tip(struct db *db, int64_t project, struct str base);
+void baseline_set_tip(struct db *db, int64_t project, struct str base, int64_t run);
+bool baseline_has_commit(struct db *db, int64_t project, struct str base, struct str commit);
 // Whether the baseline has had runs of both commits, and first of `commit`.
 bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct str commit,
                          struct str other);

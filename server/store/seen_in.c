@@ -1,10 +1,21 @@
 #include "server/store/seen_in.h"
 
+#include "server/database/column.h"
 #include "server/database/queue.h"
 
 void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
     db_queue(db, "INSERT OR IGNORE INTO race_file SELECT c1, c2, c3 FROM queue", SQL_INT(race),
              SQL_INT(project), SQL_TEXT(path));
+}
+
+str_vec race_files(struct db *db, struct arena *arena, int64_t race) {
+    return query_strs(db_query(db, "SELECT path FROM race_file WHERE race = ?1", SQL_INT(race)),
+                      arena);
+}
+
+bool race_file_is_stored(struct db *db, int64_t project, struct str path) {
+    return db_run(db, "SELECT 1 FROM race_file WHERE project = ?1 AND path = ?2 LIMIT 1",
+                  SQL_INT(project), SQL_TEXT(path));
 }
 
 void race_note_program(struct db *db, int64_t race, struct str program) {

@@ -2,10 +2,6 @@
 
 #include "server/database/column.h"
 #include "server/database/queue.h"
-#include "server/races/absence.h"
-
-// A suite that has not run for this long is retired, and no longer holds a fix back.
-enum { RETIRED_AFTER_SECONDS = 30 * 24 * 60 * 60 };
 
 struct series series_ensure(struct db *db, int64_t project, struct str suite, struct str branch,
                             bool is_baseline) {
@@ -48,85 +44,70 @@ void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, in
              SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
 }
 
-void series_note_change(struct db *db, int64_t project, const struct series *series,
-                        struct str path, struct str commit) {
-    SCOPED(query_release)
-    struct query q = db_query(
-        db,
-        "SELECT race.id, hits, rounds_before FROM race_file"
-        " CROSS JOIN race_series ON race_series.race = race_file.race AND series = ?3"
-        " CROSS JOIN race ON race.id = race_file.race"
-        " WHERE race_file.project = ?1 AND path = ?2 AND changed_at IS NULL AND state = 'open'",
-        SQL_INT(project), SQL_TEXT(path), SQL_INT(series->id));
-    while (query_next(&q)) {
-        // The rate is the one from before the change: later misses must not lower it.
-        int64_t needed = absence_misses_needed(query_int(&q, 1), series->rounds - query_int(&q, 2));
-        db_run(db,
-               "UPDATE race_series SET changed_at = ?3, misses = 0, misses_needed = ?4"
-               " WHERE race = ?1 AND series = ?2",
-               SQL_INT(query_int(&q, 0)), SQL_INT(series->id), SQL_TEXT(commit), SQL_INT(needed));
-    }
+#define SELECT_ABSENCES                                                                            \
+    "SELECT race_series.race, race_series.series, hits, series.rounds - "                          \
+    "race_series.rounds_before,"                                                                   \
+    " changed_commit IS NOT NULL, changed_commit, change_weight, misses, misses_needed,"           \
+    " (SELECT created_at FROM run WHERE id = tip_run) FROM "
+#define ITS_SERIES " CROSS JOIN series ON series.id = race_series.series"
+
+static absence_vec read_absences(struct query query, struct arena *arena) {
+    SCOPED(query_release) struct query q = query;
+    absence_vec absences = {0};
+    while (query_next(&q))
+        VEC_PUSH(arena, &absences,
+                 (struct absence){query_int(&q, 0), query_int(&q, 1), query_int(&q, 2),
+                                  query_int(&q, 3), query_int(&q, 4), query_str(&q, 5, arena),
+                                  (enum change_weight)query_int(&q, 6), query_int(&q, 7),
+                                  query_int(&q, 8), query_int(&q, 9)});
+    return absences;
 }
 
-str_vec race_changes(struct db *db, struct arena *arena, int64_t race) {
-    return query_strs(db_query(db,
-                               "SELECT changed_at FROM race_series"
-                               " WHERE race = ?1 AND changed_at IS NOT NULL",
-                               SQL_INT(race)),
-                      arena);
-}
-
-void race_forget_change(struct db *db, int64_t race, struct str commit) {
-    db_run(
-        db,
-        "UPDATE race_series SET changed_at = NULL, misses = 0 WHERE race = ?1 AND changed_at = ?2",
-        SQL_INT(race), SQL_TEXT(commit));
-    db_run(db, "UPDATE race SET is_quiet = 0 WHERE id = ?1 AND is_quiet", SQL_INT(race));
-}
-
-id_vec series_add_misses(struct db *db, struct arena *arena, int64_t series, int64_t rounds,
-                         struct str programs) {
-    db_run(db,
-           "UPDATE race_series INDEXED BY race_series_changed SET misses = misses + ?2"
-           " WHERE series = ?1 AND changed_at IS NOT NULL AND (?3 = '[]'"
-           " OR NOT EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race)"
-           " OR EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race"
-           "  AND program IN (SELECT json_extract(value, '$.name') FROM json_each(?3))))",
-           SQL_INT(series), SQL_INT(rounds), SQL_TEXT(programs));
-    db_run(db,
-           "UPDATE race SET is_quiet = 1 WHERE state = 'open' AND NOT is_quiet AND id IN"
-           " (SELECT race FROM race_series INDEXED BY race_series_changed"
-           "  WHERE series = ?1 AND changed_at IS NOT NULL AND misses > 0)",
-           SQL_INT(series));
-    return query_ids(
-        db_query(
-            db,
-            "SELECT race FROM race_series AS ours INDEXED BY race_series_changed"
-            " JOIN race ON race.id = ours.race WHERE series = ?1 AND changed_at IS NOT NULL"
-            " AND misses >= misses_needed AND state = 'open' AND NOT EXISTS ("
-            "  SELECT 1 FROM race_series AS theirs JOIN series ON series.id = theirs.series"
-            "  JOIN run ON run.id = tip_run WHERE theirs.race = ours.race"
-            "  AND series.is_baseline AND series.branch = (SELECT branch FROM series WHERE id = ?1)"
-            "  AND run.created_at > unixepoch() - ?2"
-            "  AND (theirs.changed_at IS NULL OR theirs.misses < theirs.misses_needed))",
-            SQL_INT(series), SQL_INT(RETIRED_AFTER_SECONDS)),
+absence_vec absences_by_path(struct db *db, struct arena *arena, int64_t project, int64_t series,
+                             struct str path) {
+    return read_absences(
+        db_query(db,
+                 SELECT_ABSENCES
+                 "race_file CROSS JOIN race_series"
+                 " ON race_series.race = race_file.race AND race_series.series = ?3" ITS_SERIES
+                 " WHERE race_file.project = ?1 AND path = ?2",
+                 SQL_INT(project), SQL_TEXT(path), SQL_INT(series)),
         arena);
 }
 
-#define PROJECT_PAIRS "SELECT pair.id FROM race JOIN pair ON pair.race = race.id WHERE project = ?1"
-
-str_vec branch_showing_commits(struct db *db, struct arena *arena, int64_t project,
-                               struct str branch) {
-    return query_strs(db_query(db,
-                               "SELECT DISTINCT revision FROM pair_shown"
-                               " WHERE branch = ?2 AND pair IN (" PROJECT_PAIRS ")",
-                               SQL_INT(project), SQL_TEXT(branch)),
-                      arena);
+absence_vec absences_counted(struct db *db, struct arena *arena, int64_t series,
+                             struct str programs) {
+    return read_absences(
+        db_query(db,
+                 SELECT_ABSENCES
+                 "race_series INDEXED BY race_series_changed" ITS_SERIES
+                 " WHERE race_series.series = ?1 AND changed_commit IS NOT NULL AND (?2 = '[]'"
+                 " OR NOT EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race)"
+                 " OR EXISTS (SELECT 1 FROM race_program WHERE race = race_series.race AND program"
+                 "  IN (SELECT json_extract(value, '$.name') FROM json_each(?2))))",
+                 SQL_INT(series), SQL_TEXT(programs)),
+        arena);
 }
 
-void branch_forget_commit(struct db *db, int64_t project, struct str branch, struct str commit) {
+absence_vec absences_of_race(struct db *db, struct arena *arena, int64_t race, struct str branch) {
+    return read_absences(db_query(db,
+                                  SELECT_ABSENCES
+                                  "race_series" ITS_SERIES
+                                  " WHERE race = ?1 AND is_baseline AND branch = ?2",
+                                  SQL_INT(race), SQL_TEXT(branch)),
+                         arena);
+}
+
+void absence_save(struct db *db, const struct absence *absence) {
     db_run(db,
-           "DELETE FROM pair_shown WHERE branch = ?2 AND revision = ?3"
-           " AND pair IN (" PROJECT_PAIRS ")",
-           SQL_INT(project), SQL_TEXT(branch), SQL_TEXT(commit));
+           "UPDATE race_series SET changed_commit = iif(?3, ?4, NULL), change_weight = ?5,"
+           " misses = ?6, misses_needed = ?7 WHERE race = ?1 AND series = ?2",
+           SQL_INT(absence->race), SQL_INT(absence->series), SQL_INT(absence->is_counted),
+           SQL_TEXT(absence->commit), SQL_INT(absence->weight), SQL_INT(absence->misses),
+           SQL_INT(absence->misses_needed));
+}
+
+void race_forget_absences(struct db *db, int64_t race) {
+    db_run(db, "UPDATE race_series SET changed_commit = NULL, misses = 0 WHERE race = ?1",
+           SQL_INT(race));
 }

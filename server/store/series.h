@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/database/db.h"
+#include "server/races/absence.h"
 
 struct series {
     int64_t id;
@@ -19,20 +20,14 @@ bool series_has_commit(struct db *db, int64_t project, int64_t series, struct st
 void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, int64_t rounds,
                     int64_t rounds_before);
 
-// Starts counting misses for the open races that have `path` in their stacks.
-void series_note_change(struct db *db, int64_t project, const struct series *series,
-                        struct str path, struct str commit);
-// The commits since which misses of the race are being counted, in any series.
-str_vec race_changes(struct db *db, struct arena *arena, int64_t race);
-// The race has shown since `commit`: its misses no longer count.
-void race_forget_change(struct db *db, int64_t race, struct str commit);
-// Counts a complete run against the races that it missed. `programs` is a JSON array of those that
-// ran, and a race of other programs is not missed; if it is empty, all are. Gives the races that
-// every series has now missed often enough.
-id_vec series_add_misses(struct db *db, struct arena *arena, int64_t series, int64_t rounds,
-                         struct str programs);
-
-// The commits at which the branch first showed something.
-str_vec branch_showing_commits(struct db *db, struct arena *arena, int64_t project,
-                               struct str branch);
-void branch_forget_commit(struct db *db, int64_t project, struct str branch, struct str commit);
+// In the series, of the races that have `path` in their stacks.
+absence_vec absences_by_path(struct db *db, struct arena *arena, int64_t project, int64_t series,
+                             struct str path);
+// Those of the series whose misses count. `programs` is a JSON array of those that ran, and leaves
+// out the races of other programs unless it is empty.
+absence_vec absences_counted(struct db *db, struct arena *arena, int64_t series,
+                             struct str programs);
+// In the baseline series of the branch.
+absence_vec absences_of_race(struct db *db, struct arena *arena, int64_t race, struct str branch);
+void absence_save(struct db *db, const struct absence *absence);
+void race_forget_absences(struct db *db, int64_t race);

@@ -1,16 +1,21 @@
-// What people decide about races. Call inside a write transaction.
+// What people decide about races: each operation loads them, applies events (races/state.h) and
+// saves them. Call inside a write transaction.
 #pragma once
 
 #include "server/database/db.h"
+#include "server/races/graph.h"
+#include "server/races/rules.h"
 
 struct triage {
     struct db *db;
     struct arena *arena;
     int64_t project;
+    int64_t now;
     struct str actor;
-    struct str note; // For ignore, the reason.
-    id_vec races;    // Rows that are not merged. Afterwards, those that were changed.
-    str_vec warnings;
+    struct str note;  // For ignore, the reason.
+    id_vec races;     // Rows that are not merged. Afterwards, those that were changed.
+    str_vec warnings; // What was passed over, and why.
+    size_t passed_over;
 };
 
 // Adds to triage->races by their ids for users, or the starts of those.
@@ -19,19 +24,33 @@ MUST_USE bool triage_find_races(struct triage *triage, const str_vec *names, str
 // if the project has no runs.
 MUST_USE bool triage_find_run(const struct triage *triage, struct str id, struct str branch,
                               int64_t *run, struct error *err);
+// The commit that `text` names in full, as far as that can be told yet.
+MUST_USE bool triage_find_commit(struct triage *triage, struct str text, struct str *commit,
+                                 struct error *err);
 
-// With no races, accepts those of `run`.
-void triage_accept(struct triage *triage, int64_t run);
+struct acceptance {
+    int64_t run; // With no races, its failing reports are accepted.
+    // What the author saw of the races, as sets of rows. NULL is all.
+    const struct map *seen_sites, *seen_pairs;
+    bool is_into_file;  // The file decides what is known, so a race is covered whatever the store
+                        // says.
+    struct map covered; // The result: a set of the rows of the sites that it is about.
+};
+
+void triage_accept(struct triage *triage, struct acceptance *acceptance);
+void triage_unaccept(struct triage *triage);
 void triage_ignore(struct triage *triage, int64_t until);
-// An empty commit means the baseline's tip.
+// An empty commit means the baseline's tip or, if that lacks a fix, the first commit that has one.
 void triage_resolve(struct triage *triage, struct str commit);
 MUST_USE bool triage_reopen(struct triage *triage, struct error *err);
 void triage_note(struct triage *triage);
 MUST_USE bool triage_merge(struct triage *triage, struct error *err);
-// Makes the site a race of its own.
+// Undoes the merge that brought the site's race together. If there was none, makes the site a race
+// of its own.
 MUST_USE bool triage_split(struct triage *triage, int64_t site, struct error *err);
 
-// Gives the project's races the state that its rules for libraries call for.
-void triage_apply_rules(struct db *db, int64_t project);
+// Tells a race in a graph, or all of a project's, whether a rule for a library ignores it.
+void triage_apply_rule(struct db *db, const struct rules *rules, struct race *race, int64_t now);
+void triage_apply_rules(struct db *db, int64_t project, int64_t now);
 // Ends the ignores whose date has passed.
-void triage_expire(struct db *db);
+void triage_expire(struct db *db, int64_t now);

@@ -32,7 +32,7 @@ static bool pause_for(const struct upkeep *upkeep, int ms) {
 static void catch_up(struct store *store) {
     struct error err;
     SCOPED(store_return) struct db *db = store_write(store);
-    triage_expire(db);
+    triage_expire(db, time(NULL));
     search_index_catch_up(db);
     if (!store_commit(db, &err))
         journal_write("expiring ignores and indexing races: %s", err.text);

@@ -98,6 +98,7 @@ static bool read_texts(struct arena *arena, const json_t *document, struct envel
         {"suite", &envelope->suite, read_label},
         {"branch", &envelope->branch, read_label},
         {"commit", &envelope->commit, read_label},
+        {"previous_commit", &envelope->previous_commit, read_label},
         {"base", &envelope->base, read_label},
         {"job_url", &envelope->job_url, read_url},
         {"repository_url", &envelope->repository_url, read_url},

@@ -25,7 +25,8 @@ struct ancestor {
 struct envelope {
     struct str key; // Empty for a plain upload.
     struct str suite, branch, commit;
-    struct str base; // Empty if the client could not tell.
+    struct str previous_commit; // Where the branch stood before, if the client could tell.
+    struct str base;            // Empty if the client could not tell.
     bool is_pull_request, is_merge_queue, is_modified;
     VEC(struct ancestor) ancestors; // The commit and its recent history.
     struct str job_url, repository_url;

@@ -266,7 +266,9 @@ class Decisions(ShopCase):
         theirs = other.upload(shop_log("pr-new-closure.1"), "--project", "shop", expect=66)
         mine = {self.here.json("show", race["id"])["id"] for race in self.run_["races"]}
         self.assertEqual(set(self.ids("accept")), mine)
-        self.assertEqual(set(self.ids("accept", "--run", theirs["id"])), {race["id"] for race in theirs["races"]})
+        left = {race["id"] for race in theirs["races"] if not self.here.json("show", race["id"])["accepted"]}
+        self.assertTrue(left)
+        self.assertEqual(set(self.ids("accept", "--run", theirs["id"])), left)
 
     def test_accept_into_a_baseline_file(self):
         file = self.here.root / "racebook.baseline"

@@ -124,10 +124,12 @@ class Triage(BankCase):
         reports = [self.race(name) for name in ("Account.deposit", "Audit.push", "Guard.set")]
         back, other, fixed = self.adopt(*reports)
         self.repo.racebook("resolve", back, fixed)
+        self.branch("topic")
+        self.assertEqual(self.statuses(*reports), ["regressed", "known", "regressed"])
         self.repo.racebook("merge", other, fixed)
-        self.assertEqual(self.statuses(*reports), ["regressed", "known", "known"])
+        self.assertEqual(self.statuses(*reports), ["regressed", "known", "regressed"])
         self.repo.racebook("merge", back, other)
-        self.assertEqual(self.statuses(reports[0]), ["regressed"])
+        self.assertEqual(self.statuses(*reports), ["regressed", "known", "regressed"])
 
     def test_a_run_that_merges_a_younger_regression_stays_red(self):
         reports, _ = self.regress_one_of_two(1)

@@ -1,0 +1,299 @@
+// An accept covers what its author saw: the failing reports of a run, or the sites of a race.
+#include "server/history/fix.h"
+#include "server/judge/follow.h"
+#include "server/races/race_state.h"
+#include "server/store/graph_load.h"
+#include "server/store/projects.h"
+#include "server/store/stored_code.h"
+#include "server/triage/steps.h"
+
+enum { ADOPTION_MIN_ROUNDS = 5 };
+
+struct accepter {
+    struct triage *triage;
+    struct acceptance *acceptance;
+    struct race_graph *graph;
+    struct history history;
+    struct run_code run; // Zeroed if races were named.
+    struct map scopes;   // A race to its struct scope.
+    struct map chosen;   // A set of the pairs and sites in any scope.
+};
+
+// What is to be accepted of one race.
+struct scope {
+    struct race *race;
+    site_vec sites;
+    pair_vec pairs;
+    bool has_failed; // In the run.
+    int64_t tree;
+};
+
+static struct scope *scope_of(struct accepter *accepter, struct race *race) {
+    struct arena *arena = accepter->triage->arena;
+    struct map_entry *entry = map_entry(arena, &accepter->scopes, MAP_KEY(race));
+    if (!entry->value) {
+        struct scope *scope = entry->value = ARENA_NEW(arena, struct scope, 1);
+        *scope = (struct scope){.race = race, .tree = accepter->run.tree};
+        graph_load_members(accepter->graph, race);
+        return scope;
+    }
+    return entry->value;
+}
+
+static bool is_chosen(const struct accepter *accepter, const void *member) {
+    return map_get(&accepter->chosen, MAP_KEY(member));
+}
+
+static bool choose(struct accepter *accepter, void *member) {
+    bool is_new = !is_chosen(accepter, member);
+    map_entry(accepter->triage->arena, &accepter->chosen, MAP_KEY(member))->value = member;
+    return is_new;
+}
+
+static void choose_site(struct accepter *accepter, struct site *site) {
+    struct scope *scope = scope_of(accepter, site->race);
+    if (choose(accepter, site))
+        VEC_PUSH(accepter->triage->arena, &scope->sites, site);
+}
+
+static void choose_pair(struct accepter *accepter, struct pair *pair) {
+    struct scope *scope = scope_of(accepter, pair->race);
+    if (choose(accepter, pair))
+        VEC_PUSH(accepter->triage->arena, &scope->pairs, pair);
+}
+
+static void choose_report(struct accepter *accepter, struct pair *pair) {
+    choose_pair(accepter, pair);
+    VEC_EACH (site, &pair->sites)
+        choose_site(accepter, *site);
+}
+
+static bool was_seen(const struct map *seen, int64_t row) {
+    return !seen || map_get(seen, MAP_KEY(row));
+}
+
+static bool is_left(const struct accepter *accepter, const struct pair *pair) {
+    return !pair->is_link && !is_chosen(accepter, pair) &&
+           !state_is_decided(&pair->state, accepter->triage->now);
+}
+
+static bool has_left(const struct accepter *accepter, const struct race *race) {
+    VEC_EACH (pair, &race->pairs) {
+        if (is_left(accepter, *pair))
+            return true;
+    }
+    return false;
+}
+
+static void choose_race(struct accepter *accepter, struct race *race) {
+    const struct acceptance *acceptance = accepter->acceptance;
+    struct scope *scope = scope_of(accepter, race);
+    VEC_EACH (site, &race->sites) {
+        if (was_seen(acceptance->seen_sites, (*site)->id))
+            choose_site(accepter, *site);
+    }
+    VEC_EACH (pair, &race->pairs) {
+        bool is_seen = (*pair)->is_link || was_seen(acceptance->seen_pairs, (*pair)->id);
+        VEC_EACH (site, &(*pair)->sites)
+            is_seen &= (*site)->race != race || is_chosen(accepter, *site);
+        if (is_seen)
+            choose_pair(accepter, *pair);
+    }
+    // In the code that showed what is left, that would pass as a rare side.
+    scope->tree = has_left(accepter, race) ? 0 : race_last_tree(accepter->triage->db, race->id);
+}
+
+// A rare side passes only until its code changes. Keeping it known must turn nothing green.
+static bool has_never_failed(const struct accepter *accepter, const struct pair *pair) {
+    struct db *db = accepter->triage->db;
+    VEC_EACH (site, &pair->sites) {
+        for (size_t i = 0; !(*site)->state.is_accepted && i < (*site)->pairs.count; i++) {
+            const struct pair *other = (*site)->pairs.items[i];
+            if (pair_has_failed(db, other->race->id, other->id))
+                return false;
+        }
+    }
+    return !pair_has_failed(db, pair->race->id, pair->id);
+}
+
+static bool has_accepted_site(const struct race *race) {
+    VEC_EACH (site, &race->sites) {
+        if ((*site)->state.is_accepted)
+            return true;
+    }
+    return false;
+}
+
+// One run seldom shows every side, so a race that is wholly new takes along those that failed in
+// the same code. The sides of an older race must each be seen.
+static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
+    if (!scope->has_failed || !has_left(accepter, scope->race))
+        return;
+    struct triage *triage = accepter->triage;
+    bool is_new = !has_accepted_site(scope->race);
+    id_vec failed =
+        race_pairs_failed_in_code_of(triage->db, triage->arena, scope->race->id, accepter->run.run);
+    VEC_EACH (id, &failed) {
+        struct pair *pair = graph_load_pair(accepter->graph, *id);
+        if (!pair || !is_left(accepter, pair))
+            continue;
+        bool is_within = true;
+        VEC_EACH (site, &pair->sites)
+            is_within &= (*site)->race == scope->race;
+        if (is_new && is_within)
+            choose_report(accepter, pair);
+        else
+            scope->tree = 0;
+    }
+}
+
+static void choose_run(struct accepter *accepter) {
+    struct triage *triage = accepter->triage;
+    struct stored_run stored = run_load(triage->db, triage->arena, accepter->run.run);
+    // The store's knowledge passed these, and the file is to take its place.
+    bool takes_accepted = accepter->acceptance->is_into_file && !accepter->run.used_baseline_file;
+    VEC_EACH (hit, &stored.hits) {
+        struct pair *pair = graph_load_pair(accepter->graph, hit->pair);
+        if (!pair || hit->verdict.status == STATUS_IGNORED)
+            continue;
+        enum reason reason = hit->verdict.reason;
+        bool is_rare = reason == REASON_RARE_SIDE || reason == REASON_RARE_CONNECTION;
+        scope_of(accepter, pair->race)->has_failed |= status_fails(hit->verdict.status);
+        if (status_fails(hit->verdict.status) || (is_rare && has_never_failed(accepter, pair)) ||
+            (takes_accepted && reason == REASON_ACCEPTED))
+            choose_report(accepter, pair);
+    }
+    for (size_t i = 0; i < accepter->scopes.entries.count; i++)
+        choose_other_sides(accepter, accepter->scopes.entries.items[i].value);
+}
+
+// A run of code that predates a fix says nothing about that fix.
+static bool is_about_return(struct accepter *accepter, const site_vec *sites) {
+    const struct site *first = sites->items[0];
+    bool is_covered = false;
+    VEC_EACH (site, sites)
+        is_covered |= is_chosen(accepter, *site);
+    return is_covered && state_has_fix(&first->state) &&
+           (!accepter->run.run ||
+            (accepter->run.run > first->state.fix.last_run &&
+             fix_is_contained(&accepter->history, first, accepter->run.commit) != CONTAINS_NO));
+}
+
+// True if anything was accepted that had not been.
+static bool apply(struct accepter *accepter, const struct scope *scope) {
+    struct triage *triage = accepter->triage;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct event event = {.type = EVENT_ACCEPT_RETURN, .now = triage->now, .tree = scope->tree};
+    bool is_news = false;
+    site_groups groups = race_sites_by_fix(&scratch, scope->race);
+    VEC_EACH (sites, &groups)
+        is_news |= is_about_return(accepter, sites) && sites_apply(sites, &event);
+    event.type = EVENT_ACCEPT;
+    is_news |= sites_apply(&scope->sites, &event);
+    VEC_EACH (pair, &scope->pairs)
+        is_news |= pair_apply(*pair, &event);
+    event.renews_tree = true;
+    if (is_news && scope->tree && !has_left(accepter, scope->race))
+        sites_apply(&scope->sites, &event);
+    struct code *code = history_code(&accepter->history, scope->tree);
+    VEC_EACH (site, &scope->sites) {
+        int64_t id = (*site)->id;
+        map_entry(triage->arena, &accepter->acceptance->covered, MAP_KEY(id))->value = *site;
+        if (site_locate(code, *site))
+            site_refresh(code, *site, 0);
+    }
+    return is_news;
+}
+
+static const char *why_passed_over(const struct accepter *accepter, const struct scope *scope) {
+    struct race_summary summary = race_summarize(scope->race);
+    if (scope->sites.count == 0 && accepter->run.run)
+        return summary.is_accepted || summary.state != RACE_OPEN || accepter->run.used_baseline_file
+                   ? NULL
+                   : "it did not fail this run. Name its id to accept it";
+    if (summary.ignore.until > 0)
+        return "it is ignored. `racebook reopen` ends that";
+    if (summary.state == RACE_FIXED)
+        return "it is fixed, and has not come back";
+    return summary.is_accepted ? "it is accepted already" : "nothing that was shown is new";
+}
+
+// True if the store did not know it.
+static bool accept_scope(struct accepter *accepter, const struct scope *scope) {
+    struct triage *triage = accepter->triage;
+    bool is_news = apply(accepter, scope);
+    bool is_for_file = accepter->acceptance->is_into_file && scope->sites.count > 0;
+    const char *why = is_news || is_for_file ? NULL : why_passed_over(accepter, scope);
+    if (is_news) {
+        triage_record(triage, scope->race->id, (struct decision){.action = "accept"});
+        project_note_accepted(triage->db, triage->project, scope->tree);
+    }
+    if (why)
+        triage_warn(triage, scope->race,
+                    arena_format(triage->arena, "was passed over, as %s.", why));
+    else if (is_news && has_left(accepter, scope->race) && !accepter->run.used_baseline_file)
+        triage_warn(triage, scope->race,
+                    accepter->run.run
+                        ? STR("has other reports than those that failed this run. They stay "
+                              "unaccepted.")
+                        : STR("has gained reports that were not shown. They stay unaccepted."));
+    return is_news;
+}
+
+// The person has now seen the race's reports connect it with others.
+static void merge_connected(struct race_graph *graph, const struct scope *scope) {
+    VEC_EACH (pair, &scope->pairs) {
+        struct site *first = (*pair)->sites.items[0];
+        struct site *last = (*pair)->sites.items[(*pair)->sites.count - 1];
+        if ((*pair)->is_changed && !first->is_split && !last->is_split)
+            graph_merge(graph, first->race, last->race);
+    }
+}
+
+static void warn_of_few_runs(struct triage *triage, int64_t run) {
+    int64_t rounds = run_rounds_of_code(triage->db, run);
+    if (rounds >= ADOPTION_MIN_ROUNDS)
+        return;
+    VEC_PUSH(triage->arena, &triage->warnings,
+             arena_format(triage->arena,
+                          "This code has had %s, and one run rarely shows every race: later runs "
+                          "of the same code may fail. `racebook run --repeat auto -- COMMAND` "
+                          "repeats the tests until no more show; accept that run too.",
+                          rounds == 1 ? "a single run" : "only a few runs"));
+}
+
+static void list_survivors(struct triage *triage) {
+    struct map listed = {0};
+    id_vec races = triage->races;
+    triage->races = (id_vec){0};
+    VEC_EACH (race, &races) {
+        int64_t survivor = race_current(triage->db, *race);
+        if (map_add(triage->arena, &listed, MAP_KEY(survivor)))
+            VEC_PUSH(triage->arena, &triage->races, survivor);
+    }
+}
+
+void triage_accept(struct triage *triage, struct acceptance *acceptance) {
+    struct code code = code_open(triage->arena, triage->db, triage->project, NULL, 0);
+    struct accepter accepter = {
+        .triage = triage,
+        .acceptance = acceptance,
+        .graph = triage_open(triage),
+        .history = history_open(triage->db, triage->project, STR(""), &code),
+        .run = run_code_of(triage->db, triage->arena, triage->races.count ? 0 : acceptance->run),
+    };
+    race_vec named = triage_take_races(triage, accepter.graph);
+    VEC_EACH (race, &named)
+        choose_race(&accepter, *race);
+    if (accepter.run.run)
+        choose_run(&accepter);
+    bool has_added = false;
+    MAP_EACH (entry, &accepter.scopes)
+        has_added |= accept_scope(&accepter, entry->value);
+    MAP_EACH (entry, &accepter.scopes)
+        merge_connected(accepter.graph, entry->value);
+    triage_save(triage, accepter.graph);
+    list_survivors(triage);
+    if (accepter.run.run && has_added)
+        warn_of_few_runs(triage, accepter.run.run);
+}
