@@ -27,7 +27,7 @@ enum {
     TREE_MAX_BYTES = 256 << 20,       // With all its parts.
     TREE_BUNDLED_MAX_BYTES = 8 << 20, // As much of it as stands in a bundle.
     BASELINE_MAX_BYTES = 16 << 20,
-    ENVELOPE_MAX_BYTES = 2 << 20,
+    ENVELOPE_MAX_BYTES = 16 << 20,
     JSON_MAX_BYTES = 256 << 10,
     BUILD_ID_MAX_LEN = 128,
     LABEL_MAX_BYTES = 255, // Of a project, suite, branch or commit.

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import checkouts, client, history, store, symbols, uploads
+from . import checkouts, client, history, logs, store, symbols, uploads
 from .figures import Figure
 from .rig import ROOT, Rig, WrongResult
 
@@ -18,6 +18,9 @@ Row = Callable[[Rig, float], list[Figure]]
 ROWS: dict[str, Row] = {
     "upload": uploads.repeated_reports,
     "distinct": uploads.distinct_races,
+    "reports": logs.large_reports,
+    "programs": logs.many_programs,
+    "logs": logs.many_files,
     "store": store.usual_run,
     "pages": store.pages,
     "clients": uploads.concurrent_clients,

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { NAME_MAX_BYTES = 300, ENVELOPE_MAX_HEAP_BYTES = 48 << 20 };
+enum { NAME_MAX_BYTES = 300, ENVELOPE_MAX_HEAP_BYTES = 96 << 20 };
 
 static const struct {
     const char *name;

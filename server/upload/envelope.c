@@ -193,14 +193,22 @@ bool programs_read(struct arena *arena, const json_t *array, program_vec *progra
     return true;
 }
 
-json_t *programs_to_json(const program_vec *programs) {
+json_t *programs_to_json(const program_vec *programs, const struct log *log) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map named = {0}; // A set of base names and build ids.
+    VEC_EACH (frame, &log->frames) {
+        map_add(&scratch, &named, str_after_last((*frame)->module, '/'));
+        map_add(&scratch, &named, (*frame)->build_id);
+    }
     json_t *array = allocated(json_array());
     VEC_EACH (program, programs) {
         json_t *modules = json_array();
         VEC_EACH (module, &program->modules)
-            json_array_append_new(modules,
-                                  JSON_OBJECT_OF({"path", json_text(module->path)},
-                                                 {"build_id", json_text(module->build_id)}));
+            if (module == program->modules.items || map_get(&named, module->build_id) ||
+                map_get(&named, str_after_last(module->path, '/')))
+                json_array_append_new(modules,
+                                      JSON_OBJECT_OF({"path", json_text(module->path)},
+                                                     {"build_id", json_text(module->build_id)}));
         json_array_append_new(
             array, JSON_OBJECT_OF({"name", json_text(program->name)}, {"modules", modules}));
     }

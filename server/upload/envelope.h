@@ -4,6 +4,7 @@
 #include "common/arena.h"
 #include "common/json.h"
 #include "server/dumps/dumps.h"
+#include "server/tsan/report.h"
 
 struct loaded_module {
     struct str path, build_id;
@@ -46,8 +47,9 @@ struct envelope {
 // Checks types and limits. `*envelope` lives in `arena`.
 MUST_USE bool envelope_read(struct arena *arena, const json_t *document, struct envelope *envelope,
                             struct error *err);
-// The form that the run table keeps, and back.
-json_t *programs_to_json(const program_vec *programs);
+// The form that the run table keeps, and back. It has only the libraries that a frame of `log` may
+// name, since hundreds of programs may each load dozens.
+json_t *programs_to_json(const program_vec *programs, const struct log *log);
 MUST_USE bool programs_read(struct arena *arena, const json_t *array, program_vec *programs,
                             struct error *err);
 

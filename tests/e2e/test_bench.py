@@ -19,6 +19,7 @@ class Bench(Case):
         rows = [line.split(" | ") for line in done.stdout.splitlines() if line.startswith("| ")][1:]
         names = "upload distinct store pages clients symbolize accesses overhead follow disk memory"
         names += " generated moves files commits branches retention"
+        names += " reports programs logs"
         self.assertEqual({row[0][2:] for row in rows}, set(names.split()))
         for row in rows:
             self.assertRegex(row[2], r"^-?\d", row)

@@ -6,6 +6,7 @@ import zipfile
 
 from programs import COMPILERS, compile_c
 from support import SERVER, Case
+from test_uploads import bundle
 from written_logs import deadlock, race
 
 FILES = {f"src/{name}.cc": "".join(f"void f{n}() {{ {name}{n} = 1; }}\n" for n in range(30)) for name in ("a", "b")}
@@ -104,6 +105,14 @@ int main(void) {
 
 
 class Sizes(Case):
+    def test_400_programs_with_40_libraries_each_are_judged(self):
+        libraries = [{"path": f"/{'build/' * 12}libpart{n}.so", "build_id": f"{n:040x}"} for n in range(40)]
+        programs = [{"name": f"test{n}", "modules": libraries} for n in range(400)]
+        body = bundle(("log", FIRST.encode()), programs=programs, no_source=True, no_binaries=True)
+        server, uploads = self.server(), "/api/v1/projects/shop/uploads"
+        upload = server.request("POST", uploads, body).json["upload"]
+        self.assertEqual(server.request("POST", f"{uploads}/{upload}/finish").json["verdict"], "fail")
+
     def test_a_race_in_a_deep_recursion_is_judged(self):
         shop = self.checkout(server=self.server())
         program = compile_c(shop.root, "deep", DEEP, COMPILERS[0])

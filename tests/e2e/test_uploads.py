@@ -148,8 +148,8 @@ class Conversation(Case):
             (bundle(parts=[{"type": "log", "size": -1}]), 400, "size"),
             (bundle(parts=[{"type": "tree", "size": 9 << 20}]), 413, "8 MiB"),
             (bundle(parts=[{"type": "log", "size": 200 << 20}] * 2), 413, "256 MiB"),
-            (bundle(command="x" * (2 << 20)), 413, "2 MiB"),
-            (bundle(programs=[{}] * 400000), 413, "48 MiB"),
+            (bundle(command="x" * (16 << 20)), 413, "16 MiB"),
+            (bundle(programs=[{}] * 400000), 413, "96 MiB"),
         ]
         for body, status, words in cases:
             with self.subTest(words):
