@@ -62,6 +62,7 @@ static void reset(struct decoder *decoder) {
     decoder->compression = COMPRESSED_UNKNOWN;
     decoder->magic_len = 0;
     decoder->is_inside_member = false;
+    encoding_release(&decoder->encoding);
     decoder->encoding = (struct encoding){.sink = {.state = decoder, .write = write_text}};
 }
 

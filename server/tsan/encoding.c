@@ -1,8 +1,10 @@
 #include "server/tsan/encoding.h"
 
+#include <errno.h>
 #include <string.h>
 
-enum { REPLACEMENT = 0xfffd, BYTE_ORDER_MARK = 0xfeff };
+#define BYTE_ORDER_MARK STR("\xef\xbb\xbf")
+#define REPLACEMENT STR("\xef\xbf\xbd")
 
 static void count_mentions(struct mentions *mentions, struct str bytes) {
     struct str word = STR("ThreadSanitizer");
@@ -17,53 +19,41 @@ static void count_mentions(struct mentions *mentions, struct str bytes) {
     }
 }
 
-static size_t put_utf8(char *out, uint32_t code) {
-    if (code < 0x80) {
-        *out = (char)code;
-        return 1;
+// Files that were joined have a mark each.
+static bool write_without_marks(struct encoding *encoding, struct str text, struct error *err) {
+    count_mentions(&encoding->after, text);
+    while (text.len > 0) {
+        struct str part = str_slice(text, 0, str_find(text, BYTE_ORDER_MARK));
+        text = str_slice(text, part.len + BYTE_ORDER_MARK.len, text.len);
+        if (!encoding->sink.write(encoding->sink.state, part, err))
+            return false;
     }
-    static const unsigned leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t len = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t i = len - 1; i > 0; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3f));
-    out[0] = (char)(leads[len] | code);
-    return len;
-}
-
-// Writes up to 6 bytes.
-static size_t put_unit(struct encoding *encoding, char *out, uint32_t unit) {
-    uint32_t high = encoding->high_surrogate;
-    bool is_high = unit >> 10 == 0xd800 >> 10;
-    bool is_low = unit >> 10 == 0xdc00 >> 10;
-    encoding->high_surrogate = is_high ? unit : 0;
-    if (high && is_low)
-        return put_utf8(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-    size_t len = high ? put_utf8(out, REPLACEMENT) : 0;
-    if (is_high || unit == BYTE_ORDER_MARK)
-        return len;
-    return len + put_utf8(out + len, is_low ? REPLACEMENT : unit);
+    return true;
 }
 
 static bool convert(struct encoding *encoding, struct str bytes, struct error *err) {
-    if (encoding->kind == ENCODING_UTF8)
+    if (!encoding->utf16)
         return encoding->sink.write(encoding->sink.state, bytes, err);
     count_mentions(&encoding->before, bytes);
-    char out[8 << 10];
-    for (size_t at = 0; at < bytes.len;) {
-        size_t len = 0;
-        for (; at < bytes.len && len + 6 <= sizeof(out); at++) {
-            uint32_t first = encoding->half_unit;
-            uint32_t second = encoding->half_unit = (unsigned char)bytes.ptr[at];
-            encoding->has_half_unit = !encoding->has_half_unit;
-            if (!encoding->has_half_unit)
-                len += put_unit(encoding, out + len,
-                                encoding->kind == ENCODING_UTF16_LE ? second << 8 | first
-                                                                    : first << 8 | second);
+    struct buffer *held = &encoding->held;
+    buffer_add(held, bytes);
+    char *in = held->ptr;
+    size_t left = held->len;
+    for (int stop = 0; left > 0 && stop != EINVAL;) { // Which is a character that goes on later.
+        char text[8 << 10];
+        char *out = text;
+        size_t room = sizeof(text) - REPLACEMENT.len;
+        stop = iconv(encoding->utf16, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+        if (stop == EILSEQ) {
+            out = mempcpy(out, REPLACEMENT.ptr, REPLACEMENT.len);
+            in += 2;
+            left -= 2;
         }
-        count_mentions(&encoding->after, (struct str){out, len});
-        if (!encoding->sink.write(encoding->sink.state, (struct str){out, len}, err))
+        if (!write_without_marks(encoding, (struct str){text, (size_t)(out - text)}, err))
             return false;
     }
+    memmove(held->ptr, in, left);
+    buffer_resize(held, left);
     return true;
 }
 
@@ -90,21 +80,22 @@ static const char *archive_name(struct str head) {
     return is_bzip2 ? "compressed with bzip2" : NULL;
 }
 
-static enum encoding_kind kind_of(struct str head) {
+// iconv's name for it, or NULL for UTF-8.
+static const char *utf16_name(struct str head) {
     // Without a mark: ASCII in UTF-16 has a NUL in the same half of every unit.
     size_t nuls[2] = {0};
     for (size_t i = 0; i < head.len; i++)
         nuls[i % 2] += head.ptr[i] == '\0';
     if (str_starts(head, STR("\xff\xfe")) || (nuls[1] * 4 > head.len && nuls[1] > nuls[0] * 8))
-        return ENCODING_UTF16_LE;
+        return "UTF-16LE";
     if (str_starts(head, STR("\xfe\xff")) || (nuls[0] * 4 > head.len && nuls[0] > nuls[1] * 8))
-        return ENCODING_UTF16_BE;
-    return ENCODING_UTF8;
+        return "UTF-16BE";
+    return NULL;
 }
 
 bool encoding_is_plain(struct str start) {
     struct str head = str_slice(start, 0, ENCODING_HEAD_BYTES);
-    return !archive_name(head) && kind_of(head) == ENCODING_UTF8;
+    return !archive_name(head) && !utf16_name(head);
 }
 
 static bool recognize(struct encoding *encoding, struct error *err) {
@@ -112,14 +103,18 @@ static bool recognize(struct encoding *encoding, struct error *err) {
     const char *archive = archive_name(head);
     if (archive)
         return error_set(err, ERR_INVALID, "it is %s; send it as text, gzip, zstd or zip", archive);
-    encoding->kind = kind_of(head);
-    if (encoding->kind == ENCODING_UTF8)
-        str_eat(&head, STR("\xef\xbb\xbf"));
+    const char *name = utf16_name(head);
+    iconv_t utf16 = name ? iconv_open("UTF-8", name) : NULL;
+    if ((intptr_t)utf16 == -1)
+        return error_errno(err, "converting from %s", name);
+    encoding->utf16 = utf16;
+    encoding->is_known = true;
+    str_eat(&head, BYTE_ORDER_MARK);
     return convert(encoding, head, err);
 }
 
 bool encoding_feed(struct encoding *encoding, struct str bytes, struct error *err) {
-    if (encoding->kind == ENCODING_UNKNOWN && bytes.len > 0) {
+    if (!encoding->is_known && bytes.len > 0) {
         struct str start = str_slice(bytes, 0, sizeof(encoding->head) - encoding->head_len);
         memcpy(encoding->head + encoding->head_len, start.ptr, start.len);
         encoding->head_len += start.len;
@@ -130,8 +125,14 @@ bool encoding_feed(struct encoding *encoding, struct str bytes, struct error *er
     return bytes.len == 0 || convert(encoding, bytes, err);
 }
 
+void encoding_release(struct encoding *encoding) {
+    if (encoding->utf16)
+        iconv_close(encoding->utf16);
+    buffer_release(&encoding->held);
+}
+
 bool encoding_end(struct encoding *encoding, struct error *err) {
-    if (encoding->kind == ENCODING_UNKNOWN && !recognize(encoding, err))
+    if (!encoding->is_known && !recognize(encoding, err))
         return false;
     if (encoding->before.count > encoding->after.count)
         return error_set(err, ERR_INVALID,

@@ -1,8 +1,11 @@
-// One file's text, in UTF-8 or UTF-16, to UTF-8 without a byte order mark.
+// One file's text, in UTF-8 or UTF-16, to UTF-8 without a byte order mark. iconv converts; the
+// rest tells which it is, as PowerShell and others write UTF-16 with and without a mark.
 #pragma once
 
+#include "common/buffer.h"
 #include "common/error.h"
-#include "common/str.h"
+
+#include <iconv.h>
 
 struct text_sink {
     void *state;
@@ -17,19 +20,19 @@ struct mentions {
 };
 
 enum { ENCODING_HEAD_BYTES = 256 };
-enum encoding_kind { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
 
 // Ready once `sink` is set and the rest is zeroed.
 struct encoding {
     struct text_sink sink;
-    enum encoding_kind kind;
-    char head[ENCODING_HEAD_BYTES]; // Held back until the kind is known.
+    bool is_known;
+    char head[ENCODING_HEAD_BYTES]; // Held back until then.
     size_t head_len;
-    bool has_half_unit;
-    unsigned char half_unit;
-    uint32_t high_surrogate;
+    iconv_t utf16;                 // NULL for UTF-8.
+    struct buffer held;            // The start of a character.
     struct mentions before, after; // The conversion, which would hide a part in another encoding.
 };
+
+void encoding_release(struct encoding *encoding);
 
 // Whether a file that starts so is neither an archive nor UTF-16.
 bool encoding_is_plain(struct str start);
