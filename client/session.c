@@ -1,6 +1,7 @@
 #include "client/session.h"
 
 #include "client/terminal/json_output.h"
+#include "common/url.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -29,11 +30,10 @@ bool session_open(struct session *session, struct error *err) {
     default_to_variable(&options->server, "RACEBOOK_URL");
     default_to_variable(&options->data, "RACEBOOK_DATA");
     default_to_variable(&options->ca_file, "RACEBOOK_CA_FILE");
-    if (options->server.len > 0 && !str_starts(options->server, STR("http://")) &&
-        !str_starts(options->server, STR("https://")))
+    if (options->server.len > 0 && !url_read(options->server, &(struct url){0}))
         return error_set(err, ERR_INVALID,
                          "the server's address (--server or RACEBOOK_URL) must start with http:// "
-                         "or https://");
+                         "or https://, and name a host");
     if (!context_read(&session->arena, options, environ, &session->context, err))
         return false;
     session->api = api_create(options, &session->context, token, &session->log);

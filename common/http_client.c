@@ -1,12 +1,11 @@
 #include "common/http_client.h"
 
 #include "common/file.h"
+#include "common/url.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -137,20 +136,6 @@ static int on_progress(void *context, UNUSED curl_off_t receive_total, UNUSED cu
     return 0;
 }
 
-static bool url_is_loopback(const char *url) {
-    CURLU *parsed = allocated(curl_url());
-    char *host = NULL;
-    struct in_addr address;
-    bool is_loopback =
-        curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
-        curl_url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
-        (strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
-         (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127));
-    curl_free(host);
-    curl_url_cleanup(parsed);
-    return is_loopback;
-}
-
 static void set_connection(CURL *curl, const struct http_call *call) {
     curl_easy_setopt(curl, CURLOPT_URL, call->url);
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
@@ -159,7 +144,8 @@ static void set_connection(CURL *curl, const struct http_call *call) {
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, call->socket_path);
-    if (call->socket_path || url_is_loopback(call->url))
+    struct url url;
+    if (call->socket_path || (url_read(str_from(call->url), &url) && url.is_loopback))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (call->ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, call->ca_file);

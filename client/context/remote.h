@@ -1,4 +1,5 @@
-// What a repository's address says, in any of the forms that git takes.
+// What a repository's address says, in any of the forms that git takes. common/url.h cannot
+// tell: git@host:path is no URL, and libcurl refuses a password with a slash, which must not leak.
 #pragma once
 
 #include "common/arena.h"

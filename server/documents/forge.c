@@ -1,20 +1,14 @@
 #include "server/documents/forge.h"
 
 #include "common/http_client.h"
+#include "common/url.h"
 
 #include <ctype.h>
 
 // Empty unless it is an address to link to.
 static struct str host_of(struct str url) {
-    struct str rest = url, host = {0};
-    if (!str_eat(&rest, STR("https://")) && !str_eat(&rest, STR("http://")))
-        return host;
-    for (size_t i = 0; i < url.len; i++) {
-        if ((unsigned char)url.ptr[i] <= ' ' || url.ptr[i] == '\\')
-            return host;
-    }
-    str_next(&rest, '/', &host);
-    return str_contains(host, STR("@")) ? (struct str){0} : host;
+    struct url parts;
+    return url_read(url, &parts) && !parts.has_credentials ? parts.authority : STR("");
 }
 
 json_t *json_web_url(struct str url) {

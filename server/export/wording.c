@@ -2,6 +2,7 @@
 
 #include "common/test_label.h"
 #include "common/text.h"
+#include "common/url.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -23,11 +24,9 @@ static struct str name_field(const json_t *document, const char *key) {
 }
 
 struct str shared_url(const json_t *document) {
-    struct str url = json_get_str(document, "url"), host = url;
-    bool is_web = str_eat(&host, STR("https://")) || str_eat(&host, STR("http://"));
-    bool is_local = str_starts(host, STR("127.")) || str_starts(host, STR("localhost:")) ||
-                    str_starts(host, STR("localhost/")) || str_starts(host, STR("[::1]"));
-    return is_web && !is_local ? url : STR("");
+    struct str text = json_get_str(document, "url");
+    struct url url;
+    return url_read(text, &url) && !url.is_loopback ? text : STR("");
 }
 
 size_t export_race_count(const struct export_run *run) {

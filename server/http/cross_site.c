@@ -24,7 +24,7 @@ static bool is_own_origin(const struct exchange *exchange, struct str text) {
 
 bool origin_check(const struct exchange *exchange, struct error *err) {
     struct str host = request_header(&exchange->request, "Host");
-    if (host.len > 0 && !authority_is_valid(host))
+    if (host.len > 0 && !url_parse_authority(exchange->request.arena, host, &(struct url){0}))
         return error_set(err, ERR_INVALID, "the Host header is not a host");
     struct str origin = request_header(&exchange->request, "Origin");
     bool is_link = str_equal(exchange->method, STR("GET")) &&
@@ -42,16 +42,16 @@ bool origin_check(const struct exchange *exchange, struct error *err) {
 }
 
 bool origin_check_host(const struct exchange *exchange, struct error *err) {
-    struct arena *arena = exchange->request.arena;
-    struct str host = authority_host(request_header(&exchange->request, "Host"));
-    struct url public = {0}, own = {0};
+    struct str header = request_header(&exchange->request, "Host");
+    struct url given = {0}, public = {0}, own = {0};
+    bool is_valid = url_parse_authority(exchange->request.arena, header, &given);
+    struct str host = is_valid ? str_from(given.host) : header;
     url_parse(http_server_url(exchange->listener->server), &own);
     // A browser always sends a Host, and an address in it cannot be rebound.
     if (host.len == 0 || str_starts(host, STR("[")) ||
-        inet_pton(AF_INET, arena_copy(arena, host).ptr, &(struct in_addr){0}) == 1 ||
-        str_equal_fold(host, STR("localhost")) ||
-        str_equal_fold(host, authority_host(own.authority)) ||
-        (public_url(exchange, &public) && str_equal_fold(host, authority_host(public.authority))))
+        inet_pton(AF_INET, given.host, &(struct in_addr){0}) == 1 ||
+        str_equal_fold(host, STR("localhost")) || str_equal_fold(host, str_from(own.host)) ||
+        (public_url(exchange, &public) && str_equal_fold(host, str_from(public.host))))
         return true;
     return error_set(err, ERR_FORBIDDEN,
                      "the host name %.*s is not this server's; if it should be, start the server "

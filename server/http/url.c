@@ -1,6 +1,5 @@
 #include "server/http/url.h"
 
-#include "common/limits.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -17,34 +16,15 @@ static bool is_made_of(struct str text, const char *punctuation) {
     return true;
 }
 
-struct str authority_host(struct str authority) {
-    size_t colon = str_ends(authority, STR("]")) ? STR_NOWHERE : str_find_last(authority, STR(":"));
-    return str_slice(authority, 0, colon);
-}
-
-bool authority_is_valid(struct str authority) {
-    struct str host = authority_host(authority);
-    struct str port = str_slice(authority, host.len + 1, authority.len);
-    uint64_t number = 0;
-    if (host.len < authority.len && (!str_to_u64(port, 10, &number) || number > UINT16_MAX))
-        return false;
-    if (host.len == 0 || host.len > LABEL_MAX_BYTES)
-        return false;
-    if (str_eat(&host, STR("[")))
-        return str_eat_end(&host, STR("]")) && is_made_of(host, ":.");
-    return is_made_of(host, "-._");
-}
-
 bool url_parse(struct str text, struct url *url) {
-    url->is_https = str_eat(&text, STR("https://"));
-    if ((!url->is_https && !str_eat(&text, STR("http://"))) || text.len > URL_MAX_BYTES)
-        return false;
-    size_t end = 0;
-    while (end < text.len && text.ptr[end] != '/' && text.ptr[end] != '?')
-        end++;
-    url->authority = str_slice(text, 0, end);
-    url->rest = str_slice(text, end, text.len);
-    return authority_is_valid(url->authority) && is_made_of(url->rest, "-._~%/?:@!$&'()*+,;=");
+    return url_read(text, url) && text.len <= URL_MAX_BYTES &&
+           is_made_of(url->authority, "-._:[]") && !str_ends(url->authority, STR(":")) &&
+           is_made_of(url->rest, "-._~%/?:@!$&'()*+,;=");
+}
+
+bool url_parse_authority(struct arena *arena, struct str authority, struct url *url) {
+    return url_parse(arena_format(arena, "http://%.*s", STR_ARG(authority)), url) &&
+           url->rest.len == 0;
 }
 
 bool url_parse_base(struct str *text, struct url *url) {

@@ -5,6 +5,7 @@
 #include "common/label.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/url.h"
 
 #include <limits.h>
 
@@ -47,10 +48,7 @@ static bool read_url(struct arena *arena, const json_t *value, const char *name,
                      struct error *err) {
     if (!read_text(arena, value, name, url, err))
         return false;
-    bool is_web = str_starts(*url, STR("https://")) || str_starts(*url, STR("http://"));
-    for (size_t i = 0; i < url->len; i++)
-        is_web = is_web && (unsigned char)url->ptr[i] > ' ';
-    if (!is_web || url->len > TEXT_MAX_BYTES)
+    if (url->len > TEXT_MAX_BYTES || !url_read(*url, &(struct url){0}))
         *url = STR("");
     return true;
 }

@@ -29,7 +29,7 @@ static void test_parse(void **state) {
         bool ok = url_parse(str_from(cases[i].text), &url);
         CHECK(ok == (cases[i].host != NULL), "%s", cases[i].text);
         if (ok) {
-            CHECK_STR(authority_host(url.authority), cases[i].host, cases[i].text);
+            CHECK_STR(str_from(url.host), cases[i].host, cases[i].text);
             CHECK_STR(url.rest, cases[i].rest, cases[i].text);
         }
     }
