@@ -28,6 +28,7 @@ set(libraries
     libdw>=0.186
     libelf>=0.186
     libmicrohttpd>=0.9.75
+    libseccomp>=2.5
     libsodium>=1.0.18
     libzip>=1.7
     libzstd>=1.4.8

@@ -1,6 +1,6 @@
 # A module may use those that it names here, and all that they may use (docs/architecture.md).
 racebook_module(tsan tsan common PkgConfig::zlib PkgConfig::libzip)
-racebook_module(symbols symbols tsan PkgConfig::libdw PkgConfig::libelf stdc++)
+racebook_module(symbols symbols tsan PkgConfig::libdw PkgConfig::libelf PkgConfig::libseccomp stdc++)
 racebook_module(symbolize_command symbolize_command symbols)
 racebook_module(dumps dumps tsan)
 racebook_module(source source common)

@@ -1,31 +1,13 @@
 #include "server/symbols/sandbox.h"
 
+#include "common/arena.h"
 #include "common/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
+#include <seccomp.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-#if defined(__x86_64__)
-#define NATIVE_ARCH AUDIT_ARCH_X86_64
-#elif defined(__aarch64__)
-#define NATIVE_ARCH AUDIT_ARCH_AARCH64
-#elif defined(__riscv) && __riscv_xlen == 64
-#define NATIVE_ARCH AUDIT_ARCH_RISCV64
-#elif defined(__powerpc64__) && defined(__LITTLE_ENDIAN__)
-#define NATIVE_ARCH AUDIT_ARCH_PPC64LE
-#elif defined(__s390x__)
-#define NATIVE_ARCH AUDIT_ARCH_S390X
-#else
-#error "Add this architecture's AUDIT_ARCH constant."
-#endif
 
 // A sanitizer reserves terabytes before main, so the limit counts from what is mapped already.
 static bool mapped_bytes(uint64_t *bytes, struct error *err) {
@@ -52,40 +34,23 @@ static bool lower_limit(int resource, rlim_t soft, rlim_t hard) {
     return setrlimit((unsigned)resource, &limit) == 0;
 }
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
-#define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), RETURN(SECCOMP_RET_ALLOW)
-
 static bool filter_calls(void) {
-    struct sock_filter rules[] = {
-        LOAD(arch),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, NATIVE_ARCH, 1, 0),
-        RETURN(SECCOMP_RET_KILL_PROCESS),
-        LOAD(nr),
-        ALLOW(brk),
-        ALLOW(mmap),
-        ALLOW(mremap),
-        ALLOW(munmap),
-        ALLOW(mprotect),
-        ALLOW(madvise),
-        ALLOW(write),
-        ALLOW(exit_group),
-        ALLOW(sysinfo), // For glibc's qsort.
+    static const int allowed[] = {
+        SCMP_SYS(brk), SCMP_SYS(mmap), SCMP_SYS(mremap), SCMP_SYS(munmap), SCMP_SYS(mprotect),
+        SCMP_SYS(madvise), SCMP_SYS(write), SCMP_SYS(exit_group),
+        SCMP_SYS(sysinfo), // For glibc's qsort.
         // The sanitizers' allocators need these.
-        ALLOW(futex),
-        ALLOW(sched_yield),
-        ALLOW(clock_gettime),
-        ALLOW(rt_sigreturn),
-        ALLOW(rt_sigprocmask),
-        ALLOW(getpid),
-        ALLOW(gettid),
-        ALLOW(sigaltstack),
-        // An error, not death: libdw tries to open the files that a binary names, and goes on.
-        RETURN(SECCOMP_RET_ERRNO | EPERM),
-    };
-    struct sock_fprog program = {COUNT(rules), rules};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+        SCMP_SYS(futex), SCMP_SYS(sched_yield), SCMP_SYS(clock_gettime), SCMP_SYS(rt_sigreturn),
+        SCMP_SYS(rt_sigprocmask), SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(sigaltstack)};
+    // An error, not death: libdw tries to open the files that a binary names, and goes on.
+    scmp_filter_ctx filter = allocated(seccomp_init(SCMP_ACT_ERRNO(EPERM)));
+    int status = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+    for (size_t i = 0; i < COUNT(allowed) && status == 0; i++)
+        status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, allowed[i], 0);
+    status = status == 0 ? seccomp_load(filter) : status;
+    seccomp_release(filter);
+    errno = -status;
+    return status == 0;
 }
 
 bool sandbox_enter(uint64_t memory_bytes, unsigned cpu_seconds, struct error *err) {
