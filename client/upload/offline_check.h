@@ -10,5 +10,4 @@ struct offline_check {
     const struct fatal_cause *cause; // Of that line.
 };
 
-// Reads in constant memory.
 struct offline_check offline_check_log(struct arena *arena, const char *path);
