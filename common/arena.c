@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 // To AddressSanitizer a block is one object. So all of it is poisoned but the arena's own objects,
 // and a gap follows each of them.
@@ -21,14 +20,11 @@ enum { GAP_BYTES = 0 };
 enum {
     BLOCK_MIN_BYTES = 8 << 10,
     BLOCK_MAX_BYTES = 1 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
-    HUGE_FROM_BYTES = 4 << 20,
     ALIGNMENT = alignof(uint64_t),
 };
 
 struct arena_block {
     struct arena_block *next;
-    size_t mapped_bytes; // 0 if it is malloc's.
     alignas(ALIGNMENT) char bytes[];
 };
 
@@ -43,38 +39,19 @@ void *allocated(void *memory) {
 void arena_release(struct arena *arena) {
     while (arena->blocks) {
         struct arena_block *next = arena->blocks->next;
-        if (arena->blocks->mapped_bytes > 0) {
-            // Poison would outlast the mapping.
-            ASAN_UNPOISON_MEMORY_REGION(arena->blocks, arena->blocks->mapped_bytes);
-            munmap(arena->blocks, arena->blocks->mapped_bytes);
-        } else {
-            free(arena->blocks);
-        }
+        free(arena->blocks);
         arena->blocks = next;
     }
     *arena = (struct arena){0};
 }
 
-static char *add_block(struct arena *arena, struct arena_block *block, size_t bytes) {
+static char *add_block(struct arena *arena, size_t bytes) {
+    struct arena_block *block = allocated(calloc(1, sizeof(*block) + bytes));
     block->next = arena->blocks;
     arena->blocks = block;
     arena->total_bytes += bytes;
     ASAN_POISON_MEMORY_REGION(block->bytes, bytes);
     return block->bytes;
-}
-
-static char *add_heap_block(struct arena *arena, size_t bytes) {
-    return add_block(arena, allocated(calloc(1, sizeof(struct arena_block) + bytes)), bytes);
-}
-
-// A large arena would otherwise spend a tenth of its time in page faults.
-static void start_huge_block(struct arena *arena) {
-    struct arena_block *block =
-        mmap(NULL, HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    madvise(allocated(block == MAP_FAILED ? NULL : block), HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    block->mapped_bytes = HUGE_PAGE_BYTES;
-    arena->left_bytes = HUGE_PAGE_BYTES - sizeof(*block);
-    arena->next = add_block(arena, block, arena->left_bytes);
 }
 
 static char *take_bytes(struct arena *arena, size_t bytes) {
@@ -84,13 +61,9 @@ static char *take_bytes(struct arena *arena, size_t bytes) {
             block_bytes = BLOCK_MAX_BYTES;
         // A large item gets its own block, so that the rest of the current one is not lost.
         if (bytes > block_bytes / 4)
-            return add_heap_block(arena, bytes);
-        if (arena->total_bytes >= HUGE_FROM_BYTES) {
-            start_huge_block(arena);
-        } else {
-            arena->next = add_heap_block(arena, block_bytes);
-            arena->left_bytes = block_bytes;
-        }
+            return add_block(arena, bytes);
+        arena->next = add_block(arena, block_bytes);
+        arena->left_bytes = block_bytes;
     }
     char *memory = arena->next;
     arena->next += bytes;
