@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/url.h"
 
+#define CURL_DISABLE_DEPRECATION // libcurl 7.81 lacks what replaces CURLOPT_PROTOCOLS.
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <string.h>
@@ -138,11 +139,7 @@ static int on_progress(void *context, UNUSED curl_off_t receive_total, UNUSED cu
 
 static void set_connection(CURL *curl, const struct http_call *call) {
     curl_easy_setopt(curl, CURLOPT_URL, call->url);
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-#else
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
-#endif
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, call->socket_path);
     struct url url;
     if (call->socket_path || (url_read(str_from(call->url), &url) && url.is_loopback))
