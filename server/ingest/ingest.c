@@ -107,7 +107,7 @@ static void describe_run(struct ingest *ingest) {
         .rounds = envelope->rounds,
         .report_count = upload->log.reports.count,
         .problems = json_column(ingest->arena, json_texts(problems)),
-        .programs = json_column(ingest->arena, programs_to_json(&envelope->programs, &upload->log)),
+        .programs = json_column(ingest->arena, programs_to_json(envelope, &upload->log)),
         .modules =
             upload->modules ? json_column(ingest->arena, json_incref(upload->modules)) : STR("[]"),
     };

@@ -191,15 +191,20 @@ bool programs_read(struct arena *arena, const json_t *array, program_vec *progra
     return true;
 }
 
-json_t *programs_to_json(const program_vec *programs, const struct log *log) {
+static void add_named_modules(struct arena *arena, struct map *named, const struct log *log) {
+    VEC_EACH (frame, &log->frames) {
+        map_add(arena, named, str_after_last((*frame)->module, '/'));
+        map_add(arena, named, (*frame)->build_id);
+    }
+}
+
+json_t *programs_to_json(const struct envelope *envelope, const struct log *log) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct map named = {0}; // A set of base names and build ids.
-    VEC_EACH (frame, &log->frames) {
-        map_add(&scratch, &named, str_after_last((*frame)->module, '/'));
-        map_add(&scratch, &named, (*frame)->build_id);
-    }
+    add_named_modules(&scratch, &named, log);
+    add_named_modules(&scratch, &named, &envelope->dumps.log);
     json_t *array = allocated(json_array());
-    VEC_EACH (program, programs) {
+    VEC_EACH (program, &envelope->programs) {
         json_t *modules = json_array();
         VEC_EACH (module, &program->modules)
             if (module == program->modules.items || map_get(&named, module->build_id) ||

@@ -47,9 +47,9 @@ struct envelope {
 // Checks types and limits. `*envelope` lives in `arena`.
 MUST_USE bool envelope_read(struct arena *arena, const json_t *document, struct envelope *envelope,
                             struct error *err);
-// The form that the run table keeps, and back. It has only the libraries that a frame of `log` may
-// name, since hundreds of programs may each load dozens.
-json_t *programs_to_json(const program_vec *programs, const struct log *log);
+// The form that the run table keeps, and back. It has only the libraries that a frame of `log` or
+// of a dump may name, since hundreds of programs may each load dozens.
+json_t *programs_to_json(const struct envelope *envelope, const struct log *log);
 MUST_USE bool programs_read(struct arena *arena, const json_t *array, program_vec *programs,
                             struct error *err);
 
