@@ -12,7 +12,6 @@ struct db {
     sqlite3 *handle;
     struct arena arena;
     struct map statements; // From the address of SQL text to a list of struct statement.
-    struct queue *queue;   // NULL until a row is queued.
     bool has_failed;
     struct error failure;
     struct store *store;  // That lends it, if any.
@@ -27,8 +26,3 @@ void db_release(struct db **db);
 void db_script(struct db *db, const char *sql);
 // Rolls back an open transaction and forgets the failure.
 void db_reset(struct db *db);
-
-// Writes the queued rows, if there are any (queue.h).
-void queue_flush(struct db *db);
-// Forgets them. Accepts NULL.
-void queue_clear(struct queue *queue);

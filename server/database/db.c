@@ -61,22 +61,18 @@ void db_release(struct db **db) {
             sqlite3_finalize(each->prepared);
     }
     sqlite3_close((*db)->handle);
-    queue_clear((*db)->queue);
-    free((*db)->queue);
     arena_release(&(*db)->arena);
     free(*db);
     *db = NULL;
 }
 
 void db_script(struct db *db, const char *sql) {
-    queue_flush(db);
     int code = db->has_failed ? SQLITE_OK : sqlite3_exec(db->handle, sql, NULL, NULL, NULL);
     if (code != SQLITE_OK)
         fail_with(db, code);
 }
 
 void db_reset(struct db *db) {
-    queue_clear(db->queue);
     db->has_failed = false;
     // Some failures, such as a full disk, have rolled back already.
     if (db->handle && !sqlite3_get_autocommit(db->handle))
@@ -122,7 +118,6 @@ static int bind_value(sqlite3_stmt *prepared, int index, const struct value *val
 }
 
 struct query db_query_with(struct db *db, const char *sql, const struct value *values) {
-    queue_flush(db);
     struct query query = {db, db->has_failed ? NULL : take_statement(db, sql)};
     for (int i = 0; query.statement && values[i].type != VALUE_END; i++) {
         int code = bind_value(query.statement->prepared, i + 1, &values[i]);

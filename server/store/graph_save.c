@@ -1,7 +1,6 @@
 #include "server/store/graph_load.h"
 
 #include "common/buffer.h"
-#include "server/database/queue.h"
 #include "server/races/race_state.h"
 #include "server/races/title.h"
 #include "server/store/races.h"
@@ -16,22 +15,7 @@ struct saver {
     struct db *db;
     struct race_graph *graph;
     const struct graph_saving *saving;
-    VEC(struct race *) added;
-    int64_t last_race, last_site, last_pair; // Ids: a queued row cannot be asked for its own.
 };
-
-// All names are found before any race is queued, as each query would empty the queue.
-static void name_races(const struct saver *saver) {
-    SCOPED(arena_release) struct arena scratch = {0};
-    struct map taken = {0};
-    VEC_EACH (each, &saver->added) {
-        struct race *race = *each;
-        unsigned attempt = 0;
-        while (race->name.len == 0 || !map_add(&scratch, &taken, race->name) ||
-               race_find(saver->db, saver->saving->project, race->name))
-            race->name = race_propose_name(saver->graph->arena, race, attempt++);
-    }
-}
 
 #define SUMMARY_COLUMNS                                                                            \
     "state, is_accepted, is_quiet, is_regressed, fixed_commit, ignored_until, ignore_reason,"      \
@@ -43,23 +27,24 @@ static void name_races(const struct saver *saver) {
         SQL_TEXT((summary).ignore.reason),                                                         \
         (race)->has_rule ? SQL_TEXT((race)->rule_reason) : SQL_ID(0)
 
-static void insert_race(struct saver *saver, struct race *race) {
+static void insert_race(const struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct str title = (race->has_namesake ? race_title_with_places : race_title)(&scratch, race);
-    race->id = ++saver->last_race;
+    for (unsigned attempt = 0;
+         race->name.len == 0 || race_find(saver->db, saver->saving->project, race->name); attempt++)
+        race->name = race_propose_name(saver->graph->arena, race, attempt);
     struct race_summary summary = race_summarize(race);
-    db_queue(saver->db,
-             "INSERT INTO race (id, project, name, kind, is_set, title, is_known, report_count,"
-             " first_run, last_run, " SUMMARY_COLUMNS
-             ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9,"
-             " c9, c10, c11, c12, c13, c14, c15, c16, c17 FROM queue",
-             SQL_INT(race->id), SQL_INT(saver->saving->project), SQL_TEXT(race->name),
-             SQL_TEXT(race->kind), SQL_INT(race->is_set), SQL_TEXT(title), SQL_INT(race->is_known),
-             SQL_INT(race->added_reports), SQL_ID(saver->saving->run),
-             SUMMARY_VALUES(race, summary));
+    db_run(saver->db,
+           "INSERT INTO race (project, name, kind, is_set, title, is_known, report_count,"
+           " first_run, last_run, " SUMMARY_COLUMNS
+           ")"
+           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+           SQL_INT(saver->saving->project), SQL_TEXT(race->name), SQL_TEXT(race->kind),
+           SQL_INT(race->is_set), SQL_TEXT(title), SQL_INT(race->is_known),
+           SQL_INT(race->added_reports), SQL_ID(saver->saving->run), SUMMARY_VALUES(race, summary));
+    race->id = db_last_id(saver->db);
     struct str text = race_search_text(&scratch, race, title);
-    db_queue(saver->db, "INSERT INTO race_text SELECT c1, c2 FROM queue", SQL_INT(race->id),
-             SQL_TEXT(text));
+    db_run(saver->db, "INSERT INTO race_text VALUES (?1, ?2)", SQL_INT(race->id), SQL_TEXT(text));
 }
 
 static int compare_sites(const void *a, const void *b) {
@@ -96,12 +81,10 @@ static void update_race(const struct saver *saver, struct race *race, struct are
            SQL_INT(race->id), SQL_TEXT(text));
 }
 
-static void save_race(struct saver *saver, struct race *race) {
+static void save_race(const struct saver *saver, struct race *race) {
     SCOPED(arena_release) struct arena scratch = {0};
-    if (race->id == 0) {
-        VEC_PUSH(saver->graph->arena, &saver->added, race);
+    if (race->id == 0)
         return;
-    }
     if (race->is_changed)
         update_race(saver, race, &scratch);
     if (race->added_reports > 0)
@@ -114,15 +97,15 @@ static void save_race(struct saver *saver, struct race *race) {
     "race, kind, function, short_function, callee, inlined_into, library, path, line, is_vague,"   \
     " file_hash, tree, definition, tokens_before, tokens, tokens_after, twins, scope, is_split,"   \
     " is_accepted, first_column, expression, data, writes, reported, data_key"
+#define SITE_VALUES                                                                                \
+    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22," \
+    " ?23, ?24, ?25, ?26, ?27, ?28"
 
-static void save_site(struct saver *saver, struct site *site) {
+static void save_site(const struct saver *saver, struct site *site) {
     const struct location *location = &site->location;
     const struct anchor *anchor = &site->anchor;
-    bool is_stored = site->id;
-    if (!is_stored)
-        site->id = ++saver->last_site;
     const struct value *values = SQL_VALUES(
-        SQL_INT(site->id), SQL_INT(saver->saving->project), SQL_INT(site->race->id),
+        SQL_ID(site->id), SQL_INT(saver->saving->project), SQL_INT(site->race->id),
         SQL_TEXT(location->kind), SQL_TEXT(location->function),
         SQL_TEXT(function_short(location->function)), SQL_TEXT(location->callee),
         SQL_TEXT(location->inlined_into), SQL_TEXT(location->library), SQL_TEXT(location->path),
@@ -132,22 +115,18 @@ static void save_site(struct saver *saver, struct site *site) {
         SQL_TEXT(anchor->scope), SQL_INT(site->is_split), SQL_INT(site->state.is_accepted),
         SQL_INT(location->column), SQL_TEXT(location->expression), SQL_TEXT(location->data),
         SQL_INT(location->writes), SQL_TEXT(location->reported), SQL_TEXT(anchor->data));
-    if (is_stored)
+    if (site->id) {
         db_run_with(saver->db,
-                    "UPDATE site SET (" SITE_COLUMNS
-                    ") = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,"
-                    " ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, "
-                    "?27, ?28) WHERE id = ?1",
-                    values);
-    else
-        db_queue_with(saver->db,
-                      "INSERT INTO site (id, project, " SITE_COLUMNS
-                      ") SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15,"
-                      " c16, c17, c18, c19, c20, c21, c22, c23, c24, c25, c26, c27, c28 FROM queue",
-                      values);
+                    "UPDATE site SET (" SITE_COLUMNS ") = (" SITE_VALUES ") WHERE id = ?1", values);
+        return;
+    }
+    db_run_with(saver->db,
+                "INSERT INTO site (id, project, " SITE_COLUMNS ") VALUES (?1, ?2, " SITE_VALUES ")",
+                values);
+    site->id = db_last_id(saver->db);
 }
 
-static void insert_pair(struct saver *saver, struct pair *pair) {
+static void insert_pair(const struct saver *saver, struct pair *pair) {
     SCOPED(buffer_release) struct buffer ids = {0};
     SCOPED(buffer_release) struct buffer copy = {0};
     // Rulings borrow the pair's sites in their own order.
@@ -158,16 +137,16 @@ static void insert_pair(struct saver *saver, struct pair *pair) {
     for (size_t i = 0; i < pair->sites.count; i++)
         buffer_format(&ids, "%c%lld", i == 0 ? '[' : ',', (long long)sites[i]->id);
     buffer_add_char(&ids, ']');
-    pair->id = ++saver->last_pair;
-    db_queue(saver->db,
-             "INSERT INTO pair (id, race, sites, sample, sample_key, report_count, is_accepted,"
-             " ignored_until) SELECT c1, c2, c3, c4, c5, c6, c7, c8 FROM queue",
-             SQL_INT(pair->id), SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)),
-             SQL_ID(pair->sample), SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
-             SQL_INT(pair->state.is_accepted), SQL_INT(pair->state.ignore.until));
+    db_run(saver->db,
+           "INSERT INTO pair (race, sites, sample, sample_key, report_count, is_accepted,"
+           " ignored_until) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+           SQL_INT(pair->race->id), SQL_TEXT(buffer_str(&ids)), SQL_ID(pair->sample),
+           SQL_TEXT(pair->sample_key), SQL_INT(pair->added_reports),
+           SQL_INT(pair->state.is_accepted), SQL_INT(pair->state.ignore.until));
+    pair->id = db_last_id(saver->db);
 }
 
-static void save_pair(struct saver *saver, struct pair *pair) {
+static void save_pair(const struct saver *saver, struct pair *pair) {
     if (pair->id == 0)
         insert_pair(saver, pair);
     else if (pair->is_dropped)
@@ -185,26 +164,29 @@ static void save_pair(struct saver *saver, struct pair *pair) {
 static void save_showing(const struct saver *saver, const struct pair *pair) {
     const struct showing *showing = &pair->showing;
     if (showing->is_changed)
-        db_queue(saver->db,
-                 "INSERT OR REPLACE INTO pair_shown SELECT c1, c2, c3, c4, c5 FROM queue",
-                 SQL_INT(pair->id), SQL_TEXT(saver->saving->base), SQL_TEXT(showing->commit),
-                 SQL_ID(showing->tree), SQL_ID(showing->tree_before));
+        db_run(saver->db, "INSERT OR REPLACE INTO pair_shown VALUES (?1, ?2, ?3, ?4, ?5)",
+               SQL_INT(pair->id), SQL_TEXT(saver->saving->base), SQL_TEXT(showing->commit),
+               SQL_ID(showing->tree), SQL_ID(showing->tree_before));
 }
 
-static void add_races(struct saver *saver) {
-    if (saver->added.count == 0)
+static void add_races(const struct saver *saver) {
+    int64_t before = db_run(saver->db, "SELECT max(id) FROM race");
+    size_t count = 0;
+    VEC_EACH (race, &saver->graph->races) {
+        if ((*race)->id == 0 && !(*race)->merged_into) {
+            insert_race(saver, *race);
+            count++;
+        }
+    }
+    if (count == 0)
         return;
-    int64_t before = saver->last_race;
-    name_races(saver);
-    VEC_EACH (race, &saver->added)
-        insert_race(saver, *race);
     db_run(saver->db,
            "INSERT INTO race_bucket SELECT project, state, is_accepted, is_quiet, kind, count(*)"
            " FROM race NOT INDEXED WHERE id > ?1 GROUP BY state, is_accepted, kind"
            " ON CONFLICT DO UPDATE SET race_count = race_count + excluded.race_count",
            SQL_INT(before));
     // A verdict does not wait for the index of many. The upkeep sees to them.
-    if (saver->added.count <= INDEXED_AT_ONCE_MAX)
+    if (count <= INDEXED_AT_ONCE_MAX)
         search_index_catch_up(saver->db);
 }
 
@@ -238,14 +220,7 @@ static void clear_marks(struct race_graph *graph) {
 }
 
 void graph_save(struct db *db, struct race_graph *graph, const struct graph_saving *saving) {
-    struct saver saver = {
-        .db = db,
-        .graph = graph,
-        .saving = saving,
-        .last_race = db_run(db, "SELECT max(id) FROM race"),
-        .last_site = db_run(db, "SELECT seq FROM sqlite_sequence WHERE name = 'site'"),
-        .last_pair = db_run(db, "SELECT max(id) FROM pair"),
-    };
+    const struct saver saver = {db, graph, saving};
     VEC_EACH (site, &graph->sites)
         (*site)->race->is_changed |= (*site)->is_changed;
     merge_races(&saver);
@@ -274,6 +249,6 @@ void graph_save(struct db *db, struct race_graph *graph, const struct graph_savi
 }
 
 void site_remember_position(struct db *db, struct str position_key, int64_t site) {
-    db_queue(db, "INSERT OR IGNORE INTO site_at SELECT c1, c2 FROM queue", SQL_TEXT(position_key),
-             SQL_INT(site));
+    db_run(db, "INSERT OR IGNORE INTO site_at VALUES (?1, ?2)", SQL_TEXT(position_key),
+           SQL_INT(site));
 }

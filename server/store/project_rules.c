@@ -1,7 +1,6 @@
 #include "server/store/project_rules.h"
 
 #include "server/database/column.h"
-#include "server/database/queue.h"
 
 static struct rules load(struct db *db, struct arena *arena, int64_t project, bool with_filed) {
     struct rules rules = {0};
@@ -77,6 +76,6 @@ id_vec project_races_inside(struct db *db, struct arena *arena, int64_t project)
 }
 
 void pair_note_inside(struct db *db, int64_t pair, struct str first, struct str second) {
-    db_queue(db, "INSERT OR IGNORE INTO pair_inside SELECT c1, c2, c3 FROM queue", SQL_INT(pair),
-             SQL_TEXT(first), SQL_TEXT(second));
+    db_run(db, "INSERT OR IGNORE INTO pair_inside VALUES (?1, ?2, ?3)", SQL_INT(pair),
+           SQL_TEXT(first), SQL_TEXT(second));
 }

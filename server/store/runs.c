@@ -1,7 +1,6 @@
 #include "server/store/runs.h"
 
 #include "server/database/column.h"
-#include "server/database/queue.h"
 
 int64_t run_insert(struct db *db, const struct new_run *run) {
     db_run(
@@ -28,12 +27,11 @@ void run_put_hits(struct db *db, int64_t run, const hit_vec *hits, struct str re
     db_run(db, "DELETE FROM hit WHERE run = ?1", SQL_INT(run));
     for (size_t number = 0; number < hits->count; number++) {
         const struct hit *hit = &hits->items[number];
-        db_queue(db,
-                 "INSERT INTO hit SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11 FROM queue",
-                 SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
-                 SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
-                 SQL_INT(hit->verdict.method), SQL_INT(hit->site), SQL_INT(hit->report_count),
-                 SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
+        db_run(db, "INSERT INTO hit VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+               SQL_INT(run), SQL_INT(number), SQL_INT(hit->pair), SQL_INT(hit->race),
+               SQL_INT(hit->verdict.status), SQL_INT(hit->verdict.reason),
+               SQL_INT(hit->verdict.method), SQL_INT(hit->site), SQL_INT(hit->report_count),
+               SQL_INT(hit->race_rounds), SQL_ID(hit->sample));
     }
     db_run(db,
            "UPDATE run SET reports = ?2, (new_count, regressed_count, ignored_count, known_count) ="

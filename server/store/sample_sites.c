@@ -1,22 +1,20 @@
 #include "server/store/sample_sites.h"
 
-#include "server/database/queue.h"
-
 #define COLUMNS                                                                                    \
     "section, frame, site, placement, function, path, line, first_column, end_line, end_column,"   \
     " is_approximate, expression, data, inlined_symbol"
 
 void sample_site_add(struct db *db, int64_t sample, const struct sample_site *site) {
     const struct extent *extent = &site->extent;
-    db_queue(db,
-             "INSERT INTO sample_site (sample, " COLUMNS
-             ")"
-             " SELECT c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13, c14, c15 FROM queue",
-             SQL_INT(sample), SQL_INT(site->section), SQL_INT(site->frame), SQL_INT(site->site),
-             SQL_INT(site->placement), SQL_TEXT(site->function), SQL_TEXT(site->path),
-             SQL_INT(extent->line), SQL_INT(extent->column), SQL_INT(extent->end_line),
-             SQL_INT(extent->end_column), SQL_INT(site->is_approximate), SQL_TEXT(site->expression),
-             SQL_TEXT(site->data), SQL_TEXT(site->inlined_symbol));
+    db_run(db,
+           "INSERT INTO sample_site (sample, " COLUMNS
+           ")"
+           " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+           SQL_INT(sample), SQL_INT(site->section), SQL_INT(site->frame), SQL_INT(site->site),
+           SQL_INT(site->placement), SQL_TEXT(site->function), SQL_TEXT(site->path),
+           SQL_INT(extent->line), SQL_INT(extent->column), SQL_INT(extent->end_line),
+           SQL_INT(extent->end_column), SQL_INT(site->is_approximate), SQL_TEXT(site->expression),
+           SQL_TEXT(site->data), SQL_TEXT(site->inlined_symbol));
 }
 
 sample_site_vec sample_sites_get(struct db *db, struct arena *arena, int64_t sample) {

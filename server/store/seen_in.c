@@ -1,11 +1,10 @@
 #include "server/store/seen_in.h"
 
 #include "server/database/column.h"
-#include "server/database/queue.h"
 
 void race_note_file(struct db *db, int64_t project, int64_t race, struct str path) {
-    db_queue(db, "INSERT OR IGNORE INTO race_file SELECT c1, c2, c3 FROM queue", SQL_INT(race),
-             SQL_INT(project), SQL_TEXT(path));
+    db_run(db, "INSERT OR IGNORE INTO race_file VALUES (?1, ?2, ?3)", SQL_INT(race),
+           SQL_INT(project), SQL_TEXT(path));
 }
 
 str_vec race_files(struct db *db, struct arena *arena, int64_t race) {
@@ -19,13 +18,13 @@ bool race_file_is_stored(struct db *db, int64_t project, struct str path) {
 }
 
 void race_note_program(struct db *db, int64_t race, struct str program) {
-    db_queue(db, "INSERT OR IGNORE INTO race_program SELECT c1, c2 FROM queue", SQL_INT(race),
-             SQL_TEXT(program));
+    db_run(db, "INSERT OR IGNORE INTO race_program VALUES (?1, ?2)", SQL_INT(race),
+           SQL_TEXT(program));
 }
 
 void site_note_caller(struct db *db, int64_t site, struct str caller) {
-    db_queue(db, "INSERT OR IGNORE INTO site_caller SELECT c1, c2 FROM queue", SQL_INT(site),
-             SQL_TEXT(caller));
+    db_run(db, "INSERT OR IGNORE INTO site_caller VALUES (?1, ?2)", SQL_INT(site),
+           SQL_TEXT(caller));
 }
 
 bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {

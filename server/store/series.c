@@ -1,7 +1,6 @@
 #include "server/store/series.h"
 
 #include "server/database/column.h"
-#include "server/database/queue.h"
 
 struct series series_ensure(struct db *db, int64_t project, struct str suite, struct str branch,
                             bool is_baseline) {
@@ -37,11 +36,11 @@ bool series_has_commit(struct db *db, int64_t project, int64_t series, struct st
 
 void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, int64_t rounds,
                     int64_t rounds_before) {
-    db_queue(db,
-             "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
-             " SELECT c1, c2, c3, c4, c5 FROM queue WHERE true"
-             " ON CONFLICT DO UPDATE SET hits = hits + excluded.hits, last_run = excluded.last_run",
-             SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
+    db_run(db,
+           "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
+           " VALUES (?1, ?2, ?3, ?4, ?5)"
+           " ON CONFLICT DO UPDATE SET hits = hits + excluded.hits, last_run = excluded.last_run",
+           SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
 }
 
 #define SELECT_ABSENCES                                                                            \

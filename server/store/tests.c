@@ -2,7 +2,6 @@
 
 #include "common/map.h"
 #include "common/text.h"
-#include "server/database/queue.h"
 
 struct stored_test {
     size_t number;
@@ -22,9 +21,9 @@ static struct stored_test add_test(struct db *db, struct arena *arena, int64_t r
         buffer_format(&names, "%s%.*s", names.len > 0 ? "\n" : "", STR_ARG(each->name));
     struct stored_test stored = {number, valid_text(arena, test->program),
                                  valid_text(arena, buffer_str(&names))};
-    db_queue(db, "INSERT INTO run_test SELECT c1, c2, c3, c4, c5, c6, c7 FROM queue", SQL_INT(run),
-             SQL_INT(number), SQL_TEXT(stored.program), SQL_TEXT(stored.name),
-             SQL_TEXT(told_by_name(test->told_by)), SQL_TEXT(test->seed), SQL_TEXT(test->command));
+    db_run(db, "INSERT INTO run_test VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", SQL_INT(run),
+           SQL_INT(number), SQL_TEXT(stored.program), SQL_TEXT(stored.name),
+           SQL_TEXT(told_by_name(test->told_by)), SQL_TEXT(test->seed), SQL_TEXT(test->command));
     return stored;
 }
 
@@ -44,14 +43,14 @@ void run_put_tests(struct db *db, int64_t run, const hit_test_vec *tests) {
                 add_test(db, &scratch, run, all.entries.count - 1, each->test);
         }
         const struct stored_test *stored = entry->value;
-        db_queue(db, "INSERT INTO hit_test SELECT c1, c2, c3 FROM queue", SQL_INT(run),
-                 SQL_INT(each->hit), SQL_INT(stored->number));
-        db_queue(db,
-                 "INSERT INTO pair_test SELECT c1, c2, c3, c4, c5 FROM queue WHERE true"
-                 " ON CONFLICT DO UPDATE SET run = excluded.run, test = excluded.test"
-                 " WHERE excluded.run >= run",
-                 SQL_INT(each->pair), SQL_TEXT(stored->program), SQL_TEXT(stored->name),
-                 SQL_INT(run), SQL_INT(stored->number));
+        db_run(db, "INSERT INTO hit_test VALUES (?1, ?2, ?3)", SQL_INT(run), SQL_INT(each->hit),
+               SQL_INT(stored->number));
+        db_run(db,
+               "INSERT INTO pair_test VALUES (?1, ?2, ?3, ?4, ?5)"
+               " ON CONFLICT DO UPDATE SET run = excluded.run, test = excluded.test"
+               " WHERE excluded.run >= run",
+               SQL_INT(each->pair), SQL_TEXT(stored->program), SQL_TEXT(stored->name), SQL_INT(run),
+               SQL_INT(stored->number));
     }
     db_run(db,
            "WITH renewed AS MATERIALIZED (SELECT race,"

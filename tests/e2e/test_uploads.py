@@ -81,7 +81,6 @@ class Conversation(Case):
         self.assertEqual(self.post("/runs", gzip.compress(log, 1)).json["id"], run)
 
     def test_thousands_of_races_each_keep_their_own_report(self):
-        """So many fill the store's queue and the samples' buffer, which are emptied midway."""
         callers = [f"caller_{random.Random(n).randbytes(400).hex()} src/main.c:1" for n in range(3000 * 8)]
         stacks = [[f"work{n} src/part{n}.c:1", *callers[n::3000]] for n in range(3000)]
         log = "".join(written_logs.race(stack, stack[:1]) for stack in stacks).encode()

@@ -1,6 +1,5 @@
 #include "common/buffer.h"
 #include "common/file.h"
-#include "server/database/queue.h"
 #include "server/database/store.h"
 #include "tests/unit/check.h"
 
@@ -65,46 +64,6 @@ static void test_nothing_is_written_after_a_failure(void **state) {
     assert_true(store_commit(db, &err));
 }
 
-static void queue_project(struct db *db, int64_t id, struct str name) {
-    db_queue(db, "INSERT INTO project (id, name, accepted_tree) SELECT c1, c2, c3 FROM queue",
-             SQL_INT(id), SQL_TEXT(name), SQL_ID(id % 2));
-}
-
-static void test_queued_rows_are_as_good_as_stored(void **state) {
-    enum { ROWS = 30000 }; // Enough to fill the queue several times.
-    SCOPED(store_return) struct db *db = store_write(*state);
-    SCOPED(buffer_release) struct buffer name = {0};
-    queue_project(db, 0, (struct str){0});
-    for (int id = 1; id < ROWS; id++) {
-        buffer_resize(&name, 0);
-        buffer_format(&name, "project %d", id);
-        queue_project(db, id, buffer_str(&name));
-    }
-    assert_int_equal(db_run(db,
-                            "SELECT count(*) FROM project WHERE accepted_tree IS nullif(id % 2, 0)"
-                            " AND name = iif(id, 'project ' || id, '')"),
-                     ROWS);
-}
-
-static void test_queued_rows_share_the_fate_of_their_transaction(void **state) {
-    struct error err;
-    SCOPED(store_return) struct db *db = store_write(*state);
-    queue_project(db, 1, STR("abandoned"));
-    store_return(&db);
-
-    db = store_write(*state);
-    queue_project(db, 2, STR("twice"));
-    queue_project(db, 3, STR("twice"));
-    assert_false(store_commit(db, &err));
-    store_return(&db);
-
-    db = store_write(*state);
-    queue_project(db, 4, STR("committed"));
-    assert_true(store_commit(db, &err));
-    SCOPED(store_return) struct db *reader = store_read(*state);
-    assert_int_equal(db_run(reader, "SELECT sum(id) FROM project"), 4);
-}
-
 static void test_the_log_of_writes_does_not_grow_for_ever(void **state) {
     enum { WRITES = 20, WRITE_BYTES = 2 << 20 };
     for (int i = 0; i < WRITES; i++) {
@@ -151,8 +110,6 @@ int main(void) {
         WITH_STORE(test_key_columns_come_first_in_tables_without_rowid),
         WITH_STORE(test_an_empty_text_is_not_null),
         WITH_STORE(test_nothing_is_written_after_a_failure),
-        WITH_STORE(test_queued_rows_are_as_good_as_stored),
-        WITH_STORE(test_queued_rows_share_the_fate_of_their_transaction),
         WITH_STORE(test_the_log_of_writes_does_not_grow_for_ever),
         WITH_STORE(test_the_writer_is_durable_and_readers_cannot_write),
     };
