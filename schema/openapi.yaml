@@ -358,6 +358,10 @@ paths:
                     For resolve: the fix's id or the start of it. By default the baseline's tip, or if that has no
                     fix yet, the first commit that has one.
                 site: {type: string, description: For split.}
+                key:
+                  type: string
+                  maxLength: 255
+                  description: Any random text. For a day, the same body with the same key gets the same answer and changes nothing.
       responses:
         "200":
           description: The races that changed. The warnings name those that were passed over.
@@ -880,6 +884,7 @@ components:
                   until: *time_or_null
                   commit: *text_or_null
                   run: {type: string, nullable: true, description: The run that found it regressed.}
+            splittable: {type: array, items: {type: string}, description: The ids of the sites that can be split off.}
             merged: {type: array, items: {type: string}, description: The other ids that lead here.}
             grouping: {type: string, description: Why its reports are one race.}
             command: {type: string, nullable: true, description: The command that showed it.}

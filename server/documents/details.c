@@ -1,6 +1,7 @@
 // A race with all that its page shows.
 #include "server/documents/cure.h"
 #include "server/documents/race.h"
+#include "server/store/splits.h"
 
 #include "common/report_kind.h"
 
@@ -8,16 +9,20 @@
 
 enum { HITS_MAX = 60 };
 
+static json_t *ids_document(id_vec ids) {
+    json_t *array = json_array();
+    VEC_EACH (id, &ids)
+        json_array_append_new(array, json_id(*id));
+    return array;
+}
+
 static json_t *pairs_document(const struct viewed_race *race, shown_pair_vec pairs) {
     bool is_data_race = report_kind_of(race->row.kind)->is_data_race;
     json_t *array = json_array();
     VEC_EACH (pair, &pairs) {
-        json_t *sites = json_array();
-        VEC_EACH (site, &pair->sites)
-            json_array_append_new(sites, json_id(*site));
         json_array_append_new(
             array,
-            JSON_OBJECT_OF({"id", json_id(pair->id)}, {"sites", sites},
+            JSON_OBJECT_OF({"id", json_id(pair->id)}, {"sites", ids_document(pair->sites)},
                            {"report_count", json_integer(pair->report_count)},
                            {"stack_lost", json_boolean(is_data_race && pair->sites.count == 1)},
                            {"accepted", json_boolean(pair->is_accepted)}));
@@ -170,6 +175,8 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
         {"report", report}, {"pair", sample ? json_id(pair) : json_null()},
         {"pairs", pairs_document(&race, pairs)},
         {"programs", json_texts(browse_programs(view->db, &arena, race.row.id))}, {"hits", hits},
+        {"splittable",
+         ids_document(race_splittable_sites(view->db, &arena, view->project.id, race.row.id))},
         {"history", history_document(view, browse_history(view->db, &arena, race.row.id))},
         {"merged", json_texts(merged)},
         {"grouping", grouping_document(&arena, &race, pairs, merged.count)},

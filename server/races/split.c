@@ -19,6 +19,10 @@ id_vec split_leaving_parts(struct arena *arena, const struct site *site) {
     return parts;
 }
 
+static bool is_of_parts(const struct site *site, const id_vec *parts) {
+    return bsearch(&site->part, parts->items, parts->count, sizeof(int64_t), compare_ids) != NULL;
+}
+
 static bool has_reports(const struct race *race) {
     VEC_EACH (pair, &race->pairs) {
         if (!(*pair)->is_link)
@@ -78,7 +82,7 @@ bool split_parts(struct race_graph *graph, struct race *race, const id_vec *part
                  struct race *heir) {
     VEC_EACH (each, &race->sites) {
         struct site *site = *each;
-        if (!bsearch(&site->part, parts->items, parts->count, sizeof(int64_t), compare_ids))
+        if (!is_of_parts(site, parts))
             continue;
         site->race = heir;
         if (site->part == heir->id)
@@ -104,4 +108,33 @@ bool split_site(struct race_graph *graph, struct site *site, struct race *heir) 
             (*each)->part = 0;
     }
     return hand_over(graph, race, heir);
+}
+
+bool split_parts_is_possible(const struct race *race, const id_vec *parts) {
+    bool has_staying_site = false;
+    VEC_EACH (site, &race->sites)
+        has_staying_site |= !is_of_parts(*site, parts);
+    bool has_staying = false, has_leaving = false, has_between = false;
+    VEC_EACH (pair, &race->pairs) {
+        if ((*pair)->is_link)
+            continue;
+        bool stays = false, leaves = false;
+        VEC_EACH (site, &(*pair)->sites) {
+            if ((*site)->race == race)
+                *(is_of_parts(*site, parts) ? &leaves : &stays) = true;
+        }
+        *(!leaves ? &has_staying : stays ? &has_between : &has_leaving) = true;
+    }
+    // Reports between the two go to one that has none of its own.
+    return has_staying_site && has_staying + has_leaving + has_between >= 2;
+}
+
+bool split_site_is_possible(const struct site *site) {
+    const struct race *race = site->race;
+    size_t leaving = 0, all = 0;
+    VEC_EACH (pair, &site->pairs)
+        leaving += (*pair)->race == race && !(*pair)->is_link;
+    for (size_t i = 0; i < race->pairs.count && all <= leaving; i++)
+        all += !race->pairs.items[i]->is_link;
+    return leaving > 0 && all > leaving && race->sites.count > 1;
 }

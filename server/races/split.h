@@ -14,3 +14,7 @@ bool split_parts(struct race_graph *graph, struct race *race, const id_vec *part
                  struct race *heir);
 // Moves the site, the pairs that it is in and, for a deadlock, their other sites.
 bool split_site(struct race_graph *graph, struct site *site, struct race *heir);
+
+// What those two would give, without changing anything.
+bool split_parts_is_possible(const struct race *race, const id_vec *parts);
+bool split_site_is_possible(const struct site *site);

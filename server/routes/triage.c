@@ -1,6 +1,7 @@
 // What people decide: about races, and about helpers and libraries.
 #include "server/triage/triage.h"
 #include "common/date.h"
+#include "common/digest.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
 #include "server/documents/documents.h"
@@ -8,6 +9,7 @@
 #include "server/ingest/regroup.h"
 #include "server/routes/body_fields.h"
 #include "server/routes/reading.h"
+#include "server/store/answers.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 
@@ -118,6 +120,27 @@ static bool has_project(const struct request *request, struct error *err) {
                      request->project_name.ptr);
 }
 
+// The same key with another body is another decision.
+static bool act_once(const struct request *request, const struct action *action,
+                     struct triage *triage, struct error *err) {
+    struct str key;
+    if (!body_text(request, "key", LABEL_MAX_BYTES, &key, err))
+        return false;
+    if (key.len == 0)
+        return action->act(request, triage, err);
+    SCOPED(buffer_release) struct buffer whole = {0};
+    buffer_format(&whole, "%.*s\n", STR_ARG(request->project_name));
+    json_write(&whole, request->json);
+    struct digest digest = digest_of(buffer_str(&whole));
+    if (answer_find(triage->db, triage->arena, triage->project, digest_str(&digest), &triage->races,
+                    &triage->warnings))
+        return true;
+    if (!action->act(request, triage, err))
+        return false;
+    answer_keep(triage->db, digest_str(&digest), triage->now, triage->races, triage->warnings);
+    return true;
+}
+
 static bool triage_post(struct request *request, struct error *err) {
     const struct action *action = NULL;
     for (size_t i = 0; i < COUNT(actions); i++) {
@@ -142,7 +165,7 @@ static bool triage_post(struct request *request, struct error *err) {
         return false;
     if (action->needs_races && triage.races.count == 0)
         return error_set(err, ERR_INVALID, "\"races\" must name a race to %s", action->name);
-    if (!action->act(request, &triage, err))
+    if (!act_once(request, action, &triage, err))
         return false;
     json_t *head = JSON_OBJECT_OF({"next", json_null()}, {"warnings", json_texts(triage.warnings)});
     // A failed commit replaces the reply.

@@ -1,6 +1,7 @@
 // Merging and splitting. They move sites between races, and change no site's state.
 #include "server/races/split.h"
 #include "server/store/graph_load.h"
+#include "server/store/splits.h"
 #include "server/triage/steps.h"
 
 static bool has_undecided_collision(const struct race *race, const struct race *other,
@@ -69,20 +70,10 @@ static struct site *find_site(const struct race *race, int64_t id) {
     return NULL;
 }
 
-// Regrouping may have taken a part's sites to another race.
-static id_vec find_parts(const struct triage *triage, const struct site *site) {
-    id_vec parts = split_leaving_parts(triage->arena, site);
-    VEC_EACH (part, &parts) {
-        if (*part == site->race->id || race_current(triage->db, *part) != site->race->id)
-            return (id_vec){0};
-    }
-    return parts;
-}
-
 // Gives the race that now has the rest of the sites; NULL if one of the two would have no reports.
 static struct race *divide(struct triage *triage, struct race_graph *graph, struct site *site) {
     struct race *race = site->race;
-    id_vec parts = find_parts(triage, site);
+    id_vec parts = site_leaving_parts(triage->db, triage->arena, site);
     struct race *heir =
         parts.count > 0
             ? graph_load_race(graph, parts.items[0])

@@ -204,6 +204,47 @@ class Runs(Browsing):
         self.assertEqual(shown["title"], "operator() at a.cc:4 races with operator() at a.cc:9")
 
 
+class Decisions(Browsing):
+    def test_a_site_is_called_splittable_exactly_if_splitting_it_works(self):
+        a, b, c, d = (f"{name} {name}.c:1" for name in "abcd")
+        # Each has its runs' logs, and says whether to merge all races after them.
+        shapes = [
+            ([race(a)], False),
+            ([race(a, b)], False),
+            ([race(a, b) + race(a, c)], False),
+            ([race(a, b) + race(a)], False),
+            ([race(a, b) + race(c, d)], True),
+            ([race(a) + race(b), race(a, b)], True),
+            ([deadlock(a, b)], False),
+            ([deadlock(a, b) + deadlock(c, d)], True),
+        ]
+        outcomes = set()
+        for (number, (logs, merges)), name in itertools.product(enumerate(shapes), "abc"):
+            project = f"/api/v1/projects/{name}{number}"
+            for log in logs:
+                self.call("POST", f"{project}/runs", log.encode())
+            ids = [each["id"] for each in self.call("GET", f"{project}/races")["races"]]
+            if merges and len(ids) > 1:
+                self.call("POST", f"{project}/triage", {"action": "merge", "races": ids})
+            found = self.call("GET", f"{project}/races/{ids[0]}")
+            for site in (each["id"] for each in found["sites"] if each["function"] == name):
+                status = self.api.request("POST", f"{project}/triage", {"action": "split", "site": site}).status
+                self.assertEqual(status, 200 if site in found["splittable"] else 409, (number, name))
+                outcomes.add(status)
+        self.assertEqual(outcomes, {200, 409})
+
+    def test_a_decision_with_a_key_is_made_once(self):
+        ids = [each["id"] for each in self.post(numbered(range(3)))["races"]]
+        for action, races in (("accept", []), ("merge", ids[:2])):
+            first = self.triage(action, races, key="k")
+            self.assertTrue(first["races"])
+            self.assertEqual(self.triage(action, races, key="k"), first)
+        for key, note in (("k", "one"), ("k", "one"), ("k", "two"), ("other", "one")):
+            self.triage("note", ids[2:], key=key, note=note)
+        history = self.get(f"/races/{ids[2]}")["history"]
+        self.assertEqual([each["note"] for each in history if each["action"] == "note"], ["one", "two", "one"])
+
+
 class Details(Browsing):
     def shop(self):
         checkout = self.checkout(server=self.api)

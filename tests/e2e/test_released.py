@@ -4,6 +4,7 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from urllib.parse import quote
 
 from support import ROOT, SERVER, SHOP, Case, call, shop_log
 
@@ -42,6 +43,8 @@ class Released(Case):
             self.assertTrue(all(race["report"]["accesses"][0]["source"]["lines"] for race in races.values()))
             searched = server.request("GET", f"{API}/races?q=shelf.ml", token=stored["token"]).json["races"]
             self.assertEqual([race["id"] for race in searched], ["ef3c8a0a"])
+            by_title = server.request("GET", f"{API}/races?q={quote(searched[0]['title'])}", token=stored["token"])
+            self.assertEqual(by_title.json["races"], searched)
             self.assertIn(shop.json("show", stored["merged"])["id"], races)
             self.assertEqual(server.request("GET", f"{API}/runs/2/log", token=stored["token"]).body, shop_log("base.2"))
             shop.commit_folder(SHOP / "src/fixed")

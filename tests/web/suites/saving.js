@@ -52,6 +52,22 @@ export function savingTests({ test, server }) {
     { refusals: /status of 502/ },
   );
 
+  test(
+    "a retry after a lost answer stores one note",
+    async (page) => {
+      const race = await raceNumber(2);
+      await go(page, race.url);
+      await page.route("**/triage", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+      await submit(page, "Add note", { Note: "Once" });
+      await awaitText(alert(page), /did not answer/);
+      await page.locator(".history").getByText("Once").waitFor();
+      await press(page.getByRole("dialog"), "button", "Add note");
+      await assertShows(page.locator(".toast"), /^Added a note to 1 race/);
+      assert.deepEqual(await notes(race), ["Once"]);
+    },
+    { refusals: /ERR_FAILED/ },
+  );
+
   test("a warning shows its commands as code", async (page) => {
     await go(page, (await server.upload("warned", numbered(1))).url);
     await submit(page, "Accept", {}, "Accept all");

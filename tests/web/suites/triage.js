@@ -73,6 +73,17 @@ export function triageTests({ test, server, at }) {
     );
   });
 
+  test("a split is offered only for a site whose race keeps a report without it", async (page) => {
+    const log =
+      raceLog("hub a.c:1", "left b.c:1") + raceLog("hub a.c:1", "right c.c:1") + raceLog("x x.c:1", "y y.c:1");
+    const [star, pair] = (await server.upload("splits", log)).races;
+    const offered = () => page.locator(".sites button").evaluateAll((all) => all.map((button) => button.ariaLabel));
+    await go(page, pair.url);
+    assert.deepEqual(await offered(), []);
+    await go(page, star.url);
+    assert.deepEqual((await offered()).sort(), ["Split off b.c:1", "Split off c.c:1"]);
+  });
+
   test("a merge takes a typed name, and warns of different kinds", async (page) => {
     const log =
       raceLog("put a.c:1") + raceLog("get_key b.c:1") + raceLog("get_all c.c:1", undefined, "heap-use-after-free");

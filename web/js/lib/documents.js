@@ -42,7 +42,8 @@
  * @typedef {{action: string, actor: string | null, at: string, note: string | null, until: string | null,
  *   commit: string | null, run: string | null}} Decision
  * @typedef {Race & {report: Report | null, pair: string | null, pairs: Pair[], programs: string[], hits: Hit[],
- *   history: Decision[], merged: string[], grouping: string, command: string | null, cure: string | null,
+ *   history: Decision[], merged: string[], splittable: string[],
+ *   grouping: string, command: string | null, cure: string | null,
  *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null,
  *   site?: string | null, undecided?: boolean}} RaceDetails
  *

@@ -60,10 +60,10 @@ function siteTable(project, race) {
         ],
       },
       canTriage(project) &&
-        race.sites.length > 1 && {
+        race.splittable.length > 0 && {
           name: "figure",
           head: h("span", { class: "unseen" }, "Action"),
-          cell: (site) => splitButton(project, race, site),
+          cell: (site) => race.splittable.includes(site.id) && splitButton(project, race, site),
         },
     ],
     race.sites,

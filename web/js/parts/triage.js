@@ -87,7 +87,7 @@ async function save(project, decision) {
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     refresh();
-    throw new Error(`${error.message} This may have been saved or not.`);
+    throw new Error(`${error.message} This may have been saved or not. Trying again does not save it twice.`);
   }
 }
 
