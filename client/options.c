@@ -18,6 +18,8 @@ const struct option_spec option_specs[] = {
     {"binary", "FILE", OPTIONS_BINARY, FIELD(binaries),
      "a binary that the reports name; may be repeated"},
     {"run", "ID", OPTIONS_RUN, FIELD(run), "take the races of this run"},
+    {"run", "ID", OPTIONS_SHOW, FIELD(run), "show the report of this run"},
+    {"pair", "ID", OPTIONS_SHOW, FIELD(pair), "show the report of this pair of sites"},
     {"baseline", "FILE", OPTIONS_BASELINE, FIELD(baseline),
      "the file of known races (default: racebook.baseline)"},
     {"prune", NULL, OPTIONS_PRUNE, FIELD(prune), "drop that file's sites that have left the code"},
@@ -109,7 +111,7 @@ static bool check_counts(const struct syntax *syntax, const struct options *opti
     if (options->operands.count > syntax->max_operands)
         return error_set(err, ERR_INVALID, "unexpected argument %s",
                          options->operands.items[syntax->max_operands].ptr);
-    if (syntax->takes_command && !options->command)
+    if (syntax->takes_command && !(syntax->groups & OPTIONS_OWN_TESTS) && !options->command)
         return error_set(err, ERR_INVALID, "the command to run is missing");
     return true;
 }

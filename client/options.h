@@ -28,6 +28,8 @@ enum option_group {
     OPTIONS_PORT = 1 << 18,
     OPTIONS_VERBOSE = 1 << 19,
     OPTIONS_MAX_REPEAT = 1 << 20,
+    OPTIONS_SHOW = 1 << 24,
+    OPTIONS_OWN_TESTS = 1 << 25, // No option: the command to run may be left out.
 };
 
 struct options {
@@ -36,7 +38,7 @@ struct options {
     struct str baseline, sarif, junit, codequality, markdown, html;
     struct str repeat, timeout;
     struct str state, kind, sort, limit, cursor;
-    struct str run, reason, inside, until, port;
+    struct str run, pair, reason, inside, until, port;
     str_vec binaries;
     bool json, help, verbose, no_source, no_binaries, fresh, allow_empty, prune, remove;
     bool no_provoke;

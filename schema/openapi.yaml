@@ -100,6 +100,13 @@ paths:
       summary: Group the reports without storing a run
       tags: [upload]
       x-access: upload
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                race: {type: string, description: The id of a race whose report is wanted if it showed.}
       responses:
         "200":
           description: What is still missing, or the counts and the stored races that showed.
@@ -114,6 +121,12 @@ paths:
                       site_count: {type: integer}
                       report_count: {type: integer}
                       races: &texts {type: array, items: {type: string}}
+                      race:
+                        description: The race that was asked for, if it showed.
+                        type: object
+                        properties:
+                          report: {$ref: "#/components/schemas/Report"}
+                          tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
                       problems: *texts
                       dumps: {type: array, items: {$ref: "#/components/schemas/Dump"}}
         default: *error

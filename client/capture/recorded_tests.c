@@ -17,17 +17,20 @@ static struct fields fields_of(struct recorded_test *test) {
                             &test->file, &test->place, &test->is_announced}};
 }
 
-void recorded_tests_add(struct arena *arena, recorded_test_vec *tests, struct recorded_test test) {
-    size_t kept = 0;
-    VEC_EACH (other, tests)
-        if (!str_equal(other->shown, test.shown) || !str_equal(other->name, test.name) ||
-            !str_equal(other->program, test.program))
-            tests->items[kept++] = *other;
-    tests->count = kept;
+struct str recorded_test_key(struct arena *arena, const struct recorded_test *test) {
+    return arena_format(arena, "%.*s\n%.*s\n%.*s", STR_ARG(test->program), STR_ARG(test->name),
+                        STR_ARG(test->shown));
+}
+
+void recorded_tests_add(struct arena *arena, struct recorded_tests *tests,
+                        struct recorded_test test) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    if (!map_add(arena, &tests->keys, recorded_test_key(&scratch, &test)))
+        return;
     struct fields fields = fields_of(&test);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         *fields.all[i] = arena_copy(arena, *fields.all[i]);
-    VEC_PUSH(arena, tests, test);
+    VEC_PUSH(arena, &tests->reporting, test);
 }
 
 // The newest come first. Commands are any bytes but NUL, so that is what parts the fields.

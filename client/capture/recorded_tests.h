@@ -21,12 +21,16 @@ typedef VEC(struct recorded_test) recorded_test_vec;
 struct recorded_tests {
     bool lists_cases; // Set it to have `cases` filled.
     recorded_test_vec reporting;
+    struct map keys;       // A set, of those.
     struct map cases;      // A set of the cases that ran in the last round: "PROGRAM\nCASE".
     struct map ctest_logs; // For runner.h, in that round.
 };
 
-// Adds a copy, in place of any test with the same command.
-void recorded_tests_add(struct arena *arena, recorded_test_vec *tests, struct recorded_test test);
+// Adds a copy, unless the same test with the same command has been added.
+void recorded_tests_add(struct arena *arena, struct recorded_tests *tests,
+                        struct recorded_test test);
+// What is the same for two such tests.
+struct str recorded_test_key(struct arena *arena, const struct recorded_test *test);
 // The newest of them, as many as are worth keeping.
 struct str recorded_tests_text(struct arena *arena, const recorded_test_vec *tests);
 // Other text gives none.

@@ -144,7 +144,7 @@ static void record(struct test_logs *logs, struct test *test) {
                                       test->cases.items[0].group.ptr, test->cases.items[0].number);
     else if (recorded.name.len > 0)
         recorded.is_announced = STR("yes");
-    recorded_tests_add(logs->capture->arena, &logs->capture->tests.reporting, recorded);
+    recorded_tests_add(logs->capture->arena, &logs->capture->tests, recorded);
 }
 
 static bool is_same_test(const struct test *a, const struct test *b) {

@@ -1,4 +1,4 @@
-// racebook list, show and suppressions: the commands that only read.
+// racebook list and suppressions, which only read.
 #include "client/commands/commands.h"
 #include "client/terminal/race_view.h"
 #include "client/terminal/words.h"
@@ -37,21 +37,6 @@ int command_list(struct session *session) {
     if (!session->options.json && *field(list.document, "next"))
         terminal_print(&session->log, STYLE_FAINT, "there are more: add --cursor %s\n",
                        field(list.document, "next"));
-    return STATUS_OK;
-}
-
-int command_show(struct session *session) {
-    struct error err;
-    SCOPED(json_release)
-    json_t *race = session_has_data(session, &err)
-                       ? api_race(session->api, session->options.operands.items[0], &err)
-                       : NULL;
-    if (!race)
-        return session_fail_call(session, &err);
-    if (session->options.json)
-        session_print_json(session, race);
-    else
-        race_view_print_details(&session->out, race);
     return STATUS_OK;
 }
 

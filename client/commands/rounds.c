@@ -2,6 +2,7 @@
 
 #include "client/capture/descriptors.h"
 #include "client/capture/paths.h"
+#include "client/commands/own_tests.h"
 #include "client/state.h"
 #include "common/clock.h"
 #include "common/limits.h"
@@ -30,7 +31,7 @@ static struct str history_name(struct session *session) {
     SCOPED(buffer_release) struct buffer name = {0};
     buffer_format(&name, "history of %.*s in %s", STR_ARG(session->context.suite),
                   path_resolve(&session->arena, ".").ptr);
-    for (char **argument = session->options.command; *argument; argument++)
+    for (char **argument = session->options.command; argument && *argument; argument++)
         buffer_format(&name, "\n%s", *argument);
     return arena_copy(&session->arena, buffer_str(&name));
 }
@@ -85,6 +86,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
 }
 
 void rounds_save_history(struct rounds *rounds, const struct outcome *outcome) {
+    own_tests_save(rounds->session, &rounds->capture);
     if (outcome)
         history_add_outcome(&rounds->history, &rounds->capture,
                             outcome->has_verdict ? &outcome->failed_programs : NULL);

@@ -1,13 +1,19 @@
 // racebook verify: repeats the tests until one race shows, or its absence is convincing.
 #include "client/commands/commands.h"
+#include "client/commands/own_tests.h"
 #include "client/commands/rounds.h"
 #include "client/terminal/dump_view.h"
+#include "client/terminal/report_view.h"
 #include "client/upload/preview.h"
+#include "common/json_fields.h"
+#include "common/test_label.h"
 
 #include <inttypes.h>
 
 // Absence is convincing once a race that is still there would have hidden less often than this.
 static const double DOUBT_ALLOWED = 0.05;
+
+enum { TESTS_SHOWN = 3 };
 
 enum presence { PRESENCE_UNDECIDED, PRESENCE_SHOWN, PRESENCE_ABSENT, PRESENCE_INCONCLUSIVE };
 
@@ -19,6 +25,8 @@ struct verification {
     uint32_t clean_rounds;
     double doubt; // The chance that the race would have hidden in all of them.
     enum presence presence;
+    struct own_tests tests; // None if the user gave a command.
+    json_t *shown;          // The race as its round showed it, or NULL.
 };
 
 // Of the session's suite if that has shown the race, else of all suites that have.
@@ -64,15 +72,15 @@ static bool has_run_its_programs(const struct rounds *rounds, const json_t *race
     return names.len == 0;
 }
 
-static bool has_shown(struct rounds *rounds, struct round *round, struct str id, bool *shown,
-                      struct error *err) {
+static bool has_shown(struct rounds *rounds, struct round *round, struct verification *check,
+                      bool *shown, struct error *err) {
     struct preview preview = {0};
     struct run latest = rounds->run;
     if (round->first_log < latest.logs.count || round->has_dumps) {
         if (round->first_log > 0)
             latest.logs.items += round->first_log;
         latest.logs.count -= round->first_log;
-        if (!run_preview(rounds->session, &latest, id, &preview, err))
+        if (!run_preview(rounds->session, &latest, check->id, &preview, err))
             return false;
     }
     SCOPED(json_release)
@@ -83,6 +91,7 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct str id,
         diagnosis_problem(&diagnosis, "%s", problem->ptr);
     round->has_problems |= preview.problems.count > 0;
     *shown = preview.has_race;
+    check->shown = preview.race.len > 0 ? json_parse(preview.race, err) : NULL;
     return true;
 }
 
@@ -93,6 +102,8 @@ static enum presence judge_absence(struct rounds *rounds, const struct round *ro
         diagnosis_problem(&diagnosis, "The command failed with status %d.", round->status);
     else if (round->is_interrupted)
         diagnosis_problem(&diagnosis, "Interrupted.");
+    else if (!round->has_problems)
+        own_tests_check_cases(&check->tests, &rounds->capture, &diagnosis);
     if (diagnosis.problem_count > 0 || round->has_problems ||
         !has_run_its_programs(rounds, check->race, &diagnosis))
         return PRESENCE_INCONCLUSIVE;
@@ -107,6 +118,19 @@ static enum presence judge_absence(struct rounds *rounds, const struct round *ro
     return PRESENCE_INCONCLUSIVE;
 }
 
+// A case that has moved, or that needs those before it, may still run with its whole program.
+static bool widen(struct rounds *rounds, const struct round *round, struct verification *check) {
+    if (check->clean_rounds > 0 || round->is_interrupted || round->has_dumps ||
+        !own_tests_widen(&check->tests))
+        return false;
+    VEC_EACH (problem, &rounds->run.problems)
+        terminal_print(&rounds->session->log, STYLE_FAINT, "racebook: %s\n", problem->ptr);
+    rounds->run.problems.count = 0;
+    rounds->run.exit_status = 0;
+    rounds->run.command = own_tests_command(rounds->session, &check->tests);
+    return true;
+}
+
 // Returns STATUS_OK, or the status of a failure to capture or to ask the server.
 static int run_rounds(struct rounds *rounds, struct verification *check, struct error *err) {
     struct str planned = arena_format(&rounds->session->arena, "%" PRIu32, check->needed_rounds);
@@ -115,11 +139,13 @@ static int run_rounds(struct rounds *rounds, struct verification *check, struct 
         bool shown;
         if (!capture_round(&rounds->capture, &round, err))
             return STATUS_INCONCLUSIVE;
-        if (!has_shown(rounds, &round, check->id, &shown, err))
+        if (!has_shown(rounds, &round, check, &shown, err))
             return STATUS_NO_VERDICT;
         rounds_print_progress(rounds, &round, planned,
                               shown || round.report_count == 0 ? STR("") : STR(" of other races"));
         check->presence = shown ? PRESENCE_SHOWN : judge_absence(rounds, &round, check);
+        if (check->presence == PRESENCE_INCONCLUSIVE && widen(rounds, &round, check))
+            check->presence = PRESENCE_UNDECIDED;
     }
     return STATUS_OK;
 }
@@ -136,6 +162,8 @@ static void print_document(const struct rounds *rounds, const struct verificatio
         (json_int_t)check->needed_rounds, "rate", check->rate, "confidence",
         check->presence == PRESENCE_SHOWN ? json_null() : json_real(1 - check->doubt), "problems",
         json_texts(run->problems), "warnings", json_texts(run->warnings));
+    JSON_SET(document, {"report", json_incref(json_object_get(check->shown, "report"))},
+             {"tests", json_incref(json_object_get(check->shown, "tests"))});
     session_print_json(rounds->session, document);
 }
 
@@ -148,6 +176,13 @@ static void print_presence(const struct rounds *rounds, const struct verificatio
     VEC_EACH (problem, &run->problems)
         terminal_note(out, STYLE_BAD, "problem", *problem);
     terminal_print(out, STYLE_STRONG, "Race %.*s: %.*s\n", STR_ARG(check->id), STR_ARG(title));
+    if (check->shown) {
+        struct report_view view =
+            report_view_open(out, json_object_get(check->shown, "report"), false);
+        report_view_print(&view);
+        report_view_remark(&view, "test",
+                           tests_text(&rounds->session->arena, check->shown, TESTS_SHOWN));
+    }
     if (check->presence == PRESENCE_SHOWN)
         terminal_print(out, STYLE_BAD, "Still there: it showed in round %" PRIu32 ".\n",
                        run->rounds);
@@ -164,6 +199,18 @@ static void print_presence(const struct rounds *rounds, const struct verificatio
         terminal_print(out, STYLE_PLAIN, "Other races did show; `racebook run` judges those.\n");
 }
 
+// An old program says nothing of the code as it is now.
+static void note_stale_program(struct rounds *rounds, struct verification *check) {
+    struct str stale = own_tests_stale(rounds->session, &check->tests, check->race);
+    struct diagnosis diagnosis = capture_diagnosis(&rounds->capture);
+    if (stale.len > 0 && check->presence == PRESENCE_SHOWN) {
+        diagnosis_warning(&diagnosis, "%s", stale.ptr);
+    } else if (stale.len > 0) {
+        diagnosis_problem(&diagnosis, "%s", stale.ptr);
+        check->presence = PRESENCE_INCONCLUSIVE;
+    }
+}
+
 static int verify(struct rounds *rounds, struct verification *check) {
     struct session *session = rounds->session;
     struct error err;
@@ -177,9 +224,16 @@ static int verify(struct rounds *rounds, struct verification *check) {
     check->id = json_get_str(race, "id");
     check->rate = rate_of(race, session->context.suite);
     check->needed_rounds = rounds_needed(check->rate);
+    if (!session->options.command) {
+        if (!own_tests_pick(session, race, &check->tests, &rounds->run, &err))
+            return session_fail(session, STATUS_USAGE, &err);
+        rounds->capture.tests.lists_cases = true;
+        rounds->run.command = own_tests_command(session, &check->tests);
+    }
     int status = run_rounds(rounds, check, &err);
     if (status != STATUS_OK)
         return session_fail(session, status, &err);
+    note_stale_program(rounds, check);
     print_presence(rounds, check);
     if (session->options.json)
         print_document(rounds, check);
@@ -200,6 +254,9 @@ int command_verify(struct session *session) {
     int status = verify(&rounds, &check);
     // The rounds are not stored: a series that ends at its first hit would skew the race's rate.
     run_discard(&rounds.run);
-    rounds_save_history(&rounds, NULL);
+    json_release(&check.shown);
+    // Otherwise the command is made of what is recorded already.
+    if (session->options.command)
+        rounds_save_history(&rounds, NULL);
     return status;
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { PLACES_SHOWN = 2, LABEL_WIDTH = 11, PROSE_WIDTH = 85 };
+enum { PLACES_SHOWN = 2, PAIRS_SHOWN = 30, LABEL_WIDTH = 11, PROSE_WIDTH = 85 };
 
 void race_view_print_heading(struct terminal *out, enum style style, const char *standing,
                              const json_t *race) {
@@ -114,6 +114,38 @@ static void print_sites(struct terminal *out, const json_t *race) {
     }
 }
 
+static void print_site_of(struct terminal *out, const json_t *race, struct str id) {
+    size_t i;
+    const json_t *site;
+    json_array_foreach (json_object_get(race, "sites"), i, site)
+        if (str_equal(json_get_str(site, "id"), id))
+            report_view_print_place(out, STYLE_PLAIN, site);
+}
+
+static void print_pairs(struct terminal *out, const json_t *race) {
+    const json_t *pairs = json_object_get(race, "pairs"), *site;
+    size_t count = json_array_size(pairs), j;
+    for (size_t i = 0; count > 1 && i < count && i < PAIRS_SHOWN; i++) {
+        const json_t *pair = json_array_get(pairs, i);
+        start_row(out, "pairs", i);
+        terminal_print(out, STYLE_FAINT, "%s  ", field(pair, "id"));
+        json_array_foreach (json_object_get(pair, "sites"), j, site) {
+            terminal_print(out, STYLE_PLAIN, "%s", j > 0 ? " with " : "");
+            print_site_of(out, race, json_str(site));
+        }
+        terminal_print(out, STYLE_PLAIN, ", %lld report%s", number(pair, "report_count"),
+                       plural(number(pair, "report_count")));
+        bool is_shown = str_equal(json_get_str(pair, "id"), json_get_str(race, "pair"));
+        terminal_print(out, STYLE_FAINT, "%s\n", is_shown ? " (shown above)" : "");
+    }
+    if (count <= 1)
+        return;
+    start_row(out, "", 1);
+    if (count > PAIRS_SHOWN)
+        terminal_print(out, STYLE_FAINT, "and %zu more, which --json lists; ", count - PAIRS_SHOWN);
+    terminal_print(out, STYLE_FAINT, "--pair ID shows another's report\n");
+}
+
 static void print_sighting(struct terminal *out, const char *label, const json_t *seen) {
     if (!json_is_object(seen))
         return;
@@ -185,6 +217,7 @@ void race_view_print_details(struct terminal *out, const json_t *race) {
                        field(last_hit, "run"), field(last_hit, "why"));
     }
     print_sites(out, race);
+    print_pairs(out, race);
     print_text_row(out, "grouping", json_get_str(race, "grouping"), PROSE_WIDTH);
     print_sighting(out, "first seen", json_object_get(race, "first_seen"));
     print_sighting(out, "last seen", json_object_get(race, "last_seen"));

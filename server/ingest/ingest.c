@@ -207,7 +207,9 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
     return run;
 }
 
-bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, struct error *err) {
+// With a trial, nothing is committed.
+static bool ingest_run(struct engine *engine, struct upload *upload, const struct trial *trial,
+                       int64_t *run, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     struct ingest ingest = {.arena = &arena, .upload = upload};
     if (!ingest_symbolize(engine, upload, err) ||
@@ -225,7 +227,19 @@ bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, s
                  upload->envelope.repository_url);
     bool is_new = false;
     *run = store_run(&ingest, &is_new);
-    return is_new ? store_commit(db, err) : db_check(db, err);
+    if (trial)
+        trial->look(trial->state, db, *run);
+    return is_new && !trial ? store_commit(db, err) : db_check(db, err);
+}
+
+bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, struct error *err) {
+    return ingest_run(engine, upload, NULL, run, err);
+}
+
+bool ingest_try(struct engine *engine, struct upload *upload, struct trial trial,
+                struct error *err) {
+    int64_t run;
+    return ingest_run(engine, upload, &trial, &run, err);
 }
 
 json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err) {

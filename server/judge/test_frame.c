@@ -39,20 +39,30 @@ static bool is_frameworks(const struct attribution *frame) {
     return str_contains(frame->path, STR("gtest"));
 }
 
-// The outermost frame that is named like a test, or else the outermost in a test's file.
+// The outermost frame that is named like a test, or else the outermost in a test's file. The
+// program's main file comes before others, which are more often those of helpers.
 static const struct attribution *find_frame(const struct attribution *attributions,
                                             const struct stack *stack) {
-    const struct attribution *named = NULL, *in_file = NULL;
-    VEC_EACH (each, &stack->frames) {
-        const struct attribution *frame = &attributions[(*each)->index];
-        if (frame->owner != OWNER_PROJECT || is_entry(frame) || is_frameworks(frame))
+    const struct attribution *entry = NULL, *in_main_file = NULL, *in_file = NULL;
+    for (size_t i = stack->frames.count; i-- > 0;) {
+        const struct attribution *frame = &attributions[stack->frames.items[i]->index];
+        if (frame->owner != OWNER_PROJECT || is_frameworks(frame))
             continue;
+        if (is_entry(frame)) {
+            entry = frame;
+            continue;
+        }
+        if (is_named_as_test(frame))
+            return frame;
         // Without a checkout, the folders above the project's could have any names.
         struct str path = frame->file ? frame->path : str_after_last(frame->path, '/');
-        named = is_named_as_test(frame) ? frame : named;
-        in_file = frame->name.in_executable || says_test(path) ? frame : in_file;
+        if (!frame->name.in_executable && !says_test(path))
+            continue;
+        in_file = in_file ? in_file : frame;
+        if (!in_main_file && entry && str_equal(entry->path, frame->path))
+            in_main_file = frame;
     }
-    return named ? named : in_file;
+    return in_main_file ? in_main_file : in_file;
 }
 
 // GoogleTest's TEST(Bank, AtOnce) is Bank_AtOnce_Test::TestBody.

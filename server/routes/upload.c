@@ -7,6 +7,7 @@
 #include "server/ingest/ingest.h"
 #include "server/ingest/missing.h"
 #include "server/routes/body_fields.h"
+#include "server/routes/previewed_race.h"
 #include "server/routes/reading.h"
 #include "server/routes/run_reply.h"
 #include "server/store/projects.h"
@@ -201,6 +202,8 @@ static json_t *with_dumps(struct request *request, const struct upload *upload, 
 static bool end_with_preview(struct request *request, struct conversation *conversation,
                              struct error *err) {
     json_t *preview = ingest_preview(request->engine, conversation->upload, err);
+    if (preview && !preview_add_race(request, conversation->upload, preview, err))
+        json_release(&preview);
     return reply_json(request, with_dumps(request, conversation->upload, preview, err));
 }
 

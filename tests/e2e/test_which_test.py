@@ -3,9 +3,11 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from xml.etree import ElementTree
 
+import written_logs
 from frameworks import RACES, checkout_with_suite
 from programs import compile_c, source
 from support import CLIENT, Case
@@ -187,6 +189,78 @@ class Outputs(Case):
         checkout.racebook("skip", "nothing_at_all")
         for word in "<late>", "once":
             self.assertEqual([len(race["tests"]) for race in checkout.json("list", word)["races"]], [2])
+
+
+class Verify(Case):
+    def verify(self, checkout, race, *args, expect):
+        done = checkout.racebook("verify", race, *args, expect=expect)
+        return done.stdout, done.stderr
+
+    def test_it_runs_the_case_alone_and_shows_the_report(self):
+        checkout = checkout_with_suite(self, "googletest")
+        checkout.write({"broken": ""})
+        checkout.racebook("run", "--", "./googletest", "--gtest_filter=*Locked:*Calm", expect=66)
+        race = checkout.json("list", "Bank.Locked")["races"][0]["id"]
+        output, _ = self.verify(checkout, race, expect=66)
+        self.assertIn("Running 1 test from", output)
+        self.assertRegex(output, r"(?s)--> races.c:\d+.* in stock_write.*Bank.Locked.*Still there")
+        answer = checkout.json("verify", race, expect=66)
+        self.assertEqual((answer["tests"][0]["case"], len(answer["report"]["accesses"])), ("Bank.Locked", 2))
+        self.assertEqual(checkout.json("show", race)["report_count"], 1)
+
+        (checkout.root / "broken").unlink()
+        self.verify(checkout, race, expect=0)
+        (checkout.root / "races.c").touch()
+        self.assertIn("googletest is older than races.c", self.verify(checkout, race, expect=70)[0])
+
+    def test_a_case_that_is_gone_proves_nothing(self):
+        checkout = checkout_with_suite(self, "googletest")
+        race = checkout.json("run", "--", "./googletest", "--gtest_filter=*AtOnce", expect=66)["races"][0]["id"]
+        compile_c(checkout.root, "googletest", source(""))
+        self.assertIn('The case "Bank.AtOnce" of googletest did not run', self.verify(checkout, race, expect=70)[0])
+
+    def test_a_test_that_had_a_variable_gets_it_from_the_runs_command(self):
+        checkout = self.checkout()
+        compile_c(checkout.root, "bank", source('if (getenv("KEY")) stock();'))
+        checkout.commit({"run.sh": "KEY=hunter2 ./bank\n", ".gitignore": "bank\n"})
+        run = checkout.json("run", "--", "sh", "run.sh", expect=66)
+        self.assertIn("running sh run.sh", self.verify(checkout, run["races"][0]["id"], expect=66)[1])
+        for path in (checkout.root / ".racebook").rglob("*"):
+            self.assertFalse(path.is_file() and b"hunter2" in path.read_bytes(), path)
+
+    def test_it_runs_no_command_from_the_server(self):
+        server = self.server()
+        own, other = self.checkout("own", server), self.checkout("other", server)
+        compile_c(own.root, "bank", source("stock();"))
+        own.commit({".gitignore": "bank\n"})
+        race = own.json("run", "--project", "p", "--", "./bank", expect=66)["races"][0]["id"]
+        log = server.request("GET", "/api/v1/projects/p/runs/1/log").body.decode()
+        run = own.upload(log.replace('"./bank"', '"touch ran"'), "--project", "p", expect=66)
+        self.assertEqual([test["command"] for test in run["races"][0]["tests"]], ["touch ran"])
+
+        self.assertIn("running ./bank", self.verify(own, race, "--project", "p", expect=66)[1])
+        self.assertIn("no run in this checkout", self.verify(other, race, "--project", "p", expect=2)[1])
+        self.assertEqual(list(self.scratch.glob("*/ran")), [])
+
+
+class Show(Case):
+    def test_it_has_the_report_that_failed_and_can_pick_another(self):
+        checkout = self.checkout()
+        old, new = written_logs.race("put a.c:1", "get a.c:9"), written_logs.race("put a.c:1", "sum b.c:5")
+        race = checkout.upload(old * 3, expect=66)["races"][0]["id"]
+        checkout.racebook("accept")
+        checkout.upload(written_logs.race("put a.c:1", "max b.c:7") * 2, expect=66)
+        checkout.upload(old + new, expect=66)
+
+        def functions(*options):
+            accesses = checkout.json("show", race, *options)["report"]["accesses"]
+            return [access["frames"][0]["function"] for access in accesses]
+
+        self.assertEqual([functions(), functions("--run", "1")], [["put", "sum"], ["put", "get"]])
+        text = checkout.racebook("show", race).stdout
+        self.assertRegex(text, r"a.c:1 with b.c:5, 1 report \(shown above\)")
+        self.assertEqual(functions("--pair", re.search(r"(\d+)  a.c:1 with b.c:7", text)[1]), ["put", "max"])
+        self.assertIn("has no pair 99", checkout.racebook("show", race, "--pair", "99", expect=2).stderr)
 
 
 class UploadedLogs(Case):

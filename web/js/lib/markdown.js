@@ -61,10 +61,12 @@ function cycleList(report) {
 export function raceMarkdown(race, address) {
   const first = race.first_seen;
   const report = race.report && withShortMutexes(race.report);
+  const command = race.tests[0]?.command ?? race.command;
   const facts = [
     `- Race ${code(race.id)} (${code(race.kind)}), ${race.state}, ${plural(race.report_count, "report")}`,
     first && `- First seen ${day(first.at)}${first.commit ? ` at ${code(shortCommit(first.commit))}` : ""}`,
     ...race.sites.map((site) => `- Site: ${[site.function ?? "", place(site)].filter(Boolean).map(code).join(" at ")}`),
+    ...race.tests.map((test) => `- Test: ${[test.program, test.case].filter(Boolean).map((name) => code(name ?? "")).join(", ")}`),
     address && `- <${address}>`,
   ];
   const paragraphs = [
@@ -72,7 +74,7 @@ export function raceMarkdown(race, address) {
     facts.filter(Boolean).join("\n"),
     report && cycleList(report),
     ...(report?.accesses ?? []).flatMap(accessParagraphs),
-    race.command && `To reproduce:\n\n${block(race.command, "sh")}`,
+    command && `To reproduce:\n\n${block(command, "sh")}`,
     report?.raw && `<details><summary>Raw report</summary>\n\n${block(report.raw, "text")}\n\n</details>`,
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;

@@ -16,6 +16,7 @@ import { commitLink, itemLink } from "../parts/links.js";
 import { historyPanel, hitsPanel, reproducePanel } from "../parts/race_life.js";
 import { runNotice, stateNotice } from "../parts/race_notices.js";
 import { newSites, sitesPanel } from "../parts/race_sites.js";
+import { testsPanel } from "../parts/race_tests.js";
 import { contextPanels, rawPanel } from "../parts/report_context.js";
 import { triageButtons } from "../parts/triage.js";
 /** @import { BriefRun, RaceDetails, Sighting } from "../lib/documents.js" */
@@ -125,7 +126,14 @@ export async function racePage({ project, id, query }) {
       "div",
       { class: "columns" },
       h("div", {}, sitesPanel(project, race), race.report && [...contextPanels(race.report), rawPanel(race.report)]),
-      h("div", {}, hitsPanel(project, race, latest?.runs ?? null), reproducePanel(race), historyPanel(project, race)),
+      h(
+        "div",
+        {},
+        testsPanel(race),
+        hitsPanel(project, race, latest?.runs ?? null),
+        reproducePanel(race),
+        historyPanel(project, race),
+      ),
     ),
   ];
   return { title: race.title, content };

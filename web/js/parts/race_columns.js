@@ -5,6 +5,7 @@ import { overallRate, percent, place, plural, share } from "../lib/format.js";
 import { sparkline } from "./charts.js";
 import { stateBadge } from "./labels.js";
 import { itemLink } from "./links.js";
+import { testName } from "./race_tests.js";
 /**
  * @import { Race } from "../lib/documents.js"
  * @typedef {import("./blocks.js").Column<Race>} RaceColumn
@@ -23,7 +24,12 @@ export function raceSummary(project, race, run) {
   const sites = race.sites
     .slice(0, SITES_SHOWN)
     .map((site) => h("span", { class: "mono", title: site.function }, place(site) || site.function));
-  const rest = [more > 0 && plural(more, "more site"), !canOpen("races", race.id) && "no page in this file"];
+  const named = race.tests.find((test) => test.told_by);
+  const rest = [
+    more > 0 && plural(more, "more site"),
+    named && `in ${testName(named)}${race.tests.length > 1 ? ` and ${plural(race.tests.length - 1, "more test")}` : ""}`,
+    !canOpen("races", race.id) && "no page in this file",
+  ];
   return [
     itemLink({ project, list: "races", id: race.id, query: { run } }, { class: "title", "data-row": true }, race.title),
     h("div", { class: "sub" }, joined([race.kind, ...sites, ...rest], " · ")),
