@@ -1,5 +1,5 @@
 // The order of commits, from the parents that runs have told. Time never orders them.
-// Each commit is read from the store once, so many questions cost one walk of the history.
+// A question reads the history back to where its two commits parted, and each commit only once.
 #pragma once
 
 #include "common/map.h"
@@ -14,8 +14,10 @@ struct commits {
     int64_t project;
     struct map by_id;
     struct map answers; // Two commits to their enum containment.
-    VEC(struct commit *) queue;
-    uint64_t walk; // The number of the last one.
+    // Each walk reuses these.
+    uint64_t walk; // Its number.
+    VEC(struct commit *) ours, theirs, to_mark;
+    size_t open_count;
 };
 
 // Whether `ancestor` is `commit` or in its history. A shallow clone can leave that untold.

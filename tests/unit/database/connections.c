@@ -2,24 +2,10 @@
 #include "common/file.h"
 #include "server/database/store.h"
 #include "tests/unit/check.h"
+#include "tests/unit/store.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static int open_store(void **state) {
-    char folder[] = "/tmp/racebook-test-XXXXXX";
-    struct error err;
-    *state = mkdtemp(folder) ? store_open(folder, &err) : NULL;
-    return *state ? 0 : -1;
-}
-
-static int remove_store(void **state) {
-    struct store *store = *state;
-    struct error err;
-    bool ok = folder_remove(store_folder(store), &err);
-    store_release(&store);
-    return ok ? 0 : -1;
-}
 
 static int64_t count_nested(struct db *db, int depth) {
     SCOPED(query_release) struct query rows = db_query(db, "VALUES (1), (2), (3)");
