@@ -118,19 +118,28 @@ struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair) 
     return query_next(&q) ? pair_read(&q, arena) : (struct shown_pair){0};
 }
 
+#define RATES_FROM(source, condition)                                                              \
+    "SELECT suite, branch, hits, rounds - rounds_before FROM " source                              \
+    " WHERE race = ?1 AND series.id = race_series.series AND rounds > rounds_before"               \
+    " AND " condition " ORDER BY last_run DESC LIMIT ?2"
+
 shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, size_t limit) {
-    SCOPED(query_release)
-    struct query q = db_query(db,
-                              "SELECT suite, branch, hits, rounds - rounds_before"
-                              " FROM race_series JOIN series ON series.id = race_series.series"
-                              " WHERE race = ?1 AND rounds > rounds_before"
-                              " ORDER BY is_baseline DESC, last_run DESC LIMIT ?2",
-                              SQL_INT(race), SQL_INT(limit));
+    // A race may have shown on thousands of branches, and neither of these reads them all.
+    static const char *const queries[] = {
+        RATES_FROM("series INDEXED BY series_of_baseline CROSS JOIN race_series",
+                   "is_baseline AND project = (SELECT project FROM race WHERE id = ?1)"),
+        RATES_FROM("race_series INDEXED BY race_series_by_run CROSS JOIN series",
+                   "NOT is_baseline"),
+    };
     shown_rate_vec rates = {0};
-    while (query_next(&q))
-        VEC_PUSH(arena, &rates,
-                 (struct shown_rate){query_str(&q, 0, arena), query_str(&q, 1, arena),
-                                     query_int(&q, 2), query_int(&q, 3)});
+    for (size_t i = 0; i < COUNT(queries); i++) {
+        SCOPED(query_release)
+        struct query q = db_query(db, queries[i], SQL_INT(race), SQL_INT(limit - rates.count));
+        while (query_next(&q))
+            VEC_PUSH(arena, &rates,
+                     (struct shown_rate){query_str(&q, 0, arena), query_str(&q, 1, arena),
+                                         query_int(&q, 2), query_int(&q, 3)});
+    }
     return rates;
 }
 
