@@ -42,6 +42,14 @@ int64_t threads_cpu_ns(const struct thread *self) {
     return sum;
 }
 
+int threads_count_others(const struct thread *self) {
+    int count = 0;
+    THREADS_EACH (thread)
+        count +=
+            thread != self && !thread_kind_is_runtime(thread->kind) && thread_cpu_ns(thread) >= 0;
+    return count;
+}
+
 // Reads a decimal number or one with "0x", and the blank after it.
 static uint64_t take_number(const char **text) {
     const char *hex = chars_after(*text, "0x"), *at = hex ? hex : *text;
@@ -61,8 +69,9 @@ static enum activity activity_in_call(const char *call) {
         arguments[i] = take_number(&call);
     switch (number) {
     case SYS_futex:
-        return (arguments[1] & FUTEX_PRIVATE_FLAG) && !arguments[3] ? ACTIVITY_BLOCKED
-                                                                    : ACTIVITY_WAITING;
+        if (arguments[3] && arguments[3] != (uintptr_t)&locks_never)
+            return ACTIVITY_WAITING;
+        return arguments[1] & FUTEX_PRIVATE_FLAG ? ACTIVITY_BLOCKED : ACTIVITY_WAITING;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
         return ACTIVITY_SLEEPING;

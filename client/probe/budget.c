@@ -1,5 +1,5 @@
-// The budget: where threads are delayed, and for how long. A new place always gets a grant, which
-// is a small one once the budget is spent. A known place gets one from a part of the budget.
+// The budget: where threads are delayed, and for how long. Known places may use only a small part
+// of it. New places get smaller grants as it runs out, so that the last test still gets one.
 #include "client/probe/provoke.h"
 
 enum {
@@ -7,9 +7,10 @@ enum {
     NEW_SPAWNS = 8,
     STEPS = 24,
     STEPS_WHEN_SPENT = 6,
-    UNEVEN_ONE_IN = 12,
-    // While there is no time to look up places, the main thread checks that at every so many locks.
-    LOCKS_SKIPPED = 64,
+    WALKS_WHEN_SPENT = 8,
+    // One grant in so many is uneven. Threads in step meet best, so that is tried first.
+    UNEVEN_WHEN_NEW = 50,
+    UNEVEN_WHEN_KNOWN = 3,
 };
 #define PATIENCE_MAX_NS MILLISECONDS(25)
 #define PATIENCE_MIN_NS MILLISECONDS(1)
@@ -19,9 +20,11 @@ enum {
 struct allowance {
     int64_t start_ns, percent;
 };
-static const struct allowance FOR_ALL = {MILLISECONDS(130), 4};
-static const struct allowance FOR_KNOWN_PLACES = {MILLISECONDS(50), 3};
-static const struct allowance FOR_LOOKING = {MILLISECONDS(20), 1};
+// All delays count against each of these three.
+static const struct allowance FOR_KNOWN_PLACES = {MILLISECONDS(40), 2};
+static const struct allowance FOR_NEW_PLACES = {MILLISECONDS(110), 4};
+static const struct allowance FOR_SMALL_GRANTS = {MILLISECONDS(190), 7};
+static const struct allowance FOR_WALKS = {MILLISECONDS(20), 1};
 // An OCaml program's threads are slower to start, and it is spared TSan's second at exit.
 enum { OCAML_FACTOR = 4 };
 
@@ -63,9 +66,10 @@ void budget_charge_since(int64_t began_ns) {
 }
 
 // False if there is nothing to give.
-static bool give_grant(bool is_new, bool is_for_pool, int64_t now_ns) {
-    int64_t credit_ns = allowed_ns(is_new ? FOR_ALL : FOR_KNOWN_PLACES, now_ns) - spent_ns;
-    if (!is_new && credit_ns <= 0)
+static bool give_grant(bool is_new, uint32_t uneven_one_in) {
+    int64_t now_ns = clock_now_ns();
+    int64_t credit_ns = allowed_ns(is_new ? FOR_NEW_PLACES : FOR_KNOWN_PLACES, now_ns) - spent_ns;
+    if (is_new ? spent_ns > allowed_ns(FOR_SMALL_GRANTS, now_ns) : credit_ns <= 0)
         return false;
     int64_t patience_ns = credit_ns / (is_new ? 4 : 32);
     grant.patience_ns = patience_ns < PATIENCE_MIN_NS   ? PATIENCE_MIN_NS
@@ -73,31 +77,47 @@ static bool give_grant(bool is_new, bool is_for_pool, int64_t now_ns) {
                                                         : patience_ns;
     grant.steps = credit_ns > 0 ? STEPS : STEPS_WHEN_SPENT;
     grant.left_ns = is_new || credit_ns > GRANT_NS ? GRANT_NS : credit_ns;
-    grant.is_uneven = random_next() % UNEVEN_ONE_IN == 0;
-    grant.is_for_pool = is_for_pool;
+    grant.is_uneven = random_next() % uneven_one_in == 0;
+    grant.is_used_up = false;
     grant.number++;
     return true;
 }
 
 void budget_at_spawn(void) {
     int64_t before_ns = clock_own_cpu_ns();
-    if (!give_grant(place_visit() < NEW_SPAWNS, false, clock_now_ns()))
+    uint32_t visits = place_visit(place_here());
+    bool is_new = visits < NEW_SPAWNS;
+    if (!give_grant(is_new, is_new ? UNEVEN_WHEN_NEW : UNEVEN_WHEN_KNOWN))
         grant.left_ns = 0;
     spent_ns += clock_own_cpu_ns() - before_ns;
 }
 
-void budget_at_lock(void) {
-    static int64_t looked_ns;
-    static uint32_t skips_left;
-    if (skips_left > 0) {
-        skips_left--;
-        return;
+uint64_t budget_find_place(struct thread *self) {
+    // The main thread has an account of its own, which busy workers cannot empty.
+    static _Atomic int64_t walked_ns[2];
+    _Atomic int64_t *account_ns = &walked_ns[self->is_main];
+    if (!place_may_differ(&self->walks))
+        return 0;
+    int64_t limit_ns = allowed_ns(FOR_WALKS, clock_now_ns());
+    if (*account_ns > limit_ns) {
+        self->walks.due = 0;
+        return 0;
     }
-    int64_t before_ns = clock_own_cpu_ns(), now_ns = clock_now_ns();
-    if (looked_ns > allowed_ns(FOR_LOOKING, now_ns)) {
-        skips_left = LOCKS_SKIPPED;
+    if (*account_ns > limit_ns / 4 && self->walks.due > WALKS_WHEN_SPENT)
+        self->walks.due = WALKS_WHEN_SPENT;
+    int64_t before_ns = clock_own_cpu_ns();
+    uint64_t place = place_here();
+    *account_ns += clock_own_cpu_ns() - before_ns;
+    return place;
+}
+
+void budget_at_step(struct thread *self) {
+    uint64_t place = budget_find_place(self);
+    if (!place)
         return;
-    }
-    give_grant(place_visit() == 0, true, now_ns);
-    looked_ns += clock_own_cpu_ns() - before_ns;
+    bool is_new = place_visit(place) == 0;
+    if (is_new)
+        place_expect_more(&self->walks);
+    if (is_new || grant.is_used_up || grant.left_ns <= 0)
+        give_grant(is_new, is_new ? UNEVEN_WHEN_NEW : UNEVEN_WHEN_KNOWN);
 }

@@ -11,13 +11,18 @@
 #include <time.h>
 #include <unistd.h>
 
-#define DELAY_MAX_NS MILLISECONDS(150)
+#define DELAY_MAX_NS MILLISECONDS(300)
 // Within a turn, the thread that went before needs only a head start.
 #define HEAD_START_NS MICROSECONDS(300)
+#define SYMBOLIZING_MAX_NS MILLISECONDS(3000)
 #define POLL_MIN_NS MICROSECONDS(30)
 #define POLL_MAX_NS MILLISECONDS(1)
 #define QUEUE_POLL_NS MILLISECONDS(5)
-enum { END_PATIENCE_FACTOR = 3 };
+enum {
+    END_PATIENCE_FACTOR = 3,
+    // The main thread goes first in a turn, as it would without delays, except now and then.
+    FOLLOWS_ONE_IN = 8,
+};
 
 struct wait {
     struct thread *self;
@@ -52,10 +57,11 @@ static struct thread *first_delayed(enum delay_state state) {
     return first;
 }
 
-// A domain that ends goes last: it stops the world, and has no access left to make.
 static struct thread *next_to_go(void) {
-    struct thread *next = first_delayed(DELAY_AT_STEP);
-    return next ? next : first_delayed(DELAY_AT_END);
+    struct thread *next = NULL;
+    for (enum delay_state state = DELAY_NONE + 1; !next && state < DELAY_STATE_COUNT; state++)
+        next = first_delayed(state);
+    return next;
 }
 
 static void wake_next(const struct thread *self) {
@@ -66,14 +72,14 @@ static void wake_next(const struct thread *self) {
 
 // Patience is measured in the other thread's CPU time, so that a busy machine does not use it up.
 static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience_ns) {
-    bool is_at_step = wait->self->delay == DELAY_AT_STEP;
-    if (other->delay != DELAY_NONE || (is_at_step && other->slow_in_grant == grant.number))
+    bool is_at_end = wait->self->delay == DELAY_AT_END;
+    if (other->delay != DELAY_NONE || (!is_at_end && other->slow_in_grant == grant.number))
         return false;
     enum activity activity = thread_activity(other);
     int64_t used_ns;
     if (activity == ACTIVITY_RUNNING)
         used_ns = thread_cpu_ns(other) - wait->cpu_ns[other - threads->all];
-    else if (activity == ACTIVITY_SLEEPING && other->kind != THREAD_RUNTIME)
+    else if (activity == ACTIVITY_SLEEPING && !thread_kind_is_runtime(other->kind))
         used_ns = clock_now_ns() - wait->began_ns;
     else
         return false;
@@ -97,7 +103,9 @@ static bool is_any_awaited(struct wait *wait, int64_t patience_ns) {
 
 static bool may_go(struct wait *wait) {
     struct thread *self = wait->self;
-    bool ends_turn = self->delay == DELAY_AT_END || self->turn == threads->turn;
+    atomic_uint *turn = &threads->turns[self->delay];
+    bool ends_turn =
+        self->delay == DELAY_AT_START || self->delay == DELAY_AT_END || self->turn == *turn;
     int64_t patience_ns = ends_turn ? wait->patience_ns : HEAD_START_NS;
     int64_t cpu_ns = threads_cpu_ns(self);
     if (is_any_awaited(wait, patience_ns))
@@ -107,14 +115,19 @@ static bool may_go(struct wait *wait) {
         return false;
     if (next_to_go() != self)
         return false;
-    threads->turn += ends_turn;
+    *turn += ends_turn;
     return true;
 }
 
 static void wait_for_turn(struct wait *wait) {
+    int64_t restart_until_ns = wait->began_ns + SYMBOLIZING_MAX_NS;
     for (int64_t poll_ns = POLL_MIN_NS;;) {
         uint32_t wakes = wait->self->wakes;
         bool is_next = next_to_go() == wait->self;
+        if (threads->symbolizing && clock_now_ns() < restart_until_ns) {
+            wait->began_ns = clock_now_ns();
+            wait->known_count = is_next = 0;
+        }
         if ((is_next && may_go(wait)) ||
             !sleep_within(wait, wakes, is_next ? poll_ns : QUEUE_POLL_NS))
             return;
@@ -131,7 +144,7 @@ static void delay(struct thread *self, enum delay_state state, int64_t patience_
     wait.patience_ns = patience_ns;
     wait.known_count = wait.has_timed_out = 0;
     self->slow_in_grant = 0;
-    self->turn = threads->turn;
+    self->turn = threads->turns[state];
     self->delay = state;
     wake_next(self);
     wait_for_turn(&wait);
@@ -144,35 +157,74 @@ static void delay(struct thread *self, enum delay_state state, int64_t patience_
         budget_charge(clock_own_cpu_ns() - wait.own_cpu_ns + POLL_MIN_NS);
     else
         budget_charge_since(wait.began_ns);
-    self->delay_count++;
+    self->delay_count += state != DELAY_AT_START;
     probe.record->has_delayed = true;
 }
 
-// The main thread waits once, for the threads that it has started, and then keeps its usual lead.
-// Where a pool takes work without locks, it might do all of that work itself, so there it waits
-// too.
-static bool takes_delay(struct thread *self, enum step step) {
-    if (self->grant != grant.number) {
-        self->grant = grant.number;
-        self->steps_left = grant.steps;
-        self->pass_quarters = grant.is_uneven ? (uint32_t)(random_next() % 5) : 0;
+// Whether two other threads took last the lock that this one did, as those of a pool with one
+// queue.
+static bool has_shared_lock(const struct thread *self) {
+    int count = 0;
+    THREADS_EACH (thread)
+        count += thread != self && thread->tid > 0 && thread->latest_lock == self->latest_lock;
+    return self->latest_lock && count > 1;
+}
+
+// Among several workers the main thread waits once, and then keeps its usual lead, so that it hands
+// out all the work before they finish any. Where they take work without a lock, it might do all of
+// that work itself, so there it waits too.
+static bool keeps_lead(const struct thread *self, bool is_at_lock) {
+    int others = threads_count_others(self);
+    if (others <= 1 || self->delay_count == 0 || grant.is_uneven)
+        return others == 0;
+    return is_at_lock || has_shared_lock(self);
+}
+
+// The first such place is that of the loop which used up the steps.
+static bool has_left_loop(struct thread *self) {
+    uint64_t place = self->late_count < LATE_PLACES_MAX ? budget_find_place(self) : 0;
+    if (!place)
+        return false;
+    for (uint32_t i = 0; i < self->late_count; i++)
+        if (self->late_places[i] == place)
+            return false;
+    self->late_places[self->late_count++] = place;
+    place_expect_more(&self->walks);
+    return self->late_count > 1;
+}
+
+static void take_grant(struct thread *self) {
+    self->grant = grant.number;
+    self->steps_left = grant.steps;
+    self->late_count = 0;
+    self->pass_quarters = grant.is_uneven ? (uint32_t)(random_next() % 5) : 0;
+}
+
+static enum delay_state choose_delay(struct thread *self, bool is_at_lock) {
+    if (self->grant != grant.number)
+        take_grant(self);
+    if (grant.left_ns <= 0)
+        return DELAY_NONE;
+    enum delay_state state = DELAY_AT_STEP;
+    if (self->steps_left > 0) {
+        if (--self->steps_left == 0 && !self->is_main)
+            grant.is_used_up = true;
+    } else if (!self->is_main && has_left_loop(self)) {
+        state = DELAY_AFTER_LOOP;
+    } else {
+        return DELAY_NONE;
     }
-    if (self->steps_left == 0 || grant.left_ns <= 0)
-        return false;
-    bool keeps_lead = self->is_main && self->delay_count > 0 && !grant.is_uneven &&
-                      !(step == STEP_ATOMIC && grant.is_for_pool);
-    if (keeps_lead)
-        return false;
-    self->steps_left--;
+    if ((self->is_main && keeps_lead(self, is_at_lock)) || random_next() % 4 < self->pass_quarters)
+        return DELAY_NONE;
     // With a lock in hand, a delay could turn a lock-order inversion into a deadlock.
-    return random_next() % 4 >= self->pass_quarters && !locks_are_owned();
+    return locks_are_owned() ? DELAY_NONE : state;
 }
 
 // A signal handler may take a lock while its thread is in here.
 static THREAD_LOCAL bool is_inside;
 
 static bool enter(const struct thread *self) {
-    if (!self || self->kind == THREAD_RUNTIME || is_inside || !probe.record->is_provoked)
+    if (!self || thread_kind_is_runtime(self->kind) || is_inside || !probe.record->is_provoked)
         return false;
     is_inside = true;
     return true;
@@ -182,20 +234,36 @@ void delay_at_spawn(struct thread *self) {
     if (!enter(self))
         return;
     budget_at_spawn();
-    if (self->is_main)
+    if (self->is_main) {
         self->delay_count = 0;
+        bool follows = threads_count_others(self) == 0 && random_next() % FOLLOWS_ONE_IN == 0;
+        self->rank = follows ? UINT64_MAX : 0;
+    }
     is_inside = false;
 }
 
-void delay_at_step(struct thread *self, enum step step) {
+void delay_at_step(struct thread *self, const volatile void *lock) {
     if (!enter(self))
         return;
     int errno_before = errno;
-    if (self->is_main && step == STEP_LOCK)
-        budget_at_lock();
-    if (takes_delay(self, step))
-        delay(self, DELAY_AT_STEP, grant.patience_ns);
+    if (self->is_main)
+        budget_at_step(self);
+    if (lock)
+        atomic_store_explicit(&self->latest_lock, (uintptr_t)lock, memory_order_relaxed);
+    enum delay_state state = choose_delay(self, lock != NULL);
+    if (state != DELAY_NONE)
+        delay(self, state, grant.patience_ns);
     errno = errno_before;
+    is_inside = false;
+}
+
+// Starting a domain takes the runtime's locks, and would order it after what another has done.
+void delay_at_start(void) {
+    struct thread *self = threads_self();
+    if (!enter(self))
+        return;
+    if (grant.left_ns > 0 && !self->is_main)
+        delay(self, DELAY_AT_START, grant.patience_ns);
     is_inside = false;
 }
 

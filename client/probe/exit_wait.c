@@ -25,7 +25,7 @@ static bool may_any_run(const struct thread *self) {
     bool has_own = false, has_running = false;
     THREADS_EACH (thread) {
         enum activity activity = thread == self ? ACTIVITY_ENDED : thread_activity(thread);
-        if (thread->kind == THREAD_RUNTIME)
+        if (thread_kind_is_runtime(thread->kind))
             has_running |= activity == ACTIVITY_RUNNING;
         else if (activity == ACTIVITY_BLOCKED)
             has_own = true;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,7 +56,7 @@ static void before_lock(const volatile void *lock, bool is_mutex, enum attempt a
         return;
     // A delay would use up the time that the caller allowed.
     if (attempt != ATTEMPT_TIMED)
-        delay_at_step(self, STEP_LOCK);
+        delay_at_step(self, lock);
     if (owned.count == OWNED_MAX && !owned.has_lost_track)
         forget_failed_tries();
     if (owned.count == OWNED_MAX)
@@ -70,6 +71,16 @@ static void before_unlock(const volatile void *lock) {
             owned.all[i] = owned.all[--owned.count];
             return;
         }
+}
+
+// A semaphore may serve as a lock or as a signal. So it does not count as owned, but a thread is
+// not delayed between taking one and taking another.
+static THREAD_LOCAL const sem_t *taken_semaphore;
+
+static void before_semaphore(const sem_t *semaphore) {
+    if (!taken_semaphore || taken_semaphore == semaphore)
+        delay_at_step(threads_self(), semaphore);
+    taken_semaphore = semaphore;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
@@ -96,7 +107,18 @@ static void before_unlock(const volatile void *lock) {
         return NEXT(name)(lock);                                                                   \
     }
 
-DEFINE_LOCK(pthread_mutex_lock, pthread_mutex_t, ATTEMPT_BLOCKING)
+const struct timespec locks_never = {.tv_sec = (time_t)1 << 33};
+
+// OCaml's runtime takes its locks in both orders. TSan then spends a tenth of a second on the
+// symbols of a report that the runtime suppresses, and delayed threads lose patience meanwhile. A
+// lock with a deadline orders threads just the same, but is left out of that search.
+EXPORT int pthread_mutex_lock(pthread_mutex_t *lock) {
+    before_lock(lock, true, ATTEMPT_BLOCKING);
+    if (ocaml_hides_lock_order() && probe.precedes_tsan && probe.record->is_provoked)
+        return NEXT(pthread_mutex_timedlock)(lock, &locks_never);
+    return NEXT(pthread_mutex_lock)(lock);
+}
+
 DEFINE_LOCK(pthread_mutex_trylock, pthread_mutex_t, ATTEMPT_TRY)
 DEFINE_TIMED_LOCK(pthread_mutex_timedlock, pthread_mutex_t)
 DEFINE_CLOCK_LOCK(pthread_mutex_clocklock, pthread_mutex_t)
@@ -115,5 +137,21 @@ DEFINE_UNLOCK(pthread_rwlock_unlock, pthread_rwlock_t)
 DEFINE_LOCK(pthread_spin_lock, pthread_spinlock_t, ATTEMPT_BLOCKING)
 DEFINE_LOCK(pthread_spin_trylock, pthread_spinlock_t, ATTEMPT_TRY)
 DEFINE_UNLOCK(pthread_spin_unlock, pthread_spinlock_t)
+
+EXPORT int sem_wait(sem_t *semaphore) {
+    before_semaphore(semaphore);
+    return NEXT(sem_wait)(semaphore);
+}
+
+EXPORT int sem_trywait(sem_t *semaphore) {
+    before_semaphore(semaphore);
+    return NEXT(sem_trywait)(semaphore);
+}
+
+EXPORT int sem_post(sem_t *semaphore) {
+    if (taken_semaphore == semaphore)
+        taken_semaphore = NULL;
+    return NEXT(sem_post)(semaphore);
+}
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

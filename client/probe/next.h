@@ -14,17 +14,26 @@
     X(pthread_rwlock_wrlock) X(pthread_rwlock_trywrlock) X(pthread_rwlock_timedwrlock) \
     X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) X(pthread_rwlock_unlock) \
     X(pthread_spin_lock) X(pthread_spin_trylock) X(pthread_spin_unlock) \
-    X(write) X(fflush) X(dup2)
+    X(write) X(fflush) X(dup2) \
+    X(sem_wait) X(sem_trywait) X(sem_post) X(dl_iterate_phdr)
+
+#define ATOMIC_UPDATES(X, bits) \
+    X(__tsan_atomic##bits##_exchange) \
+    X(__tsan_atomic##bits##_fetch_add) X(__tsan_atomic##bits##_fetch_sub) \
+    X(__tsan_atomic##bits##_compare_exchange_strong) X(__tsan_atomic##bits##_compare_exchange_weak)
+#define REPLACED_TSAN_FUNCTIONS(X) ATOMIC_UPDATES(X, 8) ATOMIC_UPDATES(X, 32) ATOMIC_UPDATES(X, 64)
 // clang-format on
 
 #define NEXT_ENUMERATOR(name) NEXT_##name,
-enum function { REPLACED_FUNCTIONS(NEXT_ENUMERATOR) FUNCTION_COUNT };
+enum function {
+    REPLACED_FUNCTIONS(NEXT_ENUMERATOR) REPLACED_TSAN_FUNCTIONS(NEXT_ENUMERATOR) FUNCTION_COUNT
+};
 
-// Finds them all, while that is safe to do.
+// Finds libc's, while that is safe to do.
 void next_prepare(void);
+// Finds TSan's. False unless it is in a library that comes after the probe.
+bool next_prepare_tsan(void);
 void *next_definition(enum function function);
-// Whether TSan is in a library that comes after the probe.
-bool next_has_tsan(void);
 
 #define NEXT_LIKE(function, like) ((__typeof__(like) *)next_definition(function))
 #define NEXT(name) NEXT_LIKE(NEXT_##name, name)

@@ -11,6 +11,9 @@
 
 __attribute__((weak)) void caml_domain_spawn(void);
 __attribute__((weak)) extern void (*caml_domain_terminated_hook)(void);
+__attribute__((weak)) const char *__tsan_default_suppressions(void);
+
+static bool hides_lock_order;
 
 static struct runtime_function {
     const char *name;
@@ -19,8 +22,11 @@ static struct runtime_function {
 } functions[] = {
     {.name = "domain_thread_func", THREAD_OCAML},
     {.name = "caml_thread_start", THREAD_OCAML},
-    {.name = "backup_thread_func", THREAD_RUNTIME},
-    {.name = "caml_thread_tick", THREAD_RUNTIME},
+    {.name = "backup_thread_func", THREAD_BACKUP},
+    {.name = "caml_thread_tick", THREAD_TICK},
+    // These two tell all domains of work for the collector.
+    {.name = "caml_poll_gc_work", THREAD_C},
+    {.name = "advance_global_major_slice_epoch", THREAD_C},
     {.name = "caml_atomic_cas", THREAD_C},
     {.name = "caml_atomic_cas_field", THREAD_C},
     {.name = "caml_atomic_exchange", THREAD_C},
@@ -73,9 +79,15 @@ bool ocaml_is_present(void) {
     return caml_domain_spawn;
 }
 
+bool ocaml_hides_lock_order(void) {
+    return hides_lock_order;
+}
+
 void ocaml_start(void) {
     if (!ocaml_is_present())
         return;
+    hides_lock_order = __tsan_default_suppressions &&
+                       chars_find(__tsan_default_suppressions(), "deadlock:pthread_mutex_lock\n");
     if (&caml_domain_terminated_hook)
         caml_domain_terminated_hook = delay_at_end;
     long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);

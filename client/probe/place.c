@@ -4,6 +4,7 @@
 #include <unwind.h>
 
 enum { FRAMES_MAX = 64, PLACES_MAX = 1 << 14, PROBES_MAX = 32 };
+enum { WALKS_IN_A_ROW = 128, STEPS_BETWEEN_WALKS = 2048 };
 
 // The unwinder is linked in, with these in place of the two functions that TSan would intercept.
 size_t __wrap_strlen(const char *text) {
@@ -44,7 +45,7 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *stat
     return ++walk->frame_count < FRAMES_MAX ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-static uint64_t hash_stack(void) {
+uint64_t place_here(void) {
     struct walk walk;
     walk.distinct_count = walk.frame_count = walk.hash = 0;
     _Unwind_Backtrace(add_frame, &walk);
@@ -53,20 +54,36 @@ static uint64_t hash_stack(void) {
 
 // The unwinder sets itself up at its first use, which is thus before there are threads.
 void place_start(void) {
-    hash_stack();
+    place_here();
 }
 
-uint32_t place_visit(void) {
+uint32_t place_visit(uint64_t place) {
     static struct {
         _Atomic uint64_t hash;
         atomic_uint visits;
     } places[PLACES_MAX];
-    uint64_t hash = hash_stack();
     for (size_t i = 0; i < PROBES_MAX; i++) {
-        size_t at = ((hash >> 1) + i) % PLACES_MAX;
+        size_t at = ((place >> 1) + i) % PLACES_MAX;
         uint64_t found = 0;
-        if (atomic_compare_exchange_strong(&places[at].hash, &found, hash) || found == hash)
+        if (atomic_compare_exchange_strong(&places[at].hash, &found, place) || found == place)
             return places[at].visits++;
     }
     return UINT32_MAX;
+}
+
+// A step at a depth that the recent ones did not have is the sign that a loop has ended.
+bool place_may_differ(struct walks *walks) {
+    uint32_t *last = &walks->last_steps[(uintptr_t)__builtin_frame_address(0) / 16 % DEPTHS_MAX];
+    uint32_t step = ++walks->step_count;
+    if (*last == 0 || step - *last > 2 * WALKS_IN_A_ROW)
+        place_expect_more(walks);
+    *last = step;
+    if (walks->due == 0)
+        return step % STEPS_BETWEEN_WALKS == 0;
+    walks->due--;
+    return true;
+}
+
+void place_expect_more(struct walks *walks) {
+    walks->due = WALKS_IN_A_ROW;
 }

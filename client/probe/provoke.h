@@ -7,6 +7,7 @@
 #include "client/probe/probe.h"
 
 #include <stdatomic.h>
+#include <time.h>
 
 #define MICROSECONDS(count) ((count) * (int64_t)1000)
 #define MILLISECONDS(count) ((count) * (int64_t)1000000)
@@ -15,9 +16,15 @@
 
 enum thread_kind {
     THREAD_C,
-    THREAD_OCAML,   // A domain or a system thread.
-    THREAD_RUNTIME, // The OCaml runtime's own, which runs none of the program's code.
+    THREAD_OCAML, // A domain or a system thread.
+    // The OCaml runtime's own, which run none of the program's code.
+    THREAD_BACKUP,
+    THREAD_TICK,
 };
+
+static inline bool thread_kind_is_runtime(enum thread_kind kind) {
+    return kind == THREAD_BACKUP || kind == THREAD_TICK;
+}
 
 typedef void *thread_routine(void *);
 
@@ -25,14 +32,45 @@ typedef void *thread_routine(void *);
 void ocaml_start(void);
 bool ocaml_is_present(void);
 enum thread_kind ocaml_thread_kind(thread_routine *routine);
-// Whether the code at `address` is that of an operation of OCaml's Atomic.
+// Whether the code at `address` updates an atomic on the program's behalf.
 bool ocaml_is_atomic(const void *address);
+// Whether the runtime suppresses every lock-order inversion that involves pthread_mutex_lock.
+bool ocaml_hides_lock_order(void);
+
+// place.c
+
+enum { DEPTHS_MAX = 61 };
+
+// A walk of the stack is too slow for every step of a loop, so a thread chooses when to take one.
+struct walks {
+    uint32_t step_count;
+    uint32_t due;                    // At so many of its next steps.
+    uint32_t last_steps[DEPTHS_MAX]; // The latest at each depth of the stack.
+};
+
+void place_start(void);
+// The calling thread's call stack. Never 0.
+uint64_t place_here(void);
+// Counts a visit to the place, and returns the number of earlier ones.
+uint32_t place_visit(uint64_t place);
+// Counts a step of the calling thread's. True if it may well be at another place than those before.
+bool place_may_differ(struct walks *walks);
+// Tells that the thread is at a new place, where more are likely to follow.
+void place_expect_more(struct walks *walks);
 
 // threads.c
 
-enum { THREADS_MAX = 512, TID_FREE = 0, TID_STARTING = -1 };
+enum { THREADS_MAX = 512, LATE_PLACES_MAX = 8, TID_FREE = 0, TID_STARTING = -1 };
 
-enum delay_state { DELAY_NONE, DELAY_AT_STEP, DELAY_AT_END };
+// Of the delayed threads, those in an earlier state go first.
+enum delay_state {
+    DELAY_NONE,
+    DELAY_AT_START, // A domain that has run none of its code.
+    DELAY_AT_STEP,
+    DELAY_AFTER_LOOP, // At a new place, when its steps are used up.
+    DELAY_AT_END,     // A domain that has run all of its code, and will stop the world.
+    DELAY_STATE_COUNT,
+};
 
 struct thread {
     atomic_int tid;
@@ -44,6 +82,7 @@ struct thread {
 
     uint64_t rank; // Of delayed threads, the lowest goes first.
     _Atomic enum delay_state delay;
+    _Atomic uintptr_t latest_lock;
     atomic_uint turn;          // In which its delay began.
     atomic_uint wakes;         // A futex.
     atomic_uint slow_in_grant; // Others gave up waiting for it under this grant.
@@ -51,6 +90,9 @@ struct thread {
     // Only the thread itself uses these.
     uint32_t grant, steps_left, delay_count;
     uint32_t pass_quarters; // How many of four steps it takes with no delay.
+    uint32_t late_count;
+    uint64_t late_places[LATE_PLACES_MAX]; // Where it has been since its steps were used up.
+    struct walks walks;
 };
 
 // The kernel zeroes this in a fork, whose other threads are gone.
@@ -58,7 +100,8 @@ struct threads {
     atomic_int pid; // 0 until the process has started a thread.
     atomic_int count;
     atomic_bool has_unlisted;
-    atomic_uint turn;
+    atomic_int symbolizing; // Threads in which TSan reads debug information.
+    atomic_uint turns[DELAY_STATE_COUNT];
     struct thread all[THREADS_MAX];
 };
 // NULL in a program without TSan, and in the toolchain.
@@ -85,14 +128,14 @@ int64_t clock_own_cpu_ns(void);
 // Negative if the thread has ended, and then its entry is free again.
 int64_t thread_cpu_ns(struct thread *thread);
 enum activity thread_activity(struct thread *thread);
+// How many of the program's own threads live, besides `self`.
+int threads_count_others(const struct thread *self);
 // Grows whenever a thread other than `self` runs, delayed ones aside.
 int64_t threads_cpu_ns(const struct thread *self);
 
-// place.c
+// symbolizer.c
 
-void place_start(void);
-// Counts a visit to the calling thread's call stack, and returns the number of earlier ones.
-uint32_t place_visit(void);
+void symbolizer_start(void);
 
 // budget.c
 
@@ -102,15 +145,17 @@ struct grant {
     atomic_uint steps;           // For each thread.
     _Atomic int64_t patience_ns; // How long a delayed thread lets another one run.
     _Atomic int64_t left_ns;
-    atomic_bool is_uneven;   // Threads skip delays at random, and so fall out of step.
-    atomic_bool is_for_pool; // The threads were there before the place was reached.
+    atomic_bool is_uneven;  // Threads skip delays at random, and so fall out of step.
+    atomic_bool is_used_up; // A worker has taken all of its steps.
 };
 extern struct grant grant;
 
 void budget_start(void);
 void budget_at_spawn(void);
 // For the main thread, which is the one that hands a pool its work.
-void budget_at_lock(void);
+void budget_at_step(struct thread *self);
+// Where the thread is, or 0 if that is not worth the time to find out.
+uint64_t budget_find_place(struct thread *self);
 void budget_charge(int64_t cost_ns);
 // Time in which several threads were delayed is charged once.
 void budget_charge_since(int64_t began_ns);
@@ -120,12 +165,14 @@ uint64_t random_next(void);
 // locks.c
 
 bool locks_are_owned(void);
+// A deadline that never comes.
+extern const struct timespec locks_never;
 
 // delay.c
 
-enum step { STEP_LOCK, STEP_ATOMIC };
-
 void delay_at_spawn(struct thread *self);
-void delay_at_step(struct thread *self, enum step step);
-// For a domain that has run all of its code.
+// `lock` is NULL for an atomic update.
+void delay_at_step(struct thread *self, const volatile void *lock);
+// For domains.
+void delay_at_start(void);
 void delay_at_end(void);

@@ -71,7 +71,7 @@ static void start_with_tsan(runtime_start *start_tsan, char **arguments, char **
     if (!probe.record)
         return;
     int errno_before = errno;
-    probe.precedes_tsan = next_has_tsan();
+    probe.precedes_tsan = next_prepare_tsan();
     if (toolchain_includes(executable)) {
         toolchain_start(executable);
     } else {

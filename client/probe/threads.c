@@ -20,6 +20,7 @@ void threads_start(bool provokes) {
         return;
     ocaml_start();
     place_start();
+    symbolizer_start();
     budget_start();
     probe.record->is_provoked = provokes;
     threads = (struct threads *)address;
@@ -54,7 +55,10 @@ static struct thread *add_thread(enum thread_kind kind, bool is_main) {
         entry->is_main = is_main;
         entry->rank = is_main ? 0 : random_next();
         entry->delay = DELAY_NONE;
+        entry->latest_lock = 0;
         entry->slow_in_grant = entry->grant = entry->steps_left = entry->delay_count = 0;
+        // No depth has been seen lately.
+        entry->walks.step_count += UINT16_MAX;
     }
     return entry;
 }
@@ -85,8 +89,11 @@ static __attribute__((noinline)) struct thread *prepare_thread(thread_routine *r
     }
     enum thread_kind kind =
         ocaml_thread_kind(probe.precedes_tsan ? routine : *(thread_routine **)argument);
-    if (kind != THREAD_RUNTIME)
+    if (!thread_kind_is_runtime(kind))
         delay_at_spawn(threads_self());
+    // It is the last thing that a new domain does before it runs its code.
+    if (kind == THREAD_BACKUP)
+        delay_at_start();
     struct thread *entry = add_thread(kind, false);
     if (entry) {
         entry->routine = routine;
