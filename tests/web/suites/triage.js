@@ -44,6 +44,23 @@ export function triageTests({ test, server, at }) {
     );
   });
 
+  test("an accept covers only what the page showed, and can be taken back", async (page) => {
+    const [{ id, url }] = (await server.upload("stale", raceLog("put a.c:1"))).races;
+    const accepted = async () => (await server.api("stale", `/races/${id}`)).sites.map((site) => site.accepted);
+    await go(page, url);
+    await server.upload("stale", raceLog("put a.c:1", "get b.c:1"));
+    await decide(page, "Accept");
+    await page.getByText("gained reports that were not shown").waitFor();
+    assert.deepEqual(await accepted(), [true, false]);
+    await decide(page, "Unaccept");
+    assert.deepEqual(await accepted(), [false, false]);
+
+    await submit(page, "Ignore", { Reason: "Later", Until: "2001-01-31" });
+    assert.ok(await page.getByLabel("Until").evaluate((input) => input.validity.rangeUnderflow));
+    await press(page, "button", "Cancel");
+    await assertShows(page.getByRole("region", { name: "History" }), /^History\s+\S+ took its accept back/);
+  });
+
   test(
     "a refused action says why and keeps what was typed",
     async (page) => {
@@ -57,7 +74,7 @@ export function triageTests({ test, server, at }) {
     { refusals: /status of 40[04]/ },
   );
 
-  test("races are merged, and a site is split off", async (page) => {
+  test("races are merged, and a split parts them again", async (page) => {
     const [one, other] = [idOf("lib/stats.ml"), idOf("lib/money.ml")];
     await go(page, at(PROJECT, `races/${one}`));
     await decide(page, "Merge", { "The other race": other });
@@ -67,10 +84,13 @@ export function triageTests({ test, server, at }) {
 
     const site = merged.sites.find(({ file }) => file === "lib/money.ml");
     await decide(page, "Split off", {}, `Split off ${site.file}:${site.line}`);
-    assert.deepEqual(
-      (await stored(merged.id)).sites.map(({ id }) => id),
-      merged.sites.map(({ id }) => id).filter((id) => id !== site.id),
-    );
+    for (const [id, file] of [
+      [one, "lib/stats.ml"],
+      [other, "lib/money.ml"],
+    ]) {
+      const race = await stored(id);
+      assert.deepEqual([race.id, ...new Set(race.sites.map((each) => each.file))], [id, file]);
+    }
   });
 
   test("a split is offered only for a site whose race keeps a report without it", async (page) => {
@@ -153,8 +173,8 @@ export function triageTests({ test, server, at }) {
     await go(page, run.url);
     await decide(page, "Accept", {}, "Accept all");
     assert.deepEqual(
-      (await server.api(PROJECT, `/runs/${run.id}`)).races.filter((race) => !race.accepted),
-      [],
+      (await server.api(PROJECT, `/runs/${run.id}`)).races.filter((race) => !race.accepted).map((race) => race.state),
+      ["ignored", "ignored"],
     );
     assert.equal(await page.getByRole("button", { name: "Accept all" }).count(), 0);
     await assertShows(page.locator("h1"), /Failed/);

@@ -10,6 +10,7 @@ import { commitLink, itemLink } from "./links.js";
 /** @type {Record<string, string>} */
 const PAST = {
   accept: "accepted it",
+  unaccept: "took its accept back",
   ignore: "ignored it",
   resolve: "resolved it",
   reopen: "reopened it",

@@ -90,10 +90,12 @@ function regressionNotice(project, { history, fixed_commit: fix }) {
  */
 export function stateNotice(project, race) {
   const { state, status, ignored, fixed_commit: commit, quiet } = race;
-  if (state === "ignored" && ignored) {
+  if (ignored && !race.regressed) {
     const until = ignored.until ? ` until ${day(ignored.until)}` : "";
     const by = race.ignored_by_rule ? " by a rule of the project" : "";
-    return notice("plain", `Ignored${by}${until}`, h("p", {}, ignored.reason));
+    // A merge can join an ignored race with an open one.
+    const what = state === "ignored" ? "Ignored" : "Partly ignored";
+    return notice("plain", `${what}${by}${until}`, h("p", {}, ignored.reason));
   }
   if (state === "fixed")
     return notice(fails(status) ? "plain" : "good", commit ? `Fixed at ${shortCommit(commit)}` : "Fixed");

@@ -8,14 +8,21 @@ import { field } from "./form.js";
 import { awaitsDecision } from "./labels.js";
 import { kindsWarning, racePicker } from "./race_picker.js";
 import { toast } from "./toast.js";
-/** @import { Race, Site } from "../lib/documents.js" */
+/** @import { Pair, Race, Site } from "../lib/documents.js" */
 
 const noteField = () => field("Note (optional)", h("textarea", { name: "note", rows: 2 }));
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+// An ignore ends as its day begins in UTC, so an earlier day would ignore nothing.
+const tomorrow = () => day(new Date(Date.now() + DAY_MS).toISOString());
 
 /** @param {Race["ignored"]} now */
 const ignoreFields = (now) => [
   field("Reason", h("textarea", { name: "note", rows: 2, required: true }, now?.reason)),
-  field("Until (optional)", h("input", { name: "until", type: "date", value: now?.until && day(now.until) })),
+  field(
+    "Until (optional)",
+    h("input", { name: "until", type: "date", min: tomorrow(), value: now?.until && day(now.until) }),
+  ),
 ];
 
 const ACTIONS = {
@@ -27,6 +34,14 @@ const ACTIONS = {
       "If the project has a baseline file, use `racebook accept` instead, which writes that file.",
     fields: () => [noteField()],
   },
+  unaccept: {
+    label: "Unaccept",
+    done: "Unaccepted",
+    effect:
+      "The race fails the builds that show it again. If its return after a fix was accepted, it is a regression again. " +
+      "If the project has a baseline file, use `racebook unaccept` instead, which writes that file.",
+    fields: () => [noteField()],
+  },
   ignore: {
     label: "Ignore",
     done: "Ignored",
@@ -36,16 +51,19 @@ const ACTIONS = {
   resolve: {
     label: "Resolve",
     done: "Resolved",
-    effect: "A fixed race that shows in a commit that contains the fix is regressed, and fails the build.",
+    effect:
+      "A fixed race that shows in code that has had the fix is regressed, and fails the build. " +
+      "Without a commit, the fix is at the baseline's latest one or, if that still has the race, " +
+      "at the first that changes the race's code.",
     fields: () => [
-      field("Commit of the fix", h("input", { name: "commit", class: "mono", placeholder: "the baseline's latest" })),
+      field("Commit of the fix", h("input", { name: "commit", class: "mono", placeholder: "its id, full or short" })),
       noteField(),
     ],
   },
   reopen: {
     label: "Reopen",
     done: "Reopened",
-    effect: "A reopened race is no longer fixed or ignored, and returns to the open list.",
+    effect: "This undoes the ignore or else the fix, and the race is what it was before.",
     fields: () => [noteField()],
   },
   merge: {
@@ -57,7 +75,7 @@ const ACTIONS = {
   split: {
     label: "Split off",
     done: "Split the site off",
-    effect: "The site becomes a race of its own.",
+    effect: "If races were merged, they get their ids and sites back. Otherwise the site becomes a race of its own.",
     fields: () => [noteField()],
   },
   note: {
@@ -70,7 +88,7 @@ const ACTIONS = {
 
 /**
  * @typedef {keyof typeof ACTIONS} Action
- * @typedef {{races?: string[], run?: string, site?: string}} Target
+ * @typedef {{races?: string[], run?: string, site?: string, sites?: string[], pairs?: string[]}} Target
  */
 
 // crypto.randomUUID is missing on pages that are served by plain HTTP.
@@ -107,11 +125,23 @@ function confirmAction(project, action, target, title, own = {}) {
     const chosen = typeof target === "function" ? await target() : target;
     const given = Object.fromEntries(Object.entries(values).filter(([name, value]) => value && name !== "other"));
     const answer = await save(project, { action, ...chosen, ...given, key });
-    toast(`${done} ${plural((chosen.races ?? answer.races).length, "race")}.`);
+    // The answer has the races that changed. Merging and splitting change how many there are.
+    const races = action === "merge" || action === "split" ? (chosen.races ?? []) : answer.races;
+    if (races.length > 0) toast(`${done} ${plural(races.length, "race")}.`);
+    else if (!answer.warnings?.length) toast("Nothing was left to change.");
     for (const warning of answer.warnings ?? []) toast(warning, { sticky: true });
     refresh();
   }
   openDialog(title, [h("p", { class: "muted" }, prose(effect)), fields], { label, submit });
+}
+
+/**
+ * An accept covers only what this page has shown. Other runs may have added to the races since it was loaded.
+ * @param {(Race & {pairs?: Pair[]})[]} races
+ */
+function shownOf(races) {
+  const sites = races.flatMap((race) => race.sites.map((site) => site.id));
+  return { sites, pairs: races.length === 1 ? races[0]?.pairs?.map((pair) => pair.id) : undefined };
 }
 
 /**
@@ -121,7 +151,7 @@ function confirmAction(project, action, target, title, own = {}) {
  */
 function decideAbout(project, action, races) {
   const [only] = races.length === 1 ? races : [];
-  const target = { races: races.map((race) => race.id) };
+  const target = { races: races.map((race) => race.id), ...(action === "accept" && shownOf(races)) };
   const subject = only ? "this race" : plural(races.length, "race");
   const title = action === "note" ? `Add a note to ${subject}` : `${ACTIONS[action].label} ${subject}`;
   if (action !== "merge") return confirmAction(project, action, target, title);
@@ -152,9 +182,13 @@ export function triageButtons(project, races, { urgent = false } = {}) {
   /** @type {[Action, boolean][]} */
   const offers = [
     ["accept", races.some(awaitsDecision)],
+    ["unaccept", races.some((race) => race.sites.some((site) => site.accepted))],
     ["ignore", races.some((race) => race.state !== "ignored" || race.undecided)],
     ["resolve", races.some((race) => race.state !== "fixed")],
-    ["reopen", races.some((race) => race.state !== "open") && !races.some((race) => race.ignored_by_rule)],
+    [
+      "reopen",
+      races.some((race) => race.state !== "open" || race.ignored) && !races.some((race) => race.ignored_by_rule),
+    ],
     ["merge", true],
     ["note", true],
   ];
@@ -173,7 +207,7 @@ export function triageButtons(project, races, { urgent = false } = {}) {
  * @param {string} run
  */
 export function acceptRunButton(project, run) {
-  const onclick = () => confirmAction(project, "accept", { run }, "Accept all races of this run");
+  const onclick = () => confirmAction(project, "accept", { run }, "Accept all that failed this run");
   return h("button", { type: "button", class: "primary", onclick }, "Accept all");
 }
 
