@@ -95,6 +95,8 @@ static void print_state(struct terminal *out, const json_t *race) {
         terminal_print(out, STYLE_PLAIN, ", quiet: not seen since its code changed");
     if (strcmp(field(race, "state"), "fixed") == 0)
         print_if_set(out, " at ", race, "fixed_commit", COMMIT_BYTES);
+    if (strcmp(field(race, "state"), "open") == 0 && json_is_object(ignored))
+        terminal_print(out, STYLE_PLAIN, ", partly ignored");
     print_if_set(out, " until ", ignored, "until", DATE_BYTES);
     print_if_set(out, ": ", ignored, "reason", WHOLE);
     terminal_print(out, STYLE_PLAIN, "\n");

@@ -1,6 +1,8 @@
 #include "server/browse/runs.h"
 
+#include "common/map.h"
 #include "server/database/column.h"
+#include "server/races/state.h"
 
 struct shown_run browse_run(struct db *db, struct arena *arena, int64_t run) {
     SCOPED(query_release)
@@ -112,19 +114,40 @@ shown_hit_vec browse_run_hits(struct db *db, struct arena *arena, int64_t run, i
     return hits;
 }
 
-// A race that is ignored without a date is ignored by a rule.
-#define UNDECIDED_FROM(source, condition)                                                          \
-    "SELECT DISTINCT hit.race FROM " source                                                        \
+#define FAILED_HITS_FROM(source, condition)                                                        \
+    "SELECT hit.race, status, pair.is_accepted, pair.ignored_until, site_state.ignored_until,"     \
+    " fix_phase, fix_run, is_waived, state = 'ignored' AND race.ignored_until IS NULL "            \
+    "FROM " source                                                                                 \
     " CROSS JOIN race ON race.id = hit.race CROSS JOIN pair ON pair.id = hit.pair"                 \
-    " WHERE run = ?1 AND status IN (?2, ?3)" condition                                             \
-    " AND pair.ignored_until <= unixepoch() AND (state != 'ignored' OR race.ignored_until)"        \
-    " AND (is_regressed OR iif(status = ?3, state = 'fixed', NOT pair.is_accepted))"
+    " LEFT JOIN site_state ON site_state.site = hit.site AND NOT is_earlier"                       \
+    " WHERE run = ?1 AND status IN (?2, ?3)" condition
 
-id_vec browse_undecided(struct db *db, struct arena *arena, int64_t run, int64_t race) {
-    return query_ids(
-        race ? db_query(db, UNDECIDED_FROM("hit INDEXED BY hit_by_race", " AND hit.race = ?4"),
+static bool is_undecided(struct query *q, int64_t run, int64_t now) {
+    const struct state pair = {.is_accepted = query_int(q, 2), .ignore.until = query_int(q, 3)};
+    const struct state site = {.ignore.until = query_int(q, 4),
+                               .fix = {.phase = (enum fix_phase)query_int(q, 5),
+                                       .last_run = query_int(q, 6),
+                                       .is_waived = query_int(q, 7)}};
+    bool is_ignored_by_rule = query_int(q, 8);
+    if (query_int(q, 1) == STATUS_NEW)
+        return !is_ignored_by_rule && !state_is_decided(&pair, now);
+    return !is_ignored_by_rule && state_can_regress(&site, false, now) && run > site.fix.last_run;
+}
+
+id_vec browse_undecided(struct db *db, struct arena *arena, int64_t run, int64_t race,
+                        int64_t now) {
+    SCOPED(query_release)
+    struct query q =
+        race ? db_query(db, FAILED_HITS_FROM("hit INDEXED BY hit_by_race", " AND hit.race = ?4"),
                         SQL_INT(run), SQL_INT(STATUS_NEW), SQL_INT(STATUS_REGRESSED), SQL_INT(race))
-             : db_query(db, UNDECIDED_FROM("hit", ""), SQL_INT(run), SQL_INT(STATUS_NEW),
-                        SQL_INT(STATUS_REGRESSED)),
-        arena);
+             : db_query(db, FAILED_HITS_FROM("hit", ""), SQL_INT(run), SQL_INT(STATUS_NEW),
+                        SQL_INT(STATUS_REGRESSED));
+    id_vec races = {0};
+    struct map listed = {0};
+    while (query_next(&q)) {
+        int64_t row = query_int(&q, 0);
+        if (is_undecided(&q, run, now) && map_add(arena, &listed, MAP_KEY(row)))
+            VEC_PUSH(arena, &races, row);
+    }
+    return races;
 }

@@ -48,4 +48,4 @@ id_vec browse_recent_runs(struct db *db, struct arena *arena, int64_t project, s
 shown_hit_vec browse_run_hits(struct db *db, struct arena *arena, int64_t run, int64_t race);
 // The races that failed the run, and whose failing reports nobody has accepted or ignored since.
 // `race` is 0 for all races.
-id_vec browse_undecided(struct db *db, struct arena *arena, int64_t run, int64_t race);
+id_vec browse_undecided(struct db *db, struct arena *arena, int64_t run, int64_t race, int64_t now);

@@ -161,7 +161,8 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
     if (race.run)
         JSON_SET(hit_explain(&arena, &race, race.deciding, document),
                  {"undecided",
-                  json_boolean(browse_undecided(view->db, &arena, run, race.row.id).count > 0)});
+                  json_boolean(
+                      browse_undecided(view->db, &arena, run, race.row.id, view->now).count > 0)});
 
     shown_pair_vec pairs = browse_pairs(view->db, &arena, race.row.id);
     const struct sample *sample = sample_choose(view, &arena, &race, pairs, &pair);

@@ -180,7 +180,7 @@ static bool gets_report(const struct run_reader *reader, size_t index) {
 // A summary is cut short, and the races that still need a decision must not fall off its end.
 static size_t put_undecided_first(struct run_reader *reader) {
     SCOPED(arena_release) struct arena scratch = {0};
-    id_vec rows = browse_undecided(reader->view->db, &scratch, reader->run, 0);
+    id_vec rows = browse_undecided(reader->view->db, &scratch, reader->run, 0, reader->view->now);
     struct map undecided = {0};
     VEC_EACH (row, &rows)
         map_entry(&scratch, &undecided, MAP_KEY(*row))->value = row;

@@ -11,6 +11,7 @@ struct view *view_create(struct arena *arena, struct db *db, int64_t project, st
     *view = (struct view){
         .arena = arena,
         .db = db,
+        .now = time(NULL),
         .project = browse_project(db, arena, project),
         .recent_runs = browse_recent_runs(db, arena, project, RECENT_RUNS),
         .rules = browse_rules(db, arena, project),

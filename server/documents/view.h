@@ -14,6 +14,7 @@ enum { RECENT_RUNS = 20 };
 struct view {
     struct arena *arena;
     struct db *db;
+    int64_t now;
     struct shown_project project;
     struct str page_url; // The project's pages are below it.
     id_vec recent_runs;
