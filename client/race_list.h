@@ -1,5 +1,6 @@
 // An answer that lists races, however many. They wait in a temporary file and are read one at a
-// time, since a thousand of them parsed at once take 7 MB.
+// time, since a thousand of them parsed at once take 7 MB. With json_loadf alone, accepting
+// 3,000 races takes 32 MB and 18,000 take 134 MB, where the client may use 30 MB.
 #pragma once
 
 #include "client/session.h"

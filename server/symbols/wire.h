@@ -1,4 +1,6 @@
 // The pipe between server and worker carries fields that each end in a NUL.
+// With JSON, the benchmark's `symbolize` row takes a third longer and loses to addr2line, and a
+// file name that is not UTF-8 would change.
 // Readers trust nothing: they return false on malformed bytes, and blank control characters.
 #pragma once
 
