@@ -146,9 +146,10 @@ static size_t find_opening(struct str line) {
     size_t unnamed = str_find(line, STR("ERROR: Can't open file: "));
     if (unnamed != STR_NOWHERE && str_contains(line, STR(" (reason: ")))
         return unnamed;
-    unnamed = str_find(line, STR("ERROR: Failed to "));
-    if (unnamed != STR_NOWHERE && ends_in_pid(str_slice(line, 0, unnamed)))
-        return unnamed;
+    unnamed = str_find(line, STR("==ERROR: "));
+    if (unnamed != STR_NOWHERE && ends_in_pid(str_slice(line, 0, unnamed + 2)) &&
+        !str_contains(line, STR("Sanitizer")) && !str_contains(line, STR("ERROR: unknown pc")))
+        return unnamed + 2;
     if ((!str_contains(line, STR("ThreadSanitizer")) && !str_contains(line, STR("TSAN_OPTIONS"))) ||
         str_contains(line, STR("Continuing because of die_after_fork=0")))
         return STR_NOWHERE;

@@ -15,7 +15,7 @@ struct log_facts {
     const struct tree *tree;
     struct map ocaml_modules; // A set: programs that hold OCaml code.
     struct map lined_modules; // A set: programs whose C code has the project's file names.
-    // Sets: the outermost C++ and Rust scopes of functions in the project's files, and in others'.
+    // Sets: the outermost scopes of functions in the project's files, and in others'.
     struct map own_scopes, other_scopes;
     struct map own_libraries; // A set, capitalised: dune libraries that are not vendored.
     struct map votes;         // Library to int: its files in the checkout, less those that are not.
@@ -98,6 +98,12 @@ static void note_ocaml_frame(struct log_facts *facts, const struct frame *frame,
     *(int *)entry->value += file_at(facts, frame) ? 1 : -1;
 }
 
+// C has a prefix where C++ has a namespace: "kiln" of kiln_heat.
+static struct str scope_of(const struct name *name) {
+    return name->scope.len > 0 || !str_contains(name->stable, STR("_")) ? name->scope
+                                                                        : up_to(name->stable, '_');
+}
+
 static void note_native_frame(struct log_facts *facts, const struct frame *frame,
                               const struct name *name) {
     const struct tree_file *file = file_at(facts, frame);
@@ -106,9 +112,9 @@ static void note_native_frame(struct log_facts *facts, const struct frame *frame
     if (file && !path_is_ocaml_runtime(frame->file))
         map_add(facts->arena, &facts->lined_modules, frame->module);
     if (file && !tree_is_vendored(facts->tree, file->path))
-        map_add(facts->arena, &facts->own_scopes, name->scope);
+        map_add(facts->arena, &facts->own_scopes, scope_of(name));
     else if (file || is_installed(facts, frame->file) || path_looks_vendored(frame->file))
-        map_add(facts->arena, &facts->other_scopes, name->scope);
+        map_add(facts->arena, &facts->other_scopes, scope_of(name));
 }
 
 static void gather_facts(struct log_facts *facts, const struct log *log,
@@ -267,11 +273,11 @@ static struct str native_library(const struct frame *frame, const struct name *n
 // A part of the project may be built without -g. Its namespace shows whose it is, as does a class
 // in none that has a file of its name.
 static bool is_in_own_scope(const struct log_facts *facts, const struct name *name) {
-    if (name->scope.len == 0 || map_get(&facts->other_scopes, name->scope))
+    if (scope_of(name).len == 0 || map_get(&facts->other_scopes, scope_of(name)))
         return false;
     const struct tree_file *file = tree_find_stem(facts->tree, name->scope);
     bool is_class = name->stable.len == name->scope.len + STR("::").len + name->bare.len;
-    return map_get(&facts->own_scopes, name->scope) ||
+    return map_get(&facts->own_scopes, scope_of(name)) ||
            (is_class && file && !tree_is_vendored(facts->tree, file->path));
 }
 
@@ -281,10 +287,11 @@ static bool may_be_own(const struct log_facts *facts, const struct frame *frame,
     if (is_installed(facts, frame->file) || is_installed(facts, frame->module) ||
         words_start("/lib/ /lib64/", frame->module))
         return false;
+    // A library's C functions can share a prefix with the project's that wrap them.
+    if (frame->file.len == 0 && words_occur(".so .dylib", str_after_last(frame->module, '/')))
+        return name->scope.len > 0 && is_in_own_scope(facts, name);
     if (frame->file.len == 0)
-        return is_in_own_scope(facts, name) ||
-               (!map_get(&facts->lined_modules, frame->module) &&
-                !words_occur(".so .dylib", str_after_last(frame->module, '/')));
+        return !map_get(&facts->lined_modules, frame->module) || is_in_own_scope(facts, name);
     if (!facts->tree)
         return !path_looks_vendored(frame->file);
     // A bare name that several of the checkout's files have.

@@ -8,7 +8,12 @@
 
 #include <ctype.h>
 
-enum { TITLE_MAX_NAMES = 3, TITLE_NAME_MAX_BYTES = 120, SEARCH_MAX_SITES = 200 };
+enum {
+    TITLE_MAX_NAMES = 3,
+    TITLE_MAX_PLACES = 8,
+    TITLE_NAME_MAX_BYTES = 120,
+    SEARCH_MAX_SITES = 200
+};
 
 static struct str site_name(struct arena *arena, const struct site *site, bool is_short) {
     const struct location *location = &site->location;
@@ -39,9 +44,9 @@ static str_vec list_names(struct arena *arena, const struct race *race) {
 }
 
 // "A", "A and B", "A, B and C" or "A, B and 3 more".
-static void add_names(struct buffer *title, const struct str *names, size_t count) {
-    for (size_t i = 0; i < count && i < TITLE_MAX_NAMES; i++) {
-        bool is_last = i + 1 == count || i + 1 == TITLE_MAX_NAMES;
+static void add_names(struct buffer *title, const struct str *names, size_t count, size_t max) {
+    for (size_t i = 0; i < count && i < max; i++) {
+        bool is_last = i + 1 == count || i + 1 == max;
         buffer_add(title, i == 0 ? STR("") : is_last ? STR(" and ") : STR(", "));
         if (is_last && i + 1 < count)
             buffer_format(title, "%zu more", count - i);
@@ -123,9 +128,9 @@ struct str race_title(struct arena *arena, const struct race *race) {
                       names.count > 1 ? "between" : "in");
         if (data.len == 0)
             title.ptr[0] = (char)toupper((unsigned char)title.ptr[0]);
-        add_names(&title, names.items, names.count);
+        add_names(&title, names.items, names.count, TITLE_MAX_NAMES);
     } else if (names.count > 2) {
-        add_names(&title, names.items, names.count);
+        add_names(&title, names.items, names.count, TITLE_MAX_NAMES);
         buffer_add(&title, STR(" race"));
     } else {
         for (size_t i = 0; i < 2; i++) {
@@ -144,10 +149,12 @@ struct str race_title_with_places(struct arena *arena, const struct race *race) 
     struct map seen = {0};
     VEC_EACH (site, &race->sites) {
         const struct location *location = &(*site)->location;
-        // Without a checkout, the folders are those of whichever machine built it.
+        // Without a checkout, the outer folders are those of whichever machine built it.
+        struct str folder = str_slice(location->path, 0, str_find_last(location->path, STR("/")));
+        size_t outer =
+            location->file_hash.len > 0 ? 0 : folder.len - str_after_last(folder, '/').len;
         struct str file =
-            location->file_hash.len > 0 ? location->path : str_after_last(location->path, '/');
-        file = text_cut(file, TITLE_NAME_MAX_BYTES);
+            text_cut(str_slice(location->path, outer, SIZE_MAX), TITLE_NAME_MAX_BYTES);
         struct str place = arena_format(arena, "%.*s:%u", STR_ARG(file), location->line);
         if (location->line > 0 && map_add(arena, &seen, place))
             VEC_PUSH(arena, &places, place);
@@ -155,7 +162,7 @@ struct str race_title_with_places(struct arena *arena, const struct race *race) 
     SCOPED(buffer_release) struct buffer title = {0};
     buffer_add(&title, race_title(arena, race));
     buffer_add(&title, places.count > 0 ? STR(TITLE_PLACES_START) : STR(""));
-    add_names(&title, places.items, places.count);
+    add_names(&title, places.items, places.count, TITLE_MAX_PLACES);
     return arena_copy(arena, buffer_str(&title));
 }
 

@@ -71,7 +71,7 @@ static void scan_operator(struct scan *scan) {
     if (len == 0)
         len = rest->len > 1 && rest->ptr[1] == '=' ? 2 : 1;
     buffer_add(&scan->qualified, take(rest, len));
-    if (str_starts(*rest, STR(" <")))
+    if (str_starts(*rest, STR(" <")) || str_starts(*rest, STR(" _")))
         take(rest, 1);
 }
 

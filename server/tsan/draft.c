@@ -78,9 +78,13 @@ static void drop_half_frame(struct draft *draft) {
     if (draft->frame_count < 2 || last->is_whole)
         return;
     const struct known_frame *callee = (struct known_frame *)draft->frames[draft->frame_count - 2];
-    bool is_cxx_name = str_contains(last->text, STR("::")) &&
-                       (str_ends(last->text, STR(")")) || str_ends(last->text, STR(") const")));
-    if (callee->is_whole && !is_cxx_name)
+    struct str text = last->text;
+    bool is_name = str_contains(text, STR(" "))
+                       ? str_contains(text, STR("::")) &&
+                             (str_ends(text, STR(")")) || str_ends(text, STR(") const")))
+                       : str_contains(text, STR("::")) || str_contains(text, STR("_")) ||
+                             str_ends(text, STR(")"));
+    if (callee->is_whole && !is_name)
         draft->frame_count--;
 }
 

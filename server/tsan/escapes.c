@@ -100,7 +100,8 @@ static bool undo_markup(struct str line, struct buffer *out) {
     // In escaped text each "<" is a tag's. Elsewhere it shows that a name means all that it holds.
     struct str trimmed = str_trim(line);
     if (str_contains(line, STR("<")) && !str_starts(trimmed, STR("<")) &&
-        !str_ends(trimmed, STR(">")) && !str_contains(line, STR("<span ")))
+        !str_ends(trimmed, STR(">")) && !str_contains(line, STR("<span ")) &&
+        !str_contains(line, STR("<a href=")) && !str_contains(line, STR("&lt;")))
         return false;
     bool is_page = has_tags(line);
     bool has_changed = false;

@@ -219,7 +219,8 @@ static void read_header(struct parser *parser, const struct placed_line *line, s
     struct draft *latest = parser->drafts[0];
     bool is_own = draft && line->match.is_whole;
     struct str before = str_slice(line->text, 0, line->text.len - header.len);
-    if (memchr(header.ptr, '#', header.len) && str_contains(header, STR("#0 ")))
+    if (memchr(header.ptr, '#', header.len) && !str_ends(header, STR(":")) &&
+        str_contains(header, STR("#0 ")))
         header = unjoin(parser, header);
     if (is_own && draft_take_header(draft, header, kind))
         return;

@@ -1,6 +1,8 @@
 // Any bytes as a log. How they are cut into pieces must not matter, and each report's clean text
 // must give that report again.
 #include "server/tsan/decoder.h"
+#include "server/tsan/escapes.h"
+#include "server/tsan/joined.h"
 #include "server/tsan/parser.h"
 #include "server/tsan/section.h"
 #include "server/tsan/writer.h"
@@ -61,15 +63,17 @@ static size_t frame_count(const struct report *report, bool of_accesses) {
 
 static bool is_plain(struct str text) {
     return !str_contains(text, STR("ThreadSanitizer")) && !str_contains(text, STR("+0x")) &&
-           !str_contains(text, STR("\t"));
+           !str_contains(text, STR("\t")) && !escapes_may_occur(text) &&
+           joined_line_len(text) == text.len;
 }
 
-// The format has no escapes, so a name that looks like the format itself cannot come back.
+// A name that looks like the format itself, or like escaped text, cannot come back.
 static bool has_plain_names(const struct report *report) {
-    bool all = is_plain(report->kind);
+    bool all = is_plain(report->kind) && !escapes_may_occur(report->summary);
     for (uint32_t i = 0; i < report->section_count; i++) {
         const struct section *section = &report->sections[i];
         all = all && (section->kind != SECTION_OTHER || is_plain(section->header)) &&
+              !escapes_may_occur(section->header) && !str_contains(section->header, STR("#0 ")) &&
               !str_contains(section->header, STR("ThreadSanitizer"));
         for (size_t j = 0; section->stack && j < section->stack->frames.count; j++) {
             const struct frame *frame = section->stack->frames.items[j];

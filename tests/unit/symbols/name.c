@@ -96,6 +96,7 @@ static void test_compilers_agree(void **state) {
         {"<a::Gauge<fn() -> u8>>::level::<f32>", "<&mut a::Gauge<T> as a::Meter<T>>::level",
          "a::Gauge::level"},
         {"a::run::<u8>::{closure#0}", "a::run::{closure#2}", "a::run::{closure}"},
+        {"a::operator\"\"_km(double)", "a::operator\"\" _km(double)", "a::operator\"\"_km"},
         {"a::tag[abi:cxx11]()", "a::tag()", "a::tag"},
         {"void (*a::pick<int>(int))(int)", "void (*a::pick<int>(int))(int)", "a::pick"},
         {"decltype ({parm#1}+(1)) a::next<int>(int)", "decltype(fp + 1) a::next<int>(int)",
