@@ -94,6 +94,12 @@ static bool has_lost_output(void) {
     return has_failed && !(poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)));
 }
 
+static int status_for_bisect(int status) {
+    if (status == STATUS_INCONCLUSIVE)
+        return STATUS_BISECT_SKIP;
+    return status == STATUS_OK || status == STATUS_RACES ? status : STATUS_BISECT_STOP;
+}
+
 int main(int argc, char **argv) {
     if (argc < 1)
         return STATUS_USAGE;
@@ -101,8 +107,10 @@ int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, 0);
     SCOPED(session_release) struct session session = {.log = terminal_open(stderr)};
     int status = dispatch(&session, argv);
-    if (!has_lost_output())
-        return status;
-    terminal_note(&session.log, STYLE_BAD, "error", STR("the output could not be written in full"));
-    return status == STATUS_OK ? STATUS_FAILED : status;
+    if (has_lost_output()) {
+        terminal_note(&session.log, STYLE_BAD, "error",
+                      STR("the output could not be written in full"));
+        status = status == STATUS_OK ? STATUS_FAILED : status;
+    }
+    return session.options.bisect ? status_for_bisect(status) : status;
 }

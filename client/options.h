@@ -28,6 +28,7 @@ enum option_group {
     OPTIONS_PORT = 1 << 18,
     OPTIONS_VERBOSE = 1 << 19,
     OPTIONS_MAX_REPEAT = 1 << 20,
+    OPTIONS_SOURCES = 1 << 23,
     OPTIONS_SHOW = 1 << 24,
     OPTIONS_OWN_TESTS = 1 << 25, // No option: the command to run may be left out.
 };
@@ -41,7 +42,7 @@ struct options {
     struct str run, pair, reason, inside, until, port;
     str_vec binaries;
     bool json, help, verbose, no_source, no_binaries, fresh, allow_empty, prune, remove;
-    bool no_provoke;
+    bool bisect, sources, no_provoke;
     str_vec operands;
     char **command; // The test command, up to a NULL; NULL if there is none.
 };

@@ -8,4 +8,7 @@ enum {
     STATUS_RACES = 66,
     STATUS_NO_VERDICT = 69,
     STATUS_INCONCLUSIVE = 70,
+    // With --bisect, in place of those that `git bisect run` would take for a bad commit.
+    STATUS_BISECT_SKIP = 125,
+    STATUS_BISECT_STOP = 255,
 };

@@ -229,6 +229,30 @@ paths:
                 properties: {build_id: {type: string}, runs_updated: {type: integer}, warnings: *texts}
         default: *error
 
+  /api/v1/projects/{project}/binaries/{build_id}/sources:
+    parameters: *project_and_build
+    put:
+      summary: Say which source files a stored build has
+      description: The body lists a checkout's files as a bundle's tree does. Those that the build names are served by debuginfod.
+      tags: [upload]
+      x-access: upload
+      requestBody: {content: *bytes}
+      responses:
+        "200":
+          description: How many of the files it names, and those of them to send.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [source_count, missing]
+                properties:
+                  source_count: {type: integer}
+                  missing:
+                    type: object
+                    properties:
+                      sources: {type: array, items: {type: object, properties: {path: {type: string}, hash: {type: string}}}}
+        default: *error
+
   /api/v1/projects:
     get:
       summary: List the projects that the caller may read
@@ -829,7 +853,16 @@ components:
             undecided: &undecided
               type: boolean
               description: It failed the run, and nobody has accepted or ignored those reports since. Not in a whole run.
+            offers: {description: With a report., allOf: [$ref: "#/components/schemas/Offers"]}
             report: {description: Only the first 50 failing races have one., allOf: [$ref: "#/components/schemas/Report"]}
+
+    Offers:
+      description: The project rules that would suit a race.
+      type: object
+      required: [inside, skip]
+      properties:
+        inside: {type: string, nullable: true, description: The dependency that holds both accesses.}
+        skip: {type: array, items: {type: string}, description: The helpers between a site and its unrelated callers.}
 
     RaceList:
       type: object
@@ -899,6 +932,15 @@ components:
                   run: {type: string, nullable: true, description: The run that found it regressed.}
             splittable: {type: array, items: {type: string}, description: The ids of the sites that can be split off.}
             merged: {type: array, items: {type: string}, description: The other ids that lead here.}
+            offers: {$ref: "#/components/schemas/Offers"}
+            commit_range:
+              description: The commits between which it came, or came back. Null if no run of a commit has shown it.
+              type: object
+              nullable: true
+              required: [showed, lacked]
+              properties:
+                showed: {description: The first commit that showed it., allOf: [$ref: "#/components/schemas/Sighting"]}
+                lacked: {description: The last that convincingly lacked it., allOf: [$ref: "#/components/schemas/Sighting"]}
             grouping: {type: string, description: Why its reports are one race.}
             command: {type: string, nullable: true, description: The command that showed it.}
             cure: {type: string, nullable: true, description: Two lines for the usual cases.}

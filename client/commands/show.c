@@ -69,6 +69,8 @@ int command_show(struct session *session) {
     if (session->options.json)
         session_print_json(session, race);
     else
-        race_view_print_details(&session->out, race);
+        race_view_print_details(
+            &session->out, &(struct blamer){.arena = &session->arena, .context = &session->context},
+            race);
     return STATUS_OK;
 }

@@ -34,7 +34,7 @@ static const struct command commands[] = {
      "With no command, it runs only the cases that showed the race in this checkout.\n"
      "It exits with 66 if the race showed, 0 if it is absent and 70 if that cannot be\n"
      "told. It stores no run."},
-    {"symbols", "BINARY...", command_symbols, {USUAL, 1, ANY, false},
+    {"symbols", "BINARY...", command_symbols, {USUAL | OPTIONS_SOURCES, 1, ANY, false},
      "Upload binaries, so that earlier reports gain their symbols.", NULL},
     {"list", "[TEXT]", command_list, {USUAL | OPTIONS_LIST, 0, 1, false},
      "List the races.", "TEXT is searched for in functions, files, modules and tests."},

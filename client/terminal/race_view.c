@@ -1,5 +1,7 @@
 #include "client/terminal/race_view.h"
 
+#include "client/terminal/blame_view.h"
+#include "client/terminal/offer_view.h"
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
 #include "common/test_label.h"
@@ -202,13 +204,36 @@ static void print_history(struct terminal *out, const json_t *race) {
     }
 }
 
-void race_view_print_details(struct terminal *out, const json_t *race) {
+static void print_commit_range(struct terminal *out, const json_t *range) {
+    const json_t *lacked = json_object_get(range, "lacked");
+    if (!json_is_object(lacked))
+        return;
+    start_row(out, "came", 0);
+    print_if_set(out, "after ", lacked, "commit", COMMIT_BYTES);
+    print_if_set(out, ", which convincingly lacked it, and by ", json_object_get(range, "showed"),
+                 "commit", COMMIT_BYTES);
+    terminal_print(out, STYLE_PLAIN, "\n");
+}
+
+static void print_offers(const struct report_view *view, const json_t *race) {
+    SCOPED(arena_release) struct arena arena = {0};
+    offer_vec offers = {0};
+    offers_add(&arena, race, &offers);
+    VEC_EACH (offer, &offers)
+        report_view_remark(
+            view, "help",
+            arena_format(&arena, "to %s: racebook %s", offer->purpose, offer->command.ptr));
+}
+
+void race_view_print_details(struct terminal *out, struct blamer *blamer, const json_t *race) {
     enum style style;
     const char *standing = standing_of(race, &style);
     race_view_print_heading(out, style == STYLE_PLAIN ? STYLE_ACCENT : style, standing, race);
     struct report_view view = report_view_open(out, json_object_get(race, "report"), true);
     report_view_print(&view);
+    blame_view_print(blamer, &view, race, NULL);
     report_view_remark(&view, "help", json_get_str(race, "cure"));
+    print_offers(&view, race);
     terminal_print(out, STYLE_PLAIN, "\n");
 
     print_state(out, race);
@@ -221,6 +246,7 @@ void race_view_print_details(struct terminal *out, const json_t *race) {
     print_sites(out, race);
     print_pairs(out, race);
     print_text_row(out, "grouping", json_get_str(race, "grouping"), PROSE_WIDTH);
+    print_commit_range(out, json_object_get(race, "commit_range"));
     print_sighting(out, "first seen", json_object_get(race, "first_seen"));
     print_sighting(out, "last seen", json_object_get(race, "last_seen"));
     print_frequency(out, race);

@@ -1,7 +1,9 @@
 #include "client/terminal/run_view.h"
 
 #include "client/shell.h"
+#include "client/terminal/blame_view.h"
 #include "client/terminal/dump_view.h"
+#include "client/terminal/offer_view.h"
 #include "client/terminal/race_view.h"
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
@@ -18,6 +20,7 @@ struct run_view {
     const json_t *run, *races;
     long long new_count, regressed_count, passing_count;
     const json_t *first_failing;
+    struct blamer *blamer;
 };
 
 // Why a race does not fail the run, in the few words that follow a count.
@@ -82,6 +85,7 @@ static void print_failing(const struct run_view *view, const json_t *race) {
     report_view_print(&body);
     print_other_sites(&body, race);
     report_view_remark(&body, "why", json_get_str(race, "why"));
+    blame_view_print(view->blamer, &body, race, view->run);
     report_view_remark(&body, "rate", rate_of(view, race));
     print_tests(view, &body, race);
     report_view_remark(&body, "page", json_get_str(race, "url"));
@@ -262,6 +266,21 @@ static void print_help(const struct run_view *view) {
                      "let a harmless one pass");
 }
 
+static void print_offers(const struct run_view *view) {
+    enum { OFFERS_SHOWN = 4 };
+    offer_vec offers = {0};
+    size_t i;
+    const json_t *race;
+    json_array_foreach (view->races, i, race)
+        offers_add(&view->session->arena, race, &offers);
+    if (offers.count > 0)
+        terminal_note(
+            view->out, STYLE_ACCENT, "help",
+            STR("for a race inside a dependency, or in a small helper with unrelated callers:"));
+    for (i = 0; i < offers.count && i < OFFERS_SHOWN; i++)
+        print_advice(view, offers.items[i].command, offers.items[i].purpose);
+}
+
 void run_view_print(struct session *session, const json_t *run) {
     const json_t *counts = json_object_get(run, "counts"), *races = json_object_get(run, "races");
     struct run_view view = {
@@ -269,6 +288,7 @@ void run_view_print(struct session *session, const json_t *run) {
         .out = &session->out,
         .run = run,
         .races = races,
+        .blamer = &(struct blamer){.arena = &session->arena, .context = &session->context},
         .new_count = number(counts, "new"),
         .regressed_count = number(counts, "regressed"),
         .passing_count = number(counts, "known") + number(counts, "ignored"),
@@ -283,4 +303,5 @@ void run_view_print(struct session *session, const json_t *run) {
     print_origin(&view);
     if (view.first_failing)
         print_help(&view);
+    print_offers(&view);
 }

@@ -179,6 +179,15 @@ static bool send_missing(struct sender *sender, const json_t *missing, struct er
            batch_flush(sender, STR(""), err);
 }
 
+bool conversation_send_missing(struct session *session, const struct run *run,
+                               const json_t *missing, struct error *err) {
+    struct sender sender = {.session = session, .run = run};
+    bool ok = send_missing(&sender, missing, err);
+    buffer_release(&sender.batch);
+    buffer_release(&sender.text);
+    return ok;
+}
+
 static json_t *ask(struct sender *sender, const struct api_call *call, struct error *err) {
     struct race_list *list = sender->last.list;
     if (!list)

@@ -15,3 +15,6 @@ struct last_request {
 // Uploads a run that has an envelope. Gives the answer to `last`, or NULL.
 json_t *conversation_hold(struct session *session, struct run *run, struct last_request last,
                           struct error *err);
+// Sends what `missing` asks for of the run's files, outside any upload.
+MUST_USE bool conversation_send_missing(struct session *session, const struct run *run,
+                                        const json_t *missing, struct error *err);

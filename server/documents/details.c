@@ -1,5 +1,7 @@
 // A race with all that its page shows.
+#include "server/documents/commit_range.h"
 #include "server/documents/cure.h"
+#include "server/documents/offers.h"
 #include "server/documents/race.h"
 #include "server/store/splits.h"
 
@@ -181,6 +183,7 @@ json_t *race_details_document(struct view *view, int64_t row, int64_t pair, int6
         {"history", history_document(view, browse_history(view->db, &arena, race.row.id))},
         {"merged", json_texts(merged)},
         {"grouping", grouping_document(&arena, &race, pairs, merged.count)},
-        {"command", json_text_or_null(command)},
+        {"command", json_text_or_null(command)}, {"offers", offers_document(view, &arena, sample)},
+        {"commit_range", commit_range_document(view, &arena, race.row.id)},
         {"cure", json_text_or_null(str_from(cure_for(report)))});
 }

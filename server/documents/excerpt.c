@@ -91,3 +91,17 @@ json_t *excerpt_document(struct view *view, const struct sample *sample,
                           {"language", json_string(outline->is_ocaml ? "ocaml" : "c")},
                           {"url", forge_source_url(&sample->run->forge, site->path, line)});
 }
+
+struct function_outline excerpt_outline(struct view *view, const struct sample *sample,
+                                        const struct sample_site *site) {
+    const struct tree_file *file = tree_find(view_tree(view, sample->run->row.tree), site->path);
+    const struct outline *outline = file ? outline_find(view, file) : NULL;
+    const struct definition *around = outline ? enclosing(outline, site) : NULL;
+    if (!around)
+        return (struct function_outline){0};
+    struct function_outline found = {.line_count = around->last_line - around->first_line + 1};
+    struct str root = str_slice(site->data, 0, str_find(site->data, STR(".")));
+    VEC_EACH (each, &outline->definitions)
+        found.defines_data |= outline->is_ocaml && root.len > 0 && str_equal(each->name, root);
+    return found;
+}

@@ -1,6 +1,7 @@
 #include "server/documents/run.h"
 
 #include "server/documents/dumps.h"
+#include "server/documents/offers.h"
 #include "server/documents/race.h"
 
 enum {
@@ -158,13 +159,16 @@ static json_t *race_with_status(struct view *view, struct arena *arena,
         report_count += hit->report_count;
         rounds_hit = hit->race_rounds > rounds_hit ? hit->race_rounds : rounds_hit;
     }
-    json_t *report = NULL;
-    if (detail != REPORT_NONE)
-        report = report_document(view, arena, hit_sample(view, arena, race->deciding),
-                                 detail == REPORT_BRIEF);
+    json_t *report = NULL, *offers = NULL;
+    if (detail != REPORT_NONE) {
+        const struct sample *sample = hit_sample(view, arena, race->deciding);
+        report = report_document(view, arena, sample, detail == REPORT_BRIEF);
+        offers = offers_document(view, arena, sample);
+    }
     return JSON_SET(hit_explain(arena, race, race->deciding, race_document(view, arena, race)),
                     {"run_report_count", json_integer(report_count)},
-                    {"rounds_hit", json_integer(rounds_hit)}, {"report", report});
+                    {"rounds_hit", json_integer(rounds_hit)}, {"report", report},
+                    {"offers", offers});
 }
 
 json_t *run_race_document(struct run_reader *reader, size_t index, enum report_detail detail) {

@@ -27,6 +27,13 @@ json_t *report_document(struct view *view, struct arena *arena, const struct sam
 // The source around a site, or JSON's null if the store lacks it.
 json_t *excerpt_document(struct view *view, const struct sample *sample,
                          const struct sample_site *site, uint32_t max_lines);
+struct function_outline {
+    uint32_t line_count; // 0 if the store lacks the source.
+    bool defines_data;   // The site's data starts with the name of one of the file's definitions.
+};
+// Of the definition around a site.
+struct function_outline excerpt_outline(struct view *view, const struct sample *sample,
+                                        const struct sample_site *site);
 // The frames of a section, and in `*site_index` the site's among them. `site` is NULL without any.
 json_t *stack_document(struct view *view, struct arena *arena, const struct sample *sample,
                        const struct stack *stack, const struct sample_site *site, bool is_brief,

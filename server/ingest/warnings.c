@@ -1,5 +1,6 @@
 #include "server/ingest/warnings.h"
 
+#include "server/ingest/class_callers.h"
 #include "server/ingest/lock_helper.h"
 #include "server/store/seen_in.h"
 
@@ -103,6 +104,7 @@ void run_warnings_add(struct judgement *judgement, str_vec *warnings) {
         say(&warner, lock_helper_check(judgement, finding, ruling));
         for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++)
             check_caller(&warner, ruling, &finding->sides.items[side], ruling->sites[side]);
+        class_callers_note(judgement, finding, ruling);
         if (is_told_by_function(&judgement->analysis.code, finding))
             by_function += finding->report_count;
         if (finding->is_partial && !status_fails(ruling->verdict.status))

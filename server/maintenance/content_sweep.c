@@ -41,6 +41,7 @@ static const char shown_trees[] =
     "  CROSS JOIN pair_shown ON pair_shown.pair = pair.id,"
     "  json_each(json_array(tree, tree_before)) WHERE project = ?1"
     " UNION SELECT accepted_tree FROM project WHERE id = ?1"
+    " UNION SELECT tree FROM build_sources JOIN binary USING (project, build_id) WHERE project = ?1"
     ") WHERE tree IS NOT NULL";
 
 // Trees that later runs are compared with.

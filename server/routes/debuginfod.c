@@ -125,17 +125,20 @@ static struct str normal_path(struct arena *arena, struct str path) {
     return arena_copy(arena, buffer_str(&out));
 }
 
-// The path only picks an entry of the run's tree. No file is opened by it.
+// The path only picks an entry of a tree. No file is opened by it.
 static bool source_get(struct request *request, struct error *err) {
     struct arena *arena = request->arena;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    int64_t tree_id = build_tree(db, request->project, request_path(request, "build_id"));
-    const struct tree *tree = tree_load(db, arena, request->project, tree_id);
-    struct str text = {0};
-    const struct tree_file *file =
-        tree_resolve(tree, normal_path(arena, request_path(request, "path")));
-    if (file && content_get(db, arena, content_find(db, request->project, file->hash), &text))
-        return reply_bytes(request, OCTETS, text) && tell_size(request, text.len);
+    struct str build_id = request_path(request, "build_id"), text = {0};
+    struct str path = normal_path(arena, request_path(request, "path"));
+    const int64_t trees[] = {build_sources_tree(db, request->project, build_id),
+                             build_tree(db, request->project, build_id)};
+    for (size_t i = 0; i < COUNT(trees); i++) {
+        const struct tree_file *file =
+            tree_resolve(tree_load(db, arena, request->project, trees[i]), path);
+        if (file && content_get(db, arena, content_find(db, request->project, file->hash), &text))
+            return reply_bytes(request, OCTETS, text) && tell_size(request, text.len);
+    }
     return db_check(db, err) && not_found(request, "such source file", err);
 }
 

@@ -79,6 +79,16 @@ int64_t build_tree(struct db *db, int64_t project, struct str build_id) {
                   SQL_INT(project), SQL_TEXT(build_id));
 }
 
+int64_t build_sources_tree(struct db *db, int64_t project, struct str build_id) {
+    return db_run(db, "SELECT tree FROM build_sources WHERE project = ?1 AND build_id = ?2",
+                  SQL_INT(project), SQL_TEXT(build_id));
+}
+
+void build_set_sources(struct db *db, int64_t project, struct str build_id, int64_t tree) {
+    db_run(db, "INSERT OR REPLACE INTO build_sources (project, build_id, tree) VALUES (?1, ?2, ?3)",
+           SQL_INT(project), SQL_TEXT(build_id), SQL_INT(tree));
+}
+
 int64_t binary_insert(struct db *db, int64_t project, const struct binary *binary) {
     return db_run(db,
                   "INSERT INTO binary (project, build_id, name, stem, size, has_code, detail,"

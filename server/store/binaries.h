@@ -49,6 +49,10 @@ void builds_named(struct db *db, struct arena *arena, int64_t project, struct st
 // The tree of the last run that loaded the build; 0 if there is none.
 int64_t build_tree(struct db *db, int64_t project, struct str build_id);
 
+// The tree of the sources that were sent for the build itself; 0 if there is none.
+int64_t build_sources_tree(struct db *db, int64_t project, struct str build_id);
+void build_set_sources(struct db *db, int64_t project, struct str build_id, int64_t tree);
+
 int64_t binary_insert(struct db *db, int64_t project, const struct binary *binary);
 void binary_delete(struct db *db, int64_t id);
 void binary_mark_failed(struct db *db, int64_t id, struct str problem);

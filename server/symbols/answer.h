@@ -35,7 +35,8 @@ enum question_kind {
     // These three are for profiles, and otherwise like QUESTION_POSITION.
     QUESTION_CLOSURE,     // The start of the OCaml closure that `symbol` names.
     QUESTION_FILE_OFFSET, // The address counts the bytes of the file.
-    QUESTION_LOADED,   // The address is in a process, and tells only if the file has a fixed one.
+    QUESTION_LOADED, // The address is in a process, and tells only if the file has a fixed one.
+    QUESTION_FILES,  // The source files that the binary names, as places, from number `address` on.
     QUESTION_VARIABLE, // The address is of data.
 };
 

@@ -1,5 +1,6 @@
 #include "server/symbols/debug_info.h"
 
+#include "common/map.h"
 #include "server/symbols/scopes.h"
 #include "server/symbols/variables.h"
 
@@ -23,6 +24,8 @@ struct debug_info {
     range_vec loose_lines; // To Dwarf_Line.
     bool has_read_variables;
     range_vec variables;
+    bool has_read_files;
+    str_vec files;
 };
 
 static struct str die_text(Dwarf_Die *die, unsigned name) {
@@ -244,6 +247,24 @@ code_row_vec debug_info_rows(struct debug_info *info, uint64_t start, uint64_t e
                      (struct code_row){line->start, line_place(info, NULL, line->value)});
     }
     return rows;
+}
+
+const str_vec *debug_info_files(struct debug_info *info) {
+    struct map seen = {0};
+    Dwarf_CU *cu = NULL;
+    Dwarf_Files *files = NULL;
+    size_t count = 0;
+    for (Dwarf_Off at = 0;
+         info->dwarf && !info->has_read_files &&
+         dwarf_next_lines(info->dwarf, at, &at, &cu, &files, &count, NULL, NULL) == 0;) {
+        for (size_t i = 0; i < count; i++) {
+            struct str path = str_from(dwarf_filesrc(files, i, NULL, NULL));
+            if (map_add(info->arena, &seen, path))
+                VEC_PUSH(info->arena, &info->files, path);
+        }
+    }
+    info->has_read_files = true;
+    return &info->files;
 }
 
 struct str debug_info_variable(struct debug_info *info, uint64_t address) {

@@ -16,5 +16,7 @@ struct debug_info *debug_info_open(struct arena *arena, struct elf_file *file);
 void debug_info_resolve(struct debug_info *info, uint64_t address, struct answer *answer);
 // The line table's rows for a function's addresses, in order. Of those at one address, the last.
 code_row_vec debug_info_rows(struct debug_info *info, uint64_t start, uint64_t end);
+// Each source file that a line table names, once.
+const str_vec *debug_info_files(struct debug_info *info);
 // The global variable at `address` with its members, as "totals.bytes"; empty if unknown.
 struct str debug_info_variable(struct debug_info *info, uint64_t address);

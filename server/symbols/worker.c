@@ -1,6 +1,7 @@
 #include "server/symbols/worker.h"
 
 #include "common/file.h"
+#include "common/limits.h"
 #include "server/symbols/call_site.h"
 #include "server/symbols/debug_info.h"
 #include "server/symbols/demangle.h"
@@ -53,9 +54,20 @@ static bool is_identifier_only(struct str name) {
            str_equal(name, STR("operator()"));
 }
 
+// As many as an answer may have places.
+static struct answer list_files(struct worker *worker, uint64_t first) {
+    const str_vec *files = debug_info_files(worker->info);
+    struct answer answer = {0};
+    for (uint64_t i = first; i < files->count && answer.places.count < STACK_MAX_FRAMES; i++)
+        VEC_PUSH(&worker->arena, &answer.places, (struct code_place){.file = files->items[i]});
+    return answer;
+}
+
 static struct answer resolve(struct worker *worker, const struct question *question) {
     struct answer answer = {0};
     uint64_t address = question->address;
+    if (question->kind == QUESTION_FILES)
+        return list_files(worker, address);
     if (question->kind == QUESTION_VARIABLE)
         return (struct answer){.variable = debug_info_variable(worker->info, address)};
     if (!profile_address_find(&worker->profile_finder, question, &address))

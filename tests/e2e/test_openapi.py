@@ -120,6 +120,7 @@ class OpenApi(Case):
             programs=[{"name": "app", "modules": [{"path": str(program), "build_id": build_id}]}],
         )
         self.call("PUT", f"{P}/binaries/{{build_id}}", program.read_bytes(), "name=app", build_id=build_id)
+        self.call("PUT", f"{P}/binaries/{{build_id}}/sources", tree[1], build_id=build_id)
         self.call("PUT", f"{P}/sources/{{hash}}", source, hash=digest)
         self.call("POST", f"{P}/sources", f"{digest} {len(source)}\n".encode() + source)
         self.call("POST", f"{P}/uploads/{{id}}/preview", id=upload)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import elf
-from support import Case
+from support import SERVER, Case, call
 
 API = "/api/v1/projects/shop"
 STACK = [("bump", 5, True), ("restock", 8, False), ("open_shop", 19, False), ("main", 3, False)]
@@ -244,3 +244,24 @@ class Debuginfod(Hosted):
         shutil.rmtree(self.scratch / ".cache", ignore_errors=True)
         done = self.tool("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled on", "-ex", "list restock", alone)
         self.assertIn("bump(by);", done.stdout, done.stderr)
+
+    def test_the_sources_of_a_build_that_no_run_loaded(self):
+        self.repo.commit({"unused.c": "int unused;\n"})
+        self.repo.write({"generated.c": "int generated(void) { return 1; }\n"})
+        inputs = ["lib/stock.c", "main.c", "generated.c"]
+        program = elf.build(self.repo.root, "out/release", "gcc", "-fno-sanitize=thread", inputs=inputs)
+        alone = elf.strip(program, self.scratch / "alone")
+        self.assertIn("names no file", self.repo.racebook("symbols", "--sources", alone).stderr)
+        self.assertIn(", with 2 source files", self.repo.racebook("symbols", "--sources", program).stdout)
+        source = f"{API}/debuginfod/buildid/{elf.build_id(program)}/source{self.repo.root}"
+        for name in ("unused.c", "generated.c"):
+            self.assertEqual(self.host.request("GET", f"{source}/{name}").status, 404)
+
+        shutil.rmtree(self.repo.root)
+        with closing(sqlite3.connect(self.host.data / "racebook.db")) as db, db:
+            db.execute("UPDATE content SET created_at = 0")
+        call(self.scratch, SERVER, "retention", "--data", self.host.data, "--keep-days", "30")
+        done = self.tool("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled on", "-ex", "list restock", alone)
+        self.assertIn("bump(by);", done.stdout, done.stderr)
+        self.repo.root.mkdir()
+        self.assertIn("needs a git checkout", self.repo.racebook("symbols", "--sources", alone, expect=2).stderr)

@@ -44,6 +44,7 @@
  * @typedef {{action: string, actor: string | null, at: string, note: string | null, until: string | null,
  *   commit: string | null, run: string | null}} Decision
  * @typedef {Race & {report: Report | null, pair: string | null, pairs: Pair[], programs: string[], hits: Hit[],
+ *   offers: {inside: string | null, skip: string[]}, commit_range: {showed: Sighting, lacked: Sighting | null} | null,
  *   history: Decision[], merged: string[], splittable: string[],
  *   grouping: string, command: string | null, cure: string | null,
  *   run?: BriefRun | null, status?: Status | null, why?: string | null, reason?: string | null,

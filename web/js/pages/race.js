@@ -13,6 +13,7 @@ import { copyButton } from "../parts/copy.js";
 import { cycleFigure } from "../parts/cycle.js";
 import { branchLabel, stateBadge, timeLabel } from "../parts/labels.js";
 import { commitLink, itemLink } from "../parts/links.js";
+import { commitRangePanel, offersPanel } from "../parts/origin.js";
 import { historyPanel, hitsPanel, reproducePanel } from "../parts/race_life.js";
 import { runNotice, stateNotice } from "../parts/race_notices.js";
 import { newSites, sitesPanel } from "../parts/race_sites.js";
@@ -132,6 +133,8 @@ export async function racePage({ project, id, query }) {
         testsPanel(race),
         hitsPanel(project, race, latest?.runs ?? null),
         reproducePanel(race),
+        commitRangePanel(project, race),
+        offersPanel(race),
         historyPanel(project, race),
       ),
     ),
