@@ -191,9 +191,10 @@ static void print_retention(const json_t *result) {
     printf("size:      %.1f MiB%s\n", (double)bytes / mib,
            most && bytes > most ? " (the rest is permanent, or in recent use)" : "");
     printf("removed:   logs %" PRId64 ", binaries %" PRId64 ", samples %" PRId64
-           ", sources %" PRId64 "\n",
+           ", sources %" PRId64 ", runs %" PRId64 ", races %" PRId64 "\n",
            json_get_int(removed, "logs"), json_get_int(removed, "binaries"),
-           json_get_int(removed, "samples"), json_get_int(removed, "sources"));
+           json_get_int(removed, "samples"), json_get_int(removed, "sources"),
+           json_get_int(removed, "runs"), json_get_int(removed, "races"));
 }
 
 bool command_retention(const struct arguments *arguments, struct error *err) {

@@ -60,7 +60,7 @@ static void find_changes(struct lifecycle *lifecycle, int64_t last_tree) {
     struct judgement *judgement = lifecycle->judgement;
     struct code *code = &judgement->analysis.code;
     lifecycle->tree_before = last_tree;
-    if (!last_tree && !judgement->is_baseline)
+    if (!judgement->is_baseline && !code_tree(code, last_tree))
         lifecycle->tree_before = judgement_branching_tree(judgement);
     const struct tree *before = code->tree ? code_tree(code, lifecycle->tree_before) : NULL;
     if (before && before != code->tree)

@@ -29,7 +29,7 @@ static const char shown_trees[] =
     " SELECT tree FROM run WHERE project = ?1 AND ("
     "  coalesce(repeat_of, id) IN (SELECT run FROM log)"
     "  OR id IN (SELECT run FROM sample)"
-    "  OR id IN (SELECT tip_run FROM series WHERE project = ?1))"
+    "  OR id IN (SELECT tip_run FROM series WHERE project = ?1 AND is_baseline))"
     " UNION SELECT tree FROM site WHERE project = ?1"
     " UNION SELECT run.tree FROM baseline JOIN run ON run.id = tip_run WHERE baseline.project = ?1"
     " UNION SELECT value FROM site CROSS JOIN site_state ON site_state.site = site.id,"

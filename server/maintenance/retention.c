@@ -71,6 +71,17 @@ int64_t retention_remove_samples(struct db *db) {
     return db_changes(db);
 }
 
+int64_t retention_room_for_runs(struct db *db) {
+    int64_t max_bytes = retention_get(db).max_bytes;
+    return max_bytes > 0 ? max_bytes / 2 + db_run(db, "SELECT sum(length(packed)) FROM log_piece")
+                         : INT64_MAX;
+}
+
+bool retention_is_over(struct db *db) {
+    int64_t max_bytes = retention_get(db).max_bytes;
+    return max_bytes > 0 && usage_total_bytes(db) > max_bytes;
+}
+
 bool retention_shrink(struct store *store, struct error *err) {
     for (int64_t before = INT64_MAX;;) {
         SCOPED(store_return) struct db *db = store_write(store);

@@ -33,5 +33,10 @@ bool retention_remove_binary(struct db *db, int64_t binary);
 // Removes the samples that neither a pair nor a run with a log shows. Returns their count.
 int64_t retention_remove_samples(struct db *db);
 
+// What the database may hold with its present logs before old runs must go, so that they leave half
+// of the size to logs and binaries. INT64_MAX if there is no such limit.
+int64_t retention_room_for_runs(struct db *db);
+// Whether the folder is over its size.
+bool retention_is_over(struct db *db);
 // Ends a sweep: returns the database's free pages to the file system.
 MUST_USE bool retention_shrink(struct store *store, struct error *err);

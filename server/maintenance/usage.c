@@ -1,6 +1,6 @@
 #include "server/maintenance/usage.h"
 
-static int64_t database_bytes(struct db *db) {
+int64_t usage_database_bytes(struct db *db) {
     return (db_run(db, "PRAGMA page_count") - db_run(db, "PRAGMA freelist_count")) *
            db_run(db, "PRAGMA page_size");
 }
@@ -16,11 +16,11 @@ struct usage usage_measure(struct db *db) {
         .open_races =
             db_run(db, "SELECT count(*) FROM race WHERE state = 'open' AND merged_into IS NULL"),
         .pending_deliveries = db_run(db, "SELECT count(*) FROM webhook_delivery"),
-        .database_bytes = database_bytes(db),
+        .database_bytes = usage_database_bytes(db),
         .binary_bytes = binary_bytes(db),
     };
 }
 
 int64_t usage_total_bytes(struct db *db) {
-    return database_bytes(db) + binary_bytes(db);
+    return usage_database_bytes(db) + binary_bytes(db);
 }

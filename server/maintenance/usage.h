@@ -11,3 +11,4 @@ struct usage {
 struct usage usage_measure(struct db *db);
 // The database's pages that are in use, and the binaries.
 int64_t usage_total_bytes(struct db *db);
+int64_t usage_database_bytes(struct db *db);

@@ -125,7 +125,8 @@ static bool retention_post(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     json_t *removed = JSON_OBJECT_OF(
         {"logs", json_integer(pruned.logs)}, {"binaries", json_integer(pruned.binaries)},
-        {"samples", json_integer(pruned.samples)}, {"sources", json_integer(pruned.contents)});
+        {"samples", json_integer(pruned.samples)}, {"sources", json_integer(pruned.contents)},
+        {"runs", json_integer(pruned.runs)}, {"races", json_integer(pruned.races)});
     return reply_document(request, db,
                           JSON_OBJECT_OF({"keep_days", json_integer(policy.keep_days)},
                                          {"max_bytes", json_integer(policy.max_bytes)},

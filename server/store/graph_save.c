@@ -249,6 +249,6 @@ void graph_save(struct db *db, struct race_graph *graph, const struct graph_savi
 }
 
 void site_remember_position(struct db *db, struct str position_key, int64_t site) {
-    db_run(db, "INSERT OR IGNORE INTO site_at VALUES (?1, ?2)", SQL_TEXT(position_key),
-           SQL_INT(site));
+    db_run(db, "INSERT OR IGNORE INTO site_at VALUES (?1, ?2, (SELECT max(id) FROM run))",
+           SQL_TEXT(position_key), SQL_INT(site));
 }

@@ -1,13 +1,13 @@
 // Retention: applies the folder's policy and gives the space back to the file system.
 //
-// Races, sites, decisions, runs and their counts are never removed. Nor is each pair's sample, or
-// the trees and sources that show it, follow a site or judge the next run.
+// Logs and binaries go by age and by size, and then the samples, trees and sources that only they
+// needed. Old runs go only by size (maintenance/old_runs.h). maintenance/tables.h lists all tables.
 #pragma once
 
 #include "server/database/store.h"
 
 struct pruned {
-    int64_t logs, binaries, samples, contents;
+    int64_t logs, binaries, samples, contents, runs, races;
 };
 
 // Adds to `*pruned`. It is cheap when there is nothing to do, and takes the writer in short turns.

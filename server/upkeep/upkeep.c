@@ -43,9 +43,10 @@ static void apply_retention(struct store *store) {
     struct pruned pruned = {0};
     if (!prune(store, &pruned, &err))
         journal_write("retention: %s", err.text);
-    if (pruned.logs + pruned.binaries > 0) {
-        journal_write("retention: removed %" PRId64 " logs and %" PRId64 " binaries", pruned.logs,
-                      pruned.binaries);
+    if (pruned.logs + pruned.binaries + pruned.runs > 0) {
+        journal_write("retention: removed %" PRId64 " logs, %" PRId64 " binaries and %" PRId64
+                      " runs",
+                      pruned.logs, pruned.binaries, pruned.runs);
         malloc_trim(0);
     }
 }
