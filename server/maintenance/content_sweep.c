@@ -125,6 +125,10 @@ struct content_sweep *content_sweep_begin(struct db *db, struct arena *arena, in
 
 int64_t content_sweep_finish(struct content_sweep *sweep, struct db *db) {
     sweep->db = db;
+    db_run(db,
+           "DELETE FROM build_sources WHERE project = ?1"
+           " AND build_id NOT IN (SELECT build_id FROM binary WHERE project = ?1)",
+           SQL_INT(sweep->project));
     keep_needed(sweep);
     SCOPED(query_release)
     struct query held = db_query(db, "SELECT DISTINCT file_hash FROM site WHERE project = ?1",

@@ -21,6 +21,7 @@ const struct table tables[] = {
 
     {"log", BOUND_BY_RETENTION, NULL},
     {"binary", BOUND_BY_RETENTION, NULL},
+    {"build_sources", BOUND_BY_RETENTION, NULL},
     {"content", BOUND_BY_RETENTION, NULL},
     {"ancestry", BOUND_BY_RETENTION, NULL},
 
