@@ -394,6 +394,7 @@ paths:
                   description: >-
                     For resolve: the fix's id or the start of it. By default the baseline's tip, or if that has no
                     fix yet, the first commit that has one.
+                edit: {type: boolean, description: "For ignore: change the date and reason of what is ignored, and ignore nothing more."}
                 site: {type: string, description: For split.}
                 key:
                   type: string

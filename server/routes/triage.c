@@ -64,11 +64,12 @@ static bool unaccept(UNUSED const struct request *request, struct triage *triage
 
 static bool ignore(const struct request *request, struct triage *triage, struct error *err) {
     int64_t until = 0;
+    bool is_edit = false;
     if (triage->note.len == 0)
         return error_set(err, ERR_INVALID, "ignoring a race needs a reason");
-    if (!read_until(request, &until, err))
+    if (!read_until(request, &until, err) || !body_flag(request, "edit", &is_edit, err))
         return false;
-    triage_ignore(triage, until);
+    triage_ignore(triage, until, is_edit);
     return true;
 }
 

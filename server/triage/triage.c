@@ -22,16 +22,40 @@ void triage_unaccept(struct triage *triage) {
     triage_save(triage, graph);
 }
 
-void triage_ignore(struct triage *triage, int64_t until) {
+static bool has_ignore(const struct race *race, int64_t now) {
+    VEC_EACH (site, &race->sites) {
+        if (state_is_ignored(&(*site)->state, now))
+            return true;
+    }
+    return false;
+}
+
+static bool apply_where_ignored(struct race *race, const struct event *event) {
+    bool is_changed = false;
+    VEC_EACH (site, &race->sites) {
+        struct event own = *event;
+        own.ignore.tree = (*site)->state.ignore.tree;
+        is_changed |= state_is_ignored(&(*site)->state, event->now) && site_apply(*site, &own);
+    }
+    VEC_EACH (pair, &race->pairs)
+        is_changed |= state_is_ignored(&(*pair)->state, event->now) && pair_apply(*pair, event);
+    return is_changed;
+}
+
+void triage_ignore(struct triage *triage, int64_t until, bool is_edit) {
     struct race_graph *graph = triage_open(triage);
     race_vec races = triage_take_races(triage, graph);
     VEC_EACH (each, &races) {
         struct race *race = *each;
+        if (is_edit && !has_ignore(race, triage->now)) {
+            triage_warn(triage, race, STR("was passed over, as it has no ignore to edit."));
+            continue;
+        }
         struct event event = {
             .type = EVENT_IGNORE,
             .now = triage->now,
             .ignore = {until, triage->note, race_last_tree(triage->db, race->id)}};
-        bool is_changed = race_apply(race, &event);
+        bool is_changed = is_edit ? apply_where_ignored(race, &event) : race_apply(race, &event);
         if (is_changed || until > triage->now)
             triage_record(
                 triage, race->id,

@@ -39,7 +39,8 @@ struct acceptance {
 
 void triage_accept(struct triage *triage, struct acceptance *acceptance);
 void triage_unaccept(struct triage *triage);
-void triage_ignore(struct triage *triage, int64_t until);
+// An edit gives what is ignored already this date and reason, and ignores nothing more.
+void triage_ignore(struct triage *triage, int64_t until, bool is_edit);
 // An empty commit means the baseline's tip or, if that lacks a fix, the first commit that has one.
 void triage_resolve(struct triage *triage, struct str commit);
 MUST_USE bool triage_reopen(struct triage *triage, struct error *err);

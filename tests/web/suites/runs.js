@@ -48,11 +48,12 @@ export function runTests({ test, server, at }) {
   });
 
   test("a race that regressed on main has a count, a filter and a link to the run", async (page) => {
-    const { id } = (await server.upload("back", COUNTER + OTHER, { commit: "c1" })).races[0];
+    const [before, fix] = ["1", "2"].map((digit) => digit.repeat(40));
+    const { id } = (await server.upload("back", COUNTER + OTHER, { commit: before })).races[0];
     await triage("back", "accept");
-    await triage("back", "resolve", [id], { commit: "c2" });
-    const run = await server.upload("back", COUNTER + OTHER, { commit: "c2" });
-    await server.upload("back", COUNTER, { commit: "c2" });
+    await triage("back", "resolve", [id], { commit: fix });
+    const run = await server.upload("back", COUNTER + OTHER, { commit: fix });
+    await server.upload("back", COUNTER, { commit: fix });
     await go(page, server.url);
     await press(
       page.locator("tr", { has: page.getByRole("link", { name: "back", exact: true }) }),
@@ -62,11 +63,17 @@ export function runTests({ test, server, at }) {
     assert.ok(await page.getByRole("radio", { name: "Regressed 1" }).isChecked());
     assert.deepEqual(await listedIds(page), [id]);
     await page.locator("[data-row]").click();
-    await assertShows(page.locator(".notice.bad"), /^Regressed: it was fixed at c2/);
+    await assertShows(page.locator(".notice.bad"), /^Regressed: it was fixed at 2222222,/);
     const link = page.getByRole("region", { name: "History" }).getByRole("link", { name: `run ${run.id}` });
     assert.equal(await link.evaluate((element) => element.href), run.url);
     await press(page, "link", "See the run that found it");
     assert.equal(page.url(), run.url);
+    await triage("back", "resolve", [id], { commit: "3".repeat(40) });
+    await go(page, run.races[0].url);
+    await assertShows(
+      page.locator(".notice.bad"),
+      /^Regressed in this run: it failed the build\. It has been resolved again/,
+    );
   });
 
   test("after the 200 listed races of 260 are accepted, the other 60 come first", async (page) => {
@@ -95,5 +102,9 @@ export function runTests({ test, server, at }) {
     await decide(page, "Reopen");
     await assertShows(notice, /^Ignored in this run: it did not fail the build\. Its ignore has ended since/);
     await assertShows(page.locator(".page-head .badge"), /^New$/);
+    await decide(page, "Accept");
+    await go(page, (await server.upload("since", COUNTER + COUNTER, { branch: "topic" })).races[0].url);
+    await decide(page, "Unaccept");
+    await assertShows(notice, /^Known in this run: it did not fail the build\. Its accept has been taken back since/);
   });
 }

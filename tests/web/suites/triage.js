@@ -93,6 +93,17 @@ export function triageTests({ test, server, at }) {
     }
   });
 
+  test("editing an ignore does not let a site pass that the race has gained since", async (page) => {
+    const [{ id }] = (await server.upload("edited", raceLog("put a.c:1"))).races;
+    await server.api("edited", "/triage", { action: "ignore", races: [id], note: "Benign" });
+    const gained = () => server.upload("edited", raceLog("put a.c:1", "get b.c:1"), { branch: "topic" });
+    await go(page, (await gained()).races[0].url);
+    await assertShows(badge(page), /^New site$/);
+    await decide(page, "Save", { Reason: "Only a hint" }, "Edit ignore");
+    await assertShows(page.locator("main"), /Partly ignored\s+Only a hint/);
+    assert.equal((await gained()).verdict, "fail");
+  });
+
   test("a split is offered only for a site whose race keeps a report without it", async (page) => {
     const log =
       raceLog("hub a.c:1", "left b.c:1") + raceLog("hub a.c:1", "right c.c:1") + raceLog("x x.c:1", "y y.c:1");

@@ -66,7 +66,13 @@ export function raceMarkdown(race, address) {
     `- Race ${code(race.id)} (${code(race.kind)}), ${race.state}, ${plural(race.report_count, "report")}`,
     first && `- First seen ${day(first.at)}${first.commit ? ` at ${code(shortCommit(first.commit))}` : ""}`,
     ...race.sites.map((site) => `- Site: ${[site.function ?? "", place(site)].filter(Boolean).map(code).join(" at ")}`),
-    ...race.tests.map((test) => `- Test: ${[test.program, test.case].filter(Boolean).map((name) => code(name ?? "")).join(", ")}`),
+    ...race.tests.map(
+      (test) =>
+        `- Test: ${[test.program, test.case]
+          .filter(Boolean)
+          .map((name) => code(name ?? ""))
+          .join(", ")}`,
+    ),
     address && `- <${address}>`,
   ];
   const paragraphs = [

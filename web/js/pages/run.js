@@ -68,7 +68,7 @@ function decidedNotice(run) {
   return notice(
     left ? "bad" : "plain",
     left ? remain : "No race of this run is left to decide",
-    h("p", {}, `${decided} been accepted or ignored since this run, which keeps its verdict.`),
+    h("p", {}, `${decided} been decided since this run, which keeps its verdict.`),
   );
 }
 

@@ -46,8 +46,9 @@ export function verdictLabel({ verdict, complete }, text) {
   return h("span", { class: `verdict ${VERDICT_TONES[look]}` }, icon(look), text ?? name);
 }
 
-/** @param {Race & {status?: Status | null}} race */
+/** @param {Race & {status?: Status | null, undecided?: boolean}} race */
 export function stateBadge(race) {
+  if (race.state === "ignored" && race.undecided) return badge("bad", "New site", "Its ignore does not cover this run");
   if (race.state === "fixed" && fails(race.status)) return badge("plain", "Fixed", "Fixed, but not in this run");
   if (race.state === "fixed") return badge("good", "Fixed");
   if (race.state === "ignored") return badge("plain", "Ignored", race.ignored?.reason);

@@ -27,7 +27,8 @@ export function raceSummary(project, race, run) {
   const named = race.tests.find((test) => test.told_by);
   const rest = [
     more > 0 && plural(more, "more site"),
-    named && `in ${testName(named)}${race.tests.length > 1 ? ` and ${plural(race.tests.length - 1, "more test")}` : ""}`,
+    named &&
+      `in ${testName(named)}${race.tests.length > 1 ? ` and ${plural(race.tests.length - 1, "more test")}` : ""}`,
     !canOpen("races", race.id) && "no page in this file",
   ];
   return [

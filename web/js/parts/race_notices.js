@@ -23,15 +23,20 @@ function headline({ run, reason, first_seen: first, sites }, status) {
   return "New: it fails the build, though other runs have shown the race too";
 }
 
+/** @type {Record<string, string>} What can end a regression, besides an ignore. */
+const DECIDED = { accept: "accepted", resolve: "resolved again", fixed: "fixed again", reopen: "reopened" };
+
 /**
  * What people have decided since the run, if that would give the race another status.
  * @param {RaceDetails} race
  */
-function changeSince({ run, status, reason, site, sites, state, ignored, undecided }) {
+function changeSince({ run, status, reason, site, sites, state, ignored, undecided, history }) {
   if (fails(status)) {
     if (undecided) return state === "fixed" && status === "new" && "It is now marked as fixed, but this run had it";
     const where = run?.used_baseline_file ? " on this server, but only the baseline file counts" : "";
-    return `It has been ${ignored ? "ignored" : "accepted"} since${where}`;
+    const last = history.filter(({ action }) => action in DECIDED).at(-1);
+    const deed = status === "regressed" && last ? DECIDED[last.action] : "accepted";
+    return `It has been ${ignored ? "ignored" : deed} since${where}`;
   }
   if (status === "ignored") {
     const now = state === "fixed" ? "marked as fixed" : "open again";
@@ -93,8 +98,8 @@ export function stateNotice(project, race) {
   if (ignored && !race.regressed) {
     const until = ignored.until ? ` until ${day(ignored.until)}` : "";
     const by = race.ignored_by_rule ? " by a rule of the project" : "";
-    // A merge can join an ignored race with an open one.
-    const what = state === "ignored" ? "Ignored" : "Partly ignored";
+    // A merge can join an ignored race with an open one, and an ignored one can gain a site.
+    const what = state === "ignored" && !race.undecided ? "Ignored" : "Partly ignored";
     return notice("plain", `${what}${by}${until}`, h("p", {}, ignored.reason));
   }
   if (state === "fixed")

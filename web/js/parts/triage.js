@@ -88,7 +88,7 @@ const ACTIONS = {
 
 /**
  * @typedef {keyof typeof ACTIONS} Action
- * @typedef {{races?: string[], run?: string, site?: string, sites?: string[], pairs?: string[]}} Target
+ * @typedef {{races?: string[], run?: string, site?: string, sites?: string[], pairs?: string[], edit?: boolean}} Target
  */
 
 // crypto.randomUUID is missing on pages that are served by plain HTTP.
@@ -114,7 +114,7 @@ async function save(project, decision) {
  * @param {Action} action
  * @param {Target | (() => Promise<Target>)} target A function, if the dialog chooses it.
  * @param {string} title
- * @param {{fields?: import("../lib/dom.js").Leaf[], label?: string, done?: string}} own In place of the action's.
+ * @param {{fields?: import("../lib/dom.js").Leaf[], label?: string, done?: string, effect?: string}} own In place of the action's.
  */
 function confirmAction(project, action, target, title, own = {}) {
   const { label, done, effect, fields } = { ...ACTIONS[action], fields: ACTIONS[action].fields(), ...own };
@@ -165,10 +165,11 @@ function decideAbout(project, action, races) {
  * @param {string} project
  * @param {Race} race
  */
-function editIgnoreButton(project, { id, state, ignored, ignored_by_rule: isByRule }) {
-  if (state !== "ignored" || !ignored || isByRule) return null;
-  const own = () => ({ fields: ignoreFields(ignored), label: "Save", done: "Changed the ignore of" });
-  const onclick = () => confirmAction(project, "ignore", { races: [id] }, "Edit this race's ignore", own());
+function editIgnoreButton(project, { id, ignored, ignored_by_rule: isByRule }) {
+  if (!ignored || isByRule) return null;
+  const effect = "This changes the reason and the date. A site that the race has gained since is still new.";
+  const own = () => ({ effect, fields: ignoreFields(ignored), label: "Save", done: "Changed the ignore of" });
+  const onclick = () => confirmAction(project, "ignore", { races: [id], edit: true }, "Edit this race's ignore", own());
   return h("button", { type: "button", onclick }, "Edit ignore");
 }
 
