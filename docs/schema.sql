@@ -7,7 +7,9 @@ CREATE TABLE project (
     base TEXT NOT NULL DEFAULT '', -- The branch of its first baseline run.
     repository_url TEXT NOT NULL DEFAULT '',
     accepted_tree INTEGER, -- In content: the code at which a race was last accepted.
-    created_at INTEGER NOT NULL DEFAULT (unixepoch())
+    created_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    -- The same for the numbers of its runs, which links hold.
+    last_deleted_number INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 -- Source files and trees.
@@ -100,6 +102,9 @@ CREATE INDEX run_by_suite ON run (project, suite, number);
 CREATE INDEX run_by_branch_and_suite ON run (project, branch, suite, number);
 CREATE INDEX run_by_tree ON run (tree) WHERE NOT is_modified;
 CREATE INDEX run_by_revision ON run (project, revision);
+-- What lets retention remove old runs. To delete a row, SQLite looks for those that refer to it.
+CREATE INDEX run_by_original ON run (repeat_of) WHERE repeat_of IS NOT NULL;
+CREATE INDEX run_by_series ON run (series);
 
 -- A run's logs as one zstd stream of UTF-8 text, in pieces. Retention deletes these rows.
 CREATE TABLE log (
@@ -210,6 +215,7 @@ CREATE INDEX site_accepted ON site (project) WHERE is_accepted;
 CREATE TABLE site_at (
     place TEXT NOT NULL,
     site INTEGER NOT NULL,
+    run INTEGER NOT NULL DEFAULT 0, -- The newest when it was noted.
     PRIMARY KEY (place, site)
 ) STRICT, WITHOUT ROWID;
 
@@ -229,6 +235,7 @@ CREATE TABLE sample (
     -- as their dictionary. This is that sample, or NULL for one that stands alone, as a model does.
     model INTEGER
 ) STRICT;
+CREATE INDEX sample_by_run ON sample (run);
 
 -- The sites of a report: two that collide, one whose other stack was lost, or a deadlock's set.
 -- One without reports is a link: it only says that its sites are one race.
@@ -342,26 +349,22 @@ CREATE TABLE project_rule (
 -- A revoked token keeps its row: any row at all closes the server to callers without a token.
 CREATE TABLE token (
     id INTEGER PRIMARY KEY AUTOINCREMENT, -- Its id for users too.
-    project INTEGER NOT NULL REFERENCES project,
     name TEXT NOT NULL,
     scopes INTEGER NOT NULL, -- Bits of store/scope.h.
     selector TEXT NOT NULL UNIQUE, -- The token's start, which finds the row and is no secret.
     hash TEXT NOT NULL, -- Of the whole token.
     created_at INTEGER NOT NULL DEFAULT (unixepoch()),
-    revoked_at INTEGER
+    revoked_at INTEGER,
+    -- Also those that are made later. It then has no row in token_project.
+    has_all_projects INTEGER NOT NULL DEFAULT 0,
+    -- For a proxy's token, the header that names the person; '' for any other.
+    person_header TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 -- Anyone may read these.
 CREATE TABLE public_project (
     project INTEGER PRIMARY KEY REFERENCES project
 ) STRICT;
-
--- A browser that signed in with a token.
-CREATE TABLE session (
-    hash TEXT PRIMARY KEY, -- Of its cookie.
-    token INTEGER NOT NULL REFERENCES token,
-    expires_at INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
 
 -- A build has two rows when its code and its best debug information came in different files.
 CREATE TABLE binary (
@@ -540,4 +543,35 @@ CREATE TABLE triage_answer (
     at INTEGER NOT NULL,
     races TEXT NOT NULL, -- JSON: rows of the race table.
     warnings TEXT NOT NULL -- JSON.
+) STRICT;
+
+-- The source files that `racebook symbols --sources` sent for a build. Retention keeps them for as
+-- long as the project has a binary of that build.
+CREATE TABLE build_sources (
+    project INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
+    build_id TEXT NOT NULL,
+    tree INTEGER NOT NULL, -- In content: the files that the build names.
+    PRIMARY KEY (project, build_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE token_project (
+    token INTEGER NOT NULL REFERENCES token,
+    project INTEGER NOT NULL REFERENCES project,
+    PRIMARY KEY (token, project)
+) STRICT, WITHOUT ROWID;
+
+-- Each token that a browser has signed in with. The later sign-in has the larger id.
+CREATE TABLE sign_in (
+    id INTEGER PRIMARY KEY,
+    session TEXT NOT NULL, -- The hash of the browser's cookie.
+    token INTEGER NOT NULL REFERENCES token,
+    expires_at INTEGER NOT NULL,
+    UNIQUE (session, token)
+) STRICT;
+
+-- One row: the largest ids that deleted rows had. They are not given out again, as a request that
+-- is under way, or a row that stays, may still hold one.
+CREATE TABLE last_deleted (
+    project INTEGER NOT NULL,
+    run INTEGER NOT NULL
 ) STRICT;

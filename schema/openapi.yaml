@@ -498,13 +498,13 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
         default: *error
     post:
-      summary: Sign in, which sets a cookie
+      summary: Add a token to the browser's session, which sets a new cookie
       tags: [operate]
       x-access: anyone
       requestBody:
         content: &token {application/json: {schema: {type: object, required: [token], properties: {token: {type: string}}}}}
       responses: *session
-    delete: {summary: Sign out, tags: [operate], x-access: anyone, responses: *session}
+    delete: {summary: Sign out of all the session's tokens, tags: [operate], x-access: anyone, responses: *session}
 
   /api/v1/admin/listen:
     post:
@@ -544,13 +544,25 @@ paths:
           application/json:
             schema:
               type: object
-              required: [project, scope]
+              required: [scope]
               properties:
                 project: {type: string}
+                projects: {type: array, items: {type: string}}
+                all_projects: {type: boolean, description: In place of named ones.}
+                person_header: {type: string, description: "For a proxy: the header in which it names the person."}
                 scope: {type: string, description: Scopes with commas between them.}
                 name: {type: string}
       responses:
-        "200": {description: "The token, which is shown only now.", content: *token}
+        "200":
+          description: The token, which is shown only now.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token]
+                properties:
+                  token: {type: string}
+                  created_projects: {type: array, items: {type: string}, description: Left out if there are none.}
         default: *error
 
   /api/v1/admin/revoke:
@@ -635,7 +647,9 @@ components:
       type: apiKey
       in: cookie
       name: racebook_session
-      description: "From POST /api/v1/session. A write also needs the header `Racebook-Request: 1`."
+      description: >-
+        From POST /api/v1/session, which adds a suffix of its own to this name. A write also needs the header
+        `Racebook-Request: 1`.
 
   parameters:
     project: {name: project, in: path, required: true, schema: {type: string}, example: owner/repo}
@@ -1179,6 +1193,7 @@ components:
       required: [public, webhook]
       properties:
         public: {type: boolean, description: Anyone may read the project.}
+        created: {type: boolean, description: "After a change: the project did not exist before it."}
         webhook:
           type: object
           nullable: true
@@ -1190,17 +1205,33 @@ components:
       properties:
         required: {type: boolean, description: The server asks for a token.}
         signed_in: {type: boolean}
-        name: *text_or_null
-        project: *text_or_null
+        name: {type: string, nullable: true, description: "The person whom a proxy names, or else the first token's name."}
+        project: {type: string, nullable: true, description: "The first token's first project, unless it has all."}
         scopes: &scopes {type: array, items: {type: string, enum: [read, upload, triage, admin]}}
         version: {type: string, nullable: true, description: Null for a caller who lacks a required token.}
+        tokens:
+          type: array
+          description: All that the caller holds, a proxy's first and then the last to sign in. Left out if there are none.
+          items:
+            type: object
+            required: [id, name, projects, all_projects, scopes, is_proxy]
+            properties:
+              id: {type: string}
+              name: {type: string}
+              projects: {type: array, items: {type: string}}
+              all_projects: {type: boolean}
+              scopes: *scopes
+              is_proxy: {type: boolean}
 
     Token:
       type: object
-      required: [id, project, name, scopes]
+      required: [id, project, projects, all_projects, name, scopes]
       properties:
         id: {type: string}
-        project: {type: string}
+        project: {type: string, nullable: true, description: The first of `projects`.}
+        projects: {type: array, items: {type: string}}
+        all_projects: {type: boolean}
+        person_header: *text_or_null
         name: {type: string}
         scopes: *scopes
         created_at: *time

@@ -19,7 +19,9 @@ struct command {
 
 // clang-format off
 static const struct command commands[] = {
-    {" token create", command_token_create, {WITH(DATA) | WITH(PROJECT) | WITH(SCOPE), WITH(NAME), NULL},
+    {" token create", command_token_create,
+     {WITH(DATA) | WITH(SCOPE),
+      WITH(PROJECT) | WITH(ALL_PROJECTS) | WITH(NAME) | WITH(PERSON_HEADER), NULL},
      "Print a new token. From the first one on, every caller needs one."},
     {" token list", command_token_list, {WITH(DATA), WITH(PROJECT) | WITH(JSON), NULL},
      "List the tokens, without their secrets."},

@@ -15,8 +15,12 @@ static const struct {
     [OPTION_UNTIL_IDLE] = {"--until-idle", NULL,
                            "serve only local clients, and leave after the last"},
     [OPTION_PROJECT] = {"--project", "NAME", "the project"},
+    [OPTION_ALL_PROJECTS] = {"--all-projects", NULL,
+                             "every project, also later ones; or repeat --project"},
     [OPTION_SCOPE] = {"--scope", "SCOPE", "read, upload, triage or admin; repeat it or use commas"},
     [OPTION_NAME] = {"--name", "NAME", "who holds the token, for the history of races"},
+    [OPTION_PERSON_HEADER] = {"--person-header", "NAME",
+                              "for a proxy, which names the person in this header"},
     [OPTION_PUBLIC] = {"--public", NULL, "let anyone read the project, its source included"},
     [OPTION_PRIVATE] = {"--private", NULL, "need a token to read it"},
     [OPTION_WEBHOOK] = {"--webhook", "URL",
@@ -59,6 +63,11 @@ static bool read_option(unsigned allowed, char ***words, struct arguments *argum
         return error_set(err, ERR_INVALID, "%s needs its %s", options[option].name,
                          options[option].value);
     const char *earlier = arguments->values[option];
+    if (option == OPTION_PROJECT) {
+        if (earlier && !has(allowed, OPTION_ALL_PROJECTS))
+            return error_set(err, ERR_INVALID, "this command takes one --project");
+        VEC_PUSH(arguments->arena, &arguments->projects, str_from(value));
+    }
     bool adds_up = earlier && option == OPTION_SCOPE;
     arguments->values[option] =
         adds_up ? arena_format(arguments->arena, "%s,%s", earlier, value).ptr : value;

@@ -11,8 +11,10 @@ enum option {
     OPTION_TIMEOUT,
     OPTION_UNTIL_IDLE,
     OPTION_PROJECT,
+    OPTION_ALL_PROJECTS,
     OPTION_SCOPE,
     OPTION_NAME,
+    OPTION_PERSON_HEADER,
     OPTION_PUBLIC,
     OPTION_PRIVATE,
     OPTION_WEBHOOK,
@@ -28,6 +30,7 @@ struct arguments {
     struct arena *arena;
     // A switch that was given is "". The values of a repeated --scope are joined by commas.
     const char *values[OPTION_COUNT];
+    str_vec projects; // Each --project.
     const char *operand;
 };
 

@@ -1,48 +1,8 @@
 #include "server/http/access.h"
 
+#include "server/http/caller.h"
 #include "server/http/cross_site.h"
 #include "server/http/router.h"
-#include "server/store/projects.h"
-#include "server/store/settings.h"
-
-struct str access_cookie(const struct exchange *exchange) {
-    return str_from(MHD_lookup_connection_value(exchange->mhd, MHD_COOKIE_KIND, SESSION_COOKIE));
-}
-
-// Another scheme is not meant for this server: a proxy may have its own sign-in.
-static bool find_bearer(const struct request *request, struct str *secret) {
-    struct str scheme = {0};
-    *secret = request_header(request, "Authorization");
-    if (!str_next(secret, ' ', &scheme) || !str_equal_fold(scheme, STR("Bearer")))
-        return false;
-    *secret = str_trim(*secret);
-    return true;
-}
-
-static bool identify(struct exchange *exchange, struct error *err) {
-    struct request *request = &exchange->request;
-    struct caller *caller = &exchange->caller;
-    const struct listener *listener = exchange->listener;
-    SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    if (request->project_name.len > 0)
-        request->project = project_find(db, request->project_name);
-    caller->needs_token = !listener->is_socket && (!listener->is_loopback || tokens_exist(db));
-    if (!caller->needs_token)
-        return db_check(db, err);
-
-    caller->public_projects = settings_public_projects(db, request->arena);
-    struct str secret = {0};
-    bool has_bearer = find_bearer(request, &secret);
-    if (has_bearer)
-        token_find(db, request->arena, secret, &caller->token);
-    else
-        caller->has_cookie =
-            session_find(db, request->arena, access_cookie(exchange), &caller->token);
-    if (!db_check(db, err))
-        return false;
-    return !has_bearer || caller->token.id || exchange->route->audience == AUDIENCE_ANYONE ||
-           error_set(err, ERR_UNAUTHORIZED, "the token is not valid, or has been revoked");
-}
 
 static bool is_public(const struct caller *caller, int64_t project) {
     VEC_EACH (each, &caller->public_projects) {
@@ -54,9 +14,11 @@ static bool is_public(const struct caller *caller, int64_t project) {
 
 bool request_may_read(const struct request *request, int64_t project) {
     const struct caller *caller = &exchange_of(request)->caller;
-    return !caller->needs_token || is_public(caller, project) ||
-           (caller->token.project == project &&
-            (scopes_implied(caller->token.scopes) & SCOPE_READ));
+    VEC_EACH (token, &caller->tokens) {
+        if (token_covers(token, project) && token_has_scope(token, SCOPE_READ))
+            return true;
+    }
+    return !caller->needs_token || is_public(caller, project);
 }
 
 static bool is_open_to_public(const struct exchange *exchange) {
@@ -67,21 +29,37 @@ static bool is_open_to_public(const struct exchange *exchange) {
                                          : exchange->caller.public_projects.count > 0;
 }
 
+static bool refuse_project(const struct exchange *exchange, struct error *err) {
+    const token_vec *tokens = &exchange->caller.tokens;
+    const str_vec *names = &exchange->caller.token->project_names;
+    const char *asked = exchange->request.project_name.ptr;
+    if (tokens->count > 1)
+        return error_set(err, ERR_FORBIDDEN, "none of your tokens is for the project %s", asked);
+    if (names->count == 1)
+        return error_set(err, ERR_FORBIDDEN, "the token is for the project %s, not for %s",
+                         names->items[0].ptr, asked);
+    return error_set(err, ERR_FORBIDDEN, "%s is not among the %zu projects that the token is for",
+                     asked, names->count);
+}
+
+static bool is_change(const struct exchange *exchange) {
+    return !str_equal(str_from(exchange->route->method), STR("GET"));
+}
+
 static bool check_token(const struct exchange *exchange, struct error *err) {
     const struct request *request = &exchange->request;
-    const struct token *token = &exchange->caller.token;
+    const struct token *token = exchange->caller.token;
     if (is_open_to_public(exchange))
-        return token->id || origin_check_host(exchange, err);
-    if (!token->id)
+        return token || origin_check_host(exchange, err);
+    if (!token)
         return error_set(err, ERR_UNAUTHORIZED,
                          "this server needs a token: send it as `Authorization: Bearer TOKEN`, or "
                          "set RACEBOOK_TOKEN");
     // The answer is the same whether or not that project exists.
-    if (request->project_name.len > 0 && request->project != token->project)
-        return error_set(err, ERR_FORBIDDEN, "the token is for the project %s, not for %s",
-                         token->project_name.ptr, request->project_name.ptr);
+    if (request->project_name.len > 0 && !token_covers(token, request->project))
+        return refuse_project(exchange, err);
     if (exchange->route->audience != AUDIENCE_SOCKET &&
-        !(scopes_implied(token->scopes) & exchange->route->scopes))
+        !token_has_scope(token, exchange->route->scopes))
         return error_set(err, ERR_FORBIDDEN, "this needs a token with the scope %s; yours has %s",
                          scopes_text(request->arena, exchange->route->scopes, " or ").ptr,
                          scopes_text(request->arena, token->scopes, ",").ptr);
@@ -101,7 +79,7 @@ static bool authorize(const struct exchange *exchange, struct error *err) {
     if (route->audience == AUDIENCE_SOCKET)
         return error_set(err, ERR_FORBIDDEN, "this is served only on the data folder's socket");
     // A form cannot send this header, and a script on another site may not.
-    if (exchange->caller.has_cookie && !str_equal(str_from(route->method), STR("GET")) &&
+    if (exchange->caller.cookie_names.count > 0 && is_change(exchange) &&
         request_header(&exchange->request, "Racebook-Request").len == 0)
         return error_set(err, ERR_FORBIDDEN, "a change by cookie needs `Racebook-Request: 1`");
     return true;
@@ -109,16 +87,26 @@ static bool authorize(const struct exchange *exchange, struct error *err) {
 
 static bool find_actor(struct exchange *exchange, struct error *err) {
     struct request *request = &exchange->request;
-    const struct token *token = &exchange->caller.token;
+    const struct caller *caller = &exchange->caller;
     struct str claimed = request_header(request, "Racebook-Actor");
-    request->actor = token->id ? token->name : claimed.len > 0 ? claimed : STR("local");
+    if (caller->person.len > 0)
+        request->actor = caller->person;
+    else if (caller->person_header.len > 0 && is_change(exchange) &&
+             exchange->route->audience != AUDIENCE_ANYONE)
+        return error_set(err, ERR_FORBIDDEN,
+                         "a change by a proxy's token must name the person in the header %s",
+                         caller->person_header.ptr);
+    else if (caller->token)
+        request->actor = caller->token->name;
+    else
+        request->actor = claimed.len > 0 ? claimed : STR("local");
     return name_check("Racebook-Actor", request->actor, err);
 }
 
 bool access_admit(struct exchange *exchange, struct error *err) {
     const struct request *request = &exchange->request;
-    if (!origin_check(exchange, err) || !identify(exchange, err) || !authorize(exchange, err) ||
-        !find_actor(exchange, err))
+    if (!origin_check(exchange, err) || !caller_identify(exchange, err) ||
+        !authorize(exchange, err) || !find_actor(exchange, err))
         return false;
     if (exchange->route->scopes == SCOPE_READ && request->project_name.len > 0 && !request->project)
         return error_set(err, ERR_NOT_FOUND, "there is no project %s: its first upload creates it",

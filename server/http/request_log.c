@@ -28,8 +28,8 @@ void request_log(const struct exchange *exchange, int64_t elapsed_ms) {
                   STR_ARG(text_cut(exchange->method, METHOD_MAX_BYTES)),
                   STR_ARG(text_cut(exchange->target, TARGET_MAX_BYTES)), exchange->status,
                   elapsed_ms, exchange->body_bytes);
-    if (exchange->caller.token.id)
-        buffer_format(&line, " token=%" PRId64, exchange->caller.token.id);
+    if (exchange->caller.token)
+        buffer_format(&line, " token=%" PRId64, exchange->caller.token->id);
     if (exchange->has_failed)
         buffer_format(&line, " error: %s", exchange->failure.text);
     journal_write("%s", line.ptr);

@@ -60,9 +60,10 @@ struct request {
     struct str project_name; // Valid as a name; empty if the path has none.
     // Its row; 0 if it does not exist yet. A route for SCOPE_READ alone has answered 404 by then.
     int64_t project;
-    json_t *json;        // Borrowed. An empty object without a body; NULL with a sink.
-    struct sink sink;    // For `begin` to fill.
-    struct str actor;    // The token's name, else the Racebook-Actor header, else "local".
+    json_t *json;     // Borrowed. An empty object without a body; NULL with a sink.
+    struct sink sink; // For `begin` to fill.
+    // The person whom a proxy names, else the token's name, else Racebook-Actor, else "local".
+    struct str actor;
     struct str base_url; // What documents' urls start with. It has no slash at its end.
 };
 

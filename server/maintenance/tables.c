@@ -9,10 +9,12 @@ const struct table tables[] = {
     {"project_rule", BOUND_BY_USERS, NULL},
     {"baseline", BOUND_BY_USERS, NULL},
     {"token", BOUND_BY_USERS, NULL},
+    {"token_project", BOUND_BY_USERS, NULL},
+    {"last_deleted", BOUND_BY_USERS, NULL},
     {"webhook", BOUND_BY_USERS, NULL},
     {"retention", BOUND_BY_USERS, NULL},
 
-    {"session", BOUND_BY_ITSELF, NULL},
+    {"sign_in", BOUND_BY_ITSELF, NULL},
     {"triage_answer", BOUND_BY_ITSELF, NULL},
     {"webhook_delivery", BOUND_BY_ITSELF, NULL},
     // Triggers keep these in step with race and race_text.

@@ -36,13 +36,16 @@ static bool settings_post(struct request *request, struct error *err) {
         return error_set(err, ERR_INVALID,
                          "the webhook must be an http or https URL, without a user or password");
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
+    bool is_created = !project_find(db, request->project_name);
     int64_t project = project_ensure(db, request->project_name);
     if (public)
         settings_set_public(db, project, json_is_true(public));
     if (webhook)
         webhook_set(db, project, json_str(webhook));
+    json_t *document = settings_document(request, db, project);
     // A failed commit replaces the reply.
-    return reply_json(request, settings_document(request, db, project)) && store_commit(db, err);
+    return reply_json(request, JSON_SET(document, {"created", json_boolean(is_created)})) &&
+           store_commit(db, err);
 }
 
 const struct route settings_routes[] = {

@@ -1,4 +1,4 @@
-// What a token allows in its project. Triage includes read, and admin includes all.
+// What a token allows in its projects. Triage includes read, and admin includes all.
 #pragma once
 
 #include "common/arena.h"

@@ -13,6 +13,7 @@ import { raceTests } from "./suites/race.js";
 import { runTests } from "./suites/runs.js";
 import { savingTests } from "./suites/saving.js";
 import { searchTests } from "./suites/search.js";
+import { sessionTests } from "./suites/sessions.js";
 import { triageTests } from "./suites/triage.js";
 import { updateTests } from "./suites/updates.js";
 import { DESKTOP, launchBrowser, lender } from "./browser.js";
@@ -30,6 +31,7 @@ const SUITES = {
   triage: triageTests,
   saving: savingTests,
   access: accessTests,
+  sessions: sessionTests,
   file: fileTests,
   hostile_text: hostileTextTests,
   accessibility: accessibilityTests,

@@ -101,3 +101,8 @@ export const listedIds = (page) =>
 
 /** Waits until the text is there. */
 export const awaitText = (locator, pattern) => locator.filter({ hasText: pattern }).first().waitFor();
+
+export async function signIn(page, token) {
+  await page.getByLabel("Token").fill(token);
+  await press(page, "button", "Sign in");
+}

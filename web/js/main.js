@@ -1,5 +1,5 @@
 // Draws the view that the address names, and again whenever the address or the data changes.
-import { ApiError, beginView, snapshot } from "./lib/api.js";
+import { ApiError, beginView, Refusal, snapshot } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { currentRoute } from "./lib/route.js";
 import { loadSession, session } from "./lib/session.js";
@@ -9,6 +9,7 @@ import { racesPage } from "./pages/races.js";
 import { runPage } from "./pages/run.js";
 import { runsPage } from "./pages/runs.js";
 import { signInPage } from "./pages/sign_in.js";
+import { endedNotice } from "./parts/account.js";
 import { failureView } from "./parts/failure.js";
 import { onKey } from "./parts/keys.js";
 import { restoreTheme } from "./parts/theme.js";
@@ -30,6 +31,7 @@ const PATIENCE_MS = 300;
 
 const header = h("header", { class: "top-bar" });
 const main = h("main", { tabindex: -1 });
+const ended = h("div", { class: "session-ended", role: "status" });
 let latestDraw = 0;
 
 /** @param {ReturnType<typeof currentRoute>} route */
@@ -37,17 +39,19 @@ async function loadView(route) {
   beginView();
   try {
     const page = PAGES[route.page];
-    if (!session) await loadSession();
-    if (!page) throw new ApiError(404, "There is no page at this address.");
-    return await page(route);
+    const sessionChange = session ? loadSession() : await loadSession().then(() => false);
+    const view = page ? page(route) : Promise.reject(new ApiError(404, "There is no page at this address."));
+    const [hasNewSession, drawn] = await Promise.all([sessionChange, view]);
+    // The view's buttons may have been chosen for the session before.
+    return hasNewSession && page ? await page(route) : drawn;
   } catch (error) {
-    if (!(error instanceof ApiError) || error.status !== 401) return failureView(error, "h1");
-    // The token may have been revoked, or the server may have got its first one, since the session was read.
-    return loadSession().then(
-      () => signInPage(route),
-      (failure) => failureView(failure, "h1"),
-    );
+    return error instanceof Refusal && error.status === 401 ? signInPage(route) : failureView(error, "h1");
   }
+}
+
+function showSession() {
+  fill(header, topBar(currentRoute()));
+  fill(ended, endedNotice(!main.querySelector(".sign-in")));
 }
 
 /**
@@ -56,8 +60,8 @@ async function loadView(route) {
  */
 function show(route, view) {
   document.title = [view.title, route.project, "racebook"].filter(Boolean).join(" · ");
-  fill(header, topBar(route));
-  fill(main, view.content);
+  fill(main, ended, view.content);
+  showSession();
   main.ariaBusy = null;
 }
 
@@ -110,6 +114,7 @@ if (snapshot && !location.hash) history.replaceState(null, "", `#${snapshot.star
 history.scrollRestoration = "manual";
 fill(header, topBar(currentRoute()));
 fill(document.body, header, main, toasts);
+addEventListener("session", showSession);
 addEventListener("hashchange", navigate);
 addEventListener("refresh", () => draw(scrollY));
 addEventListener("click", (event) => event.target instanceof Element && event.target.closest("a") && rememberScroll());

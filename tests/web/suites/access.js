@@ -1,14 +1,9 @@
 import assert from "node:assert/strict";
 import { after, before } from "node:test";
 import { assertAccessible } from "../audit.js";
-import { assertShows, go, press } from "../browser.js";
+import { assertShows, go, press, signIn } from "../browser.js";
 import { startServer } from "../programs.js";
 import { loadUntriaged } from "../projects.js";
-
-async function signIn(page, token) {
-  await page.getByLabel("Token").fill(token);
-  await press(page, "button", "Sign in");
-}
 
 export function accessTests({ test }) {
   let server;

@@ -21,12 +21,26 @@ export class ApiError extends Error {
  */
 export class NoAnswer extends ApiError {}
 
+/** Racebook wants a token that the browser does not hold. */
+export class Refusal extends ApiError {}
+
+/** @type {() => unknown} */
+let beforeRefusal = () => null;
+
+/** @param {() => Promise<unknown>} listener Each refusal waits for it. */
+export function onRefusal(listener) {
+  beforeRefusal = listener;
+}
+
 const GATEWAY_FAILURES = [502, 503, 504];
 
 /** @param {number} status Of an answer that is not racebook's. */
 function foreignAnswer(status) {
   if (GATEWAY_FAILURES.includes(status)) {
     return new NoAnswer(status, `The server did not answer its proxy (HTTP ${status}). It may be down or restarting.`);
+  }
+  if (status === 401) {
+    return new ApiError(status, "The proxy wants you to sign in again. Do that in another tab, and try again here.");
   }
   return new ApiError(status, `The answer (HTTP ${status}) is not racebook's. Check the proxy.`);
 }
@@ -55,7 +69,13 @@ export async function request(method, path, body) {
     throw foreignAnswer(response.status);
   }
   if (response.ok) return answer;
-  throw answer?.error?.message ? new ApiError(response.status, answer.error.message) : foreignAnswer(response.status);
+  if (!answer?.error?.message) throw foreignAnswer(response.status);
+  if (![401, 403].includes(response.status) || path === "session") {
+    throw new ApiError(response.status, answer.error.message);
+  }
+  await beforeRefusal();
+  // The server's own words for 401 are meant for programs.
+  throw new Refusal(response.status, response.status === 401 ? "You are not signed in." : answer.error.message);
 }
 
 /**

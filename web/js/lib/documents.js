@@ -5,7 +5,9 @@
  * @typedef {"new" | "regressed" | "ignored" | "known"} Status
  *
  * @typedef {{required: boolean, signed_in: boolean, name: string | null, project: string | null,
- *   scopes: string[]}} Session
+ *   scopes: string[], tokens?: SessionToken[]}} Session
+ * @typedef {{id: string, name: string, projects: string[], all_projects: boolean, scopes: string[],
+ *   is_proxy: boolean}} SessionToken
  *
  * @typedef {{name: string, base: string | null, repository_url: string | null, open_count: number,
  *   new_count: number, regressed_count: number, fixed_count: number,

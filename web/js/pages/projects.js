@@ -2,6 +2,7 @@ import { getForView } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { listAddress } from "../lib/route.js";
+import { addTokenLink } from "../parts/account.js";
 import { pageHead, table } from "../parts/blocks.js";
 import { firstUpload } from "../parts/first_upload.js";
 import { runLabels } from "../parts/labels.js";
@@ -56,5 +57,5 @@ export async function projectsPage() {
     { name: "last-run", head: "Last run", cell: lastRunCell },
   ];
   const list = projects.length ? table("projects", columns, projects) : firstUpload();
-  return { title: "Projects", content: [pageHead("Projects", null), list] };
+  return { title: "Projects", content: [pageHead("Projects", null, addTokenLink()), list] };
 }

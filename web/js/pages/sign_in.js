@@ -1,8 +1,9 @@
 import { h } from "../lib/dom.js";
 import { currentRoute, refresh } from "../lib/route.js";
-import { signIn } from "../lib/session.js";
+import { heldTokens, signIn } from "../lib/session.js";
+import { projectsOf } from "../parts/account.js";
 import { command } from "../parts/blocks.js";
-import { field, form } from "../parts/form.js";
+import { form, tokenField } from "../parts/form.js";
 
 /**
  * Also stands in for any view that needs a token, at that view's own address.
@@ -10,26 +11,18 @@ import { field, form } from "../parts/form.js";
  */
 export function signInPage({ query }) {
   /** @param {Record<string, string>} values */
-  async function submit({ token = "" }) {
-    await signIn(token);
+  async function submit(values) {
+    await signIn(values.token ?? "");
     if (currentRoute().page === "sign-in") location.replace(`#${query.get("next") || "/"}`);
     else refresh();
   }
-  const input = h("input", {
-    name: "token",
-    type: "password",
-    required: true,
-    "data-focus": true,
-    autocomplete: "current-password",
-    class: "mono",
-  });
-  // Password managers file a secret under a user name.
-  const account = h("input", { hidden: true, autocomplete: "username", value: "racebook" });
+  const token = tokenField({ name: "token", "data-focus": true });
   const content = h(
     "div",
     { class: "sign-in card" },
     h("h1", {}, "Sign in"),
-    form([account, field("Token", input)], { label: "Sign in", submit }),
+    heldTokens().length > 0 && h("p", {}, `You stay signed in to ${projectsOf(heldTokens())}.`),
+    form(token.element, { label: "Sign in", submit }),
     h(
       "p",
       { class: "muted" },

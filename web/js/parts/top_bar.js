@@ -1,25 +1,11 @@
 // The bar above every page: where you are, and who you are.
 import { snapshot } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { listAddress, refresh, signInAddress } from "../lib/route.js";
-import { session, signOut } from "../lib/session.js";
+import { listAddress } from "../lib/route.js";
+import { account } from "./account.js";
 import { icon, logo } from "./icons.js";
 import { showKeys } from "./keys.js";
 import { themeButton } from "./theme.js";
-import { toast } from "./toast.js";
-
-/** @param {string} page */
-function account(page) {
-  if (snapshot) return h("span", { class: "muted roomy" }, "Read-only copy");
-  if (!session?.required || page === "sign-in") return null;
-  if (!session.signed_in) return h("a", { href: signInAddress() }, "Sign in");
-  const onclick = () =>
-    signOut().then(refresh, (error) => toast(`Still signed in: ${error.message}`, { sticky: true }));
-  return [
-    h("span", { class: "muted roomy", title: `May ${session.scopes.join(", ")}` }, session.name),
-    h("button", { type: "button", class: "small", onclick }, "Sign out"),
-  ];
-}
 
 /**
  * @param {string} page
@@ -54,7 +40,7 @@ export function topBar({ page, project }) {
     h(
       "div",
       { class: "tools" },
-      account(page),
+      snapshot ? h("span", { class: "muted roomy" }, "Read-only copy") : account(page),
       h(
         "button",
         { type: "button", class: "bare roomy", title: "Keys", "aria-label": "Keys", onclick: showKeys },
