@@ -67,8 +67,7 @@ static void change_listed(struct updater *updater, struct site *listed, struct e
     event.now = updater->update->now;
     struct state before = listed->state;
     listed->state = state_after(before, &event);
-    if (before.is_accepted != listed->state.is_accepted ||
-        before.ignore.until != listed->state.ignore.until)
+    if (event.type != EVENT_IGNORE && !state_equal(&before, &listed->state))
         VEC_PUSH(updater->arena, &updater->update->changed_races, race);
 }
 
@@ -110,7 +109,8 @@ static void keep_site(struct updater *updater, struct site *site, bool is_listed
     VEC_PUSH(updater->arena, &updater->sites, site);
     if (!is_listed) {
         update->added++;
-        VEC_PUSH(updater->arena, &update->changed_races, site->race->name);
+        if (!state_is_ignored(&site->state, update->now))
+            VEC_PUSH(updater->arena, &update->changed_races, site->race->name);
     } else if (is_undone(updater, site)) {
         change_listed(updater, site, (struct event){.type = update->undoing},
                       baseline_file_race_id(site->race));

@@ -22,7 +22,7 @@ struct baseline_update {
     str_vec undone_names;    // The file's races.
 
     size_t added, removed, pruned; // Counts of sites.
-    str_vec changed_races;         // Their ids, perhaps more than once.
+    str_vec changed_races; // The ids of those that it accepts or undoes, perhaps more than once.
 };
 
 // `*next` lives in the code's arena.

@@ -42,7 +42,7 @@ static bool note_return(struct judgement *judgement, const site_vec *sites) {
 static bool should_have_fix(const struct lifecycle *lifecycle, const struct fix *fix) {
     struct judgement *judgement = lifecycle->judgement;
     struct str commit = fix_commit(&judgement->history, fix);
-    return judgement->is_baseline && !lifecycle->is_stale &&
+    return lifecycle->is_tip && !lifecycle->is_stale &&
            (judgement->is_main_baseline ||
             series_has_commit(judgement->db, judgement->project, lifecycle->series.id, commit)) &&
            history_contains(&judgement->history, commit, judgement->envelope->commit) !=

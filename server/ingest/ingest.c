@@ -136,7 +136,9 @@ static bool count_findings(const struct ingest *ingest) {
         name_after_file(judgement, (*finding)->index);
         if (!judgement->is_baseline || ruling->verdict.reason == REASON_INSIDE_LIBRARY)
             continue;
-        is_news |= !pair->state.is_shown && ruling->verdict.status == STATUS_NEW &&
+        bool is_first =
+            pair->showing.commit.len == 0 || (ingest->lifecycle.is_tip && !pair->state.is_shown);
+        is_news |= is_first && ruling->verdict.status == STATUS_NEW &&
                    (!ruling->sites[ruling->deciding]->state.is_shown ||
                     ruling->verdict.reason == REASON_UNKNOWN_CONNECTION);
         lifecycle_show(&ingest->lifecycle, pair);

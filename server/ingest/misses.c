@@ -16,17 +16,19 @@ static struct race *load_unfixed(const struct judgement *judgement, int64_t id) 
 }
 
 static enum change_weight weigh(const struct lifecycle *lifecycle, const struct race *race,
-                                struct str path, enum change_weight weight) {
+                                const struct absence *absence, struct str path) {
     struct history *history = &lifecycle->judgement->history;
     struct code *before = history_code(history, lifecycle->tree_before);
+    bool was_lost = absence->is_counted && absence->weight == CHANGE_OF_SITE;
+    enum change_weight weight = CHANGE_IN_STACKS;
     VEC_EACH (site, &race->sites) {
-        // A site that the baseline never had is as lost as one that was fixed.
-        if (((*site)->state.is_shown || (*site)->state.is_accepted) &&
+        bool is_edited = str_equal((*site)->location.path, path) &&
+                         region_compare(before, history->code, site_region(*site)) == CODE_DIFFERS;
+        // A site that only a branch has added was never there to be removed.
+        if ((is_edited || was_lost) && state_is_known(&(*site)->state, true, 0) &&
             site_is_lost(history->code, *site))
             return CHANGE_OF_SITE;
-        if (weight == CHANGE_IN_STACKS && str_equal((*site)->location.path, path) &&
-            region_compare(before, history->code, site_region(*site)) == CODE_DIFFERS)
-            weight = CHANGE_IN_FUNCTION;
+        weight = is_edited ? CHANGE_IN_FUNCTION : weight;
     }
     return weight;
 }
@@ -43,9 +45,9 @@ static void note_change(const struct lifecycle *lifecycle, struct str path) {
         const struct race *race = load_unfixed(judgement, absence->race);
         if (!race)
             continue;
-        absence_note_change(
-            absence, judgement->envelope->commit,
-            weigh(lifecycle, race, path, is_layout ? CHANGE_OF_LAYOUT : CHANGE_IN_STACKS));
+        enum change_weight weight = weigh(lifecycle, race, absence, path);
+        absence_note_change(absence, judgement->envelope->commit,
+                            is_layout && weight != CHANGE_OF_SITE ? CHANGE_OF_LAYOUT : weight);
         absence_save(judgement->db, absence);
     }
 }
@@ -75,11 +77,11 @@ void misses_note_shown(const struct lifecycle *lifecycle, struct race *race) {
     struct judgement *judgement = lifecycle->judgement;
     SCOPED(arena_release) struct arena scratch = {0};
     absence_vec absences = absences_of_race(judgement->db, &scratch, race->id, judgement->base);
+    bool may_be_older = lifecycle->is_stale || !lifecycle->is_tip;
     VEC_EACH (absence, &absences) {
         if (!absence->is_counted ||
-            (lifecycle->is_stale &&
-             history_contains(&judgement->history, judgement->envelope->commit, absence->commit) ==
-                 CONTAINS_NO))
+            (may_be_older && history_contains(&judgement->history, judgement->envelope->commit,
+                                              absence->commit) == CONTAINS_NO))
             continue;
         absence->is_counted = false;
         absence_save(judgement->db, absence);

@@ -76,10 +76,29 @@ static struct state replace_fix(struct state state, struct fix fix) {
     return state;
 }
 
-// Dating a fix later would let pass the branches between that have lost it.
+static struct str add_copy(struct arena *arena, struct str copies, struct str commit) {
+    for (struct str rest = copies, copy; str_next(&rest, '\n', &copy);) {
+        if (str_equal(copy, commit))
+            return copies;
+    }
+    return arena_format(arena, "%.*s%s%.*s", STR_ARG(copies),
+                        copies.len > 0 && commit.len > 0 ? "\n" : "", STR_ARG(commit));
+}
+
+// Dating a fix later must not let pass the branches between that have lost it. One that is still
+// on a branch may be made anew there, and the first try then counts as a copy.
 static struct state resolve(struct state state, const struct event *event) {
-    if (!is_fixed(&state) || !(event->follows_fix || state.fix.has_returned))
-        return replace_fix(state, event->fix);
+    struct fix fix = event->fix;
+    bool is_kept = (event->follows_fix || state.fix.has_returned) && state_has_fix(&state) &&
+                   state.fix.phase != FIX_REGRESSED;
+    if (!is_kept)
+        return replace_fix(state, fix);
+    if (state_awaits_fix(&state) && fix.commit.len > 0 &&
+        !str_equal(fix.commit, state.fix.commit)) {
+        fix.copies = add_copy(event->arena, state.fix.copies, state.fix.commit);
+        fix.has_returned = state.fix.has_returned;
+        return replace_fix(state, fix);
+    }
     return state.ignore.until > 0 ? replace_fix(state, state.fix) : state;
 }
 
@@ -98,13 +117,8 @@ static struct state unresolve(struct state state, const struct event *event) {
 }
 
 static struct state copy_fix(struct state state, const struct event *event) {
-    struct fix *fix = &state.fix;
-    bool is_listed = fix->phase == FIX_NONE || str_equal(fix->commit, event->fix.commit);
-    for (struct str rest = fix->copies, copy; str_next(&rest, '\n', &copy);)
-        is_listed |= str_equal(copy, event->fix.commit);
-    if (!is_listed)
-        fix->copies = arena_format(event->arena, "%.*s%s%.*s", STR_ARG(fix->copies),
-                                   fix->copies.len > 0 ? "\n" : "", STR_ARG(event->fix.commit));
+    if (state.fix.phase != FIX_NONE && !str_equal(state.fix.commit, event->fix.commit))
+        state.fix.copies = add_copy(event->arena, state.fix.copies, event->fix.commit);
     return state;
 }
 

@@ -79,7 +79,7 @@ struct event {
     struct fix fix;       // For resolve and vanished. For a copy or an arrival, only its commit.
     bool follows_fix;     // For resolve: its commit has had the present fix.
     bool is_fix_void;     // For unresolve: the fix's own commit has shown the race.
-    struct arena *arena;  // For vanished and a copy, which make text.
+    struct arena *arena;  // For resolve, vanished and a copy, which make text.
 };
 
 // The result borrows the texts of both.

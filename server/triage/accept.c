@@ -222,7 +222,8 @@ static const char *why_passed_over(const struct accepter *accepter, const struct
 static bool accept_scope(struct accepter *accepter, const struct scope *scope) {
     struct triage *triage = accepter->triage;
     bool is_news = apply(accepter, scope);
-    bool is_for_file = accepter->acceptance->is_into_file && scope->sites.count > 0;
+    bool is_for_file = accepter->acceptance->is_into_file && scope->sites.count > 0 &&
+                       race_summarize(scope->race).state != RACE_IGNORED;
     const char *why = is_news || is_for_file ? NULL : why_passed_over(accepter, scope);
     if (is_news) {
         triage_record(triage, scope->race->id, (struct decision){.action = "accept"});

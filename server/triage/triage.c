@@ -97,7 +97,8 @@ static bool resolve_race(struct triage *triage, struct history *history, struct 
     site_groups groups = race_sites_by_fix(triage->arena, race);
     VEC_EACH (sites, &groups) {
         const struct site *site = sites->items[0];
-        struct event event = {.type = EVENT_RESOLVE, .now = triage->now, .fix = fix};
+        struct event event = {
+            .type = EVENT_RESOLVE, .now = triage->now, .fix = fix, .arena = triage->arena};
         event.follows_fix =
             state_has_fix(&site->state) &&
             (fix.commit.len == 0 || fix_is_contained(history, site, fix.commit) == CONTAINS_YES);
@@ -120,7 +121,9 @@ void triage_resolve(struct triage *triage, struct str commit) {
         struct fix fix =
             commit.len > 0 ? fix_at_commit(&history, race, commit) : fix_at_tip(&history, race);
         if (!resolve_race(triage, &history, race, fix)) {
-            triage_warn(triage, race, STR("was passed over, as it is fixed already."));
+            triage_warn(
+                triage, race,
+                STR("was passed over, as it is fixed already. `racebook reopen` undoes that."));
             continue;
         }
         triage_record(triage, race->id,

@@ -100,7 +100,9 @@ class Accepting(PromiseCase):
     def test_an_accept_leaves_an_ignore_its_date(self):
         race, _ = self.races_of(self.deposit, self.push)
         self.triage("ignore", race, note="for now", until="2999-01-31")
-        self.repo.racebook("accept", "--baseline", self.scratch / FILE)
+        answer = self.repo.json("accept", "--baseline", self.scratch / FILE)
+        self.assertEqual(len(answer["races"]), 1)
+        self.assertIn(f"Race {race} was passed over, as it is ignored", answer["warnings"][0])
         self.assertRegex((self.scratch / FILE).read_text(), r"\signored\D+2999-01-31")
         answer = self.triage("ignore", race, note="for now", until="2001-01-31")
         self.assertEqual(answer["races"], [])
@@ -292,6 +294,27 @@ class Fixes(PromiseCase):
         self.edit("lib/audit.ml")
         self.assertEqual((self.statuses(self.deposit), self.show(self.id)["state"]), (["known"], "open"))
         self.squash()
+        self.assert_return_fails()
+
+    def test_a_second_try_at_a_fix_holds_and_leaves_the_first_failing(self):
+        self.branch("fix")
+        first = self.edit("lib/account.ml", RACY, f"pause (); {RACY}")
+        self.repo.racebook("resolve", self.id)
+        self.assertEqual(self.statuses(self.deposit), ["regressed"])
+        self.edit("lib/account.ml", "pause (); ", "")
+        self.fix()
+        self.repo.racebook("resolve", self.id)
+        self.branch("first", first)
+        self.assertEqual(self.statuses(self.deposit), ["regressed"])
+        self.squash()
+        self.assert_return_fails()
+
+    def test_a_late_job_of_an_older_commit_undoes_no_fix(self):
+        self.fix_on_a_branch()
+        self.repo.racebook("resolve", self.id)
+        self.squash()
+        self.repo.git("checkout", "--detach", "main~1")
+        self.assertEqual(self.statuses(self.deposit, args=["--suite", "slow"]), ["known"])
         self.assert_return_fails()
 
     def test_a_fix_may_be_named_after_its_squash(self):
