@@ -164,7 +164,7 @@ bool unwind_process(struct arena *arena, pid_t process, bool is_fork, dump_stack
             return false;
         is_attached = true;
         struct walk walk = {.arena = arena, .dwfl = dwfl};
-        has_any |= is_stopped(thread) && walk_thread(&walk, thread->id, err);
+        has_any |= thread->state != 'D' && walk_thread(&walk, thread->id, err);
         add_stack(arena, stacks, walk.stack, name_thread(arena, process, thread->id, is_fork));
     }
     return has_any;

@@ -48,7 +48,8 @@ static int take_crash(int number, const siginfo_t *info, void *context) {
     static atomic_int first_thread, first_number;
     int self = (int)syscall(SYS_gettid), thread = 0;
     if (atomic_compare_exchange_strong(&first_thread, &thread, self)) {
-        probe.record->signal = first_number = number;
+        first_number = number;
+        probe.record->signal = number;
         crash_write_stack(info, context);
     } else if (thread != self) {
         wait_ms(CRASH_WAIT_MS);

@@ -100,6 +100,8 @@ struct function_outline excerpt_outline(struct view *view, const struct sample *
     if (!around)
         return (struct function_outline){0};
     struct function_outline found = {.line_count = around->last_line - around->first_line + 1};
+    if (site->extent.line > 0 && site->extent.line <= outline->lines.count)
+        found.site_line = outline->lines.items[site->extent.line - 1];
     struct str root = str_slice(site->data, 0, str_find(site->data, STR(".")));
     VEC_EACH (each, &outline->definitions)
         found.defines_data |= outline->is_ocaml && root.len > 0 && str_equal(each->name, root);

@@ -116,30 +116,40 @@ static bool are_several_unrelated(struct arena *arena, const chain_vec *chains, 
     return families.entries.count > 1 || callers.entries.count >= (is_deadlock ? 2 : SEVERAL);
 }
 
-// Such a race is about that variable, whoever calls.
-static bool names_its_global(struct arena *arena, const struct sample *sample, struct str data) {
-    size_t end = 0;
-    while (end < data.len && (isalnum((unsigned char)data.ptr[end]) || data.ptr[end] == '_'))
-        end++;
-    struct str quoted = arena_format(arena, "global '%.*s'", STR_ARG(str_slice(data, 0, end)));
-    for (uint32_t i = 0; i < sample->report->section_count; i++)
-        if (str_contains(sample->report->sections[i].header, quoted))
+static bool is_name_char(struct str text, size_t at) {
+    return at < text.len && (isalnum((unsigned char)text.ptr[at]) || text.ptr[at] == '_');
+}
+
+static bool has_word(struct str line, struct str word) {
+    for (size_t at = 0; word.len > 0 && at < line.len; at++)
+        if (str_starts(str_slice(line, at, line.len), word) && !is_name_char(line, at - 1) &&
+            !is_name_char(line, at + word.len))
             return true;
     return false;
 }
 
-static bool is_small_helper(struct view *view, struct arena *arena, const struct sample *sample,
+// Such a race is about that variable, whoever calls.
+static bool names_its_global(const struct report *report, struct str line) {
+    for (uint32_t i = 0; i < report->section_count; i++) {
+        struct str header = report->sections[i].header, name;
+        if (str_eat(&header, STR("Location is global '")) && str_next(&header, '\'', &name))
+            return has_word(line, str_after_last(name, ':'));
+    }
+    return false;
+}
+
+static bool is_small_helper(struct view *view, const struct sample *sample,
                             const struct sample_site *site) {
     struct function_outline outline = excerpt_outline(view, sample, site);
     return outline.line_count > 0 && outline.line_count <= HELPER_MAX_LINES &&
-           !outline.defines_data && !names_its_global(arena, sample, site->data) &&
+           !outline.defines_data && !names_its_global(sample->report, outline.site_line) &&
            !str_ends(site->function, STR(".fun")) && !str_ends(site->function, STR(".entry"));
 }
 
 // Empty unless the site is in a helper.
 static str_vec find_helpers(struct view *view, struct arena *arena, const struct sample *sample,
                             const struct sample_site *site) {
-    if (!is_small_helper(view, arena, sample, site))
+    if (!is_small_helper(view, sample, site))
         return (str_vec){0};
     chain_vec chains = find_chains(view, arena, sample, site->site);
     struct str scope = scope_of(site->function), name = site->function;

@@ -29,7 +29,8 @@ json_t *excerpt_document(struct view *view, const struct sample *sample,
                          const struct sample_site *site, uint32_t max_lines);
 struct function_outline {
     uint32_t line_count; // 0 if the store lacks the source.
-    bool defines_data;   // The site's data starts with the name of one of the file's definitions.
+    struct str site_line;
+    bool defines_data; // The site's data starts with the name of one of the file's definitions.
 };
 // Of the definition around a site.
 struct function_outline excerpt_outline(struct view *view, const struct sample *sample,

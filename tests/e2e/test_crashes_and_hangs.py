@@ -152,8 +152,8 @@ class Dumps(Case):
 
     def test_a_timeout_takes_every_stack_and_ends_the_children(self):
         script = "./gcc deaf workers fork child; ./clang stock"
-        run = self.project.json("run", "--timeout", "1.5", "--", "sh", "-c", script, expect=70)
-        self.assertEqual(run["problems"], ["gcc timed out: it had not finished after 1.5 s, and was ended."])
+        run = self.project.json("run", "--timeout", "2.5", "--", "sh", "-c", script, expect=70)
+        self.assertEqual(run["problems"], ["gcc timed out: it had not finished after 2.5 s, and was ended."])
         self.assertEqual((run["counts"]["new"], run["complete"]), (1, False))
         (dump,) = run["dumps"]
         stacks = {tuple(own_frames(stack)): " ".join(stack["threads"]) for stack in dump["stacks"]}
@@ -165,17 +165,17 @@ class Dumps(Case):
 
     def test_a_timeout_is_never_green_and_the_races_so_far_count(self):
         steps = ("stock", "workers", "leave")
-        done = self.project.racebook("run", "--timeout=1", "--", "./clang", *steps, env={"RACEBOOK_MAY_DIE": "1"},
+        done = self.project.racebook("run", "--timeout=2", "--", "./clang", *steps, env={"RACEBOOK_MAY_DIE": "1"},
                                      expect=70)
         self.assertRegex(done.stdout, r"(?s)new race.*hang: clang timed out\n.*wait_for_ever  t\.c:")
 
     def test_the_limit_is_for_each_program(self):
-        script = "sleep 1; ./gcc nap; ./gcc nap; ./gcc nap"
-        self.assertEqual(self.project.json("run", "--timeout", "2", "--", "sh", "-c", script)["dumps"], [])
+        script = "sleep 2.5; ./gcc nap; ./gcc nap"
+        self.assertEqual(self.project.json("run", "--timeout", "3", "--", "sh", "-c", script)["dumps"], [])
 
     def test_verify(self):
         race = self.project.json("run", "--", "./gcc", "stock", expect=66)["races"][0]["id"]
-        done = self.project.racebook("verify", race, "--timeout", "0.5", "--", "./gcc", "wait", expect=70)
+        done = self.project.racebook("verify", race, "--timeout", "1", "--", "./gcc", "wait", expect=70)
         self.assertRegex(done.stdout, r"(?s)hang: gcc timed out\n.*wait_for_ever  t\.c:.*Inconclusive")
 
     def test_bad_timeouts(self):

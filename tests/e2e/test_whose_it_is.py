@@ -52,7 +52,8 @@ class Blame(Case):
         self.shop.git("switch", "main")
         self.shop.write({"cart.c": CART.replace("+= 1", "+= 3")})
         older = f'cart.c:6 by First Author, 2023-11-14, in {self.first} "Work of F"'
-        self.assertCountEqual(self.changed(self.shop, "--no-source"), ["cart.c:3 has changes that are not committed", older])
+        edited = "cart.c:3 has changes that are not committed"
+        self.assertCountEqual(self.changed(self.shop, "--no-source"), [edited, older])
 
     def test_a_shallow_clone_blames_nobody_for_what_is_older(self):
         call(self.scratch, "git", "clone", "--depth=1", self.shop.root.as_uri(), "shallow")
@@ -147,6 +148,7 @@ void Mutex::lock() {
 }
 Guard::Guard(Mutex &mutex) { mutex.lock(); }
 """
+LONG = "void Big::run(int *n) {\n" + "  ++*n;\n" * 20 + "}\n"
 USERS = "".join(f"void {name}() {{ use(); }}\n" for name in ("Cart::add", "Stock::take", "Cart::sum"))
 
 
@@ -154,7 +156,7 @@ class Offers(Case):
     def setUp(self):
         super().setUp()
         self.shop = self.checkout(server=self.server())
-        self.shop.commit({"ref.cc": REF, "users.cc": USERS, "long.cc": "void Big::run(int *n) {\n" + "  ++*n;\n" * 20 + "}\n"})
+        self.shop.commit({"ref.cc": REF, "users.cc": USERS, "long.cc": LONG})
 
     def offered(self, log):
         done = self.shop.racebook("upload", "-", stdin=log.encode(), expect=66)
@@ -178,6 +180,15 @@ class Offers(Case):
         self.shop.racebook("skip", "Ref")
         (found,) = self.shop.upload(log, expect=66)["races"]
         self.assertEqual((found["offers"]["skip"], {site["file"] for site in found["sites"]}), ([], {"users.cc"}))
+
+    def test_a_function_that_names_its_global_or_that_only_tests_call_is_no_helper(self):
+        self.shop.commit({"cart.c": CART})
+        add, take = "Cart::add() users.cc:1", "Stock::take() users.cc:2"
+        log = race(["add cart.c:3", add], ["add cart.c:3", take])
+        located = log.replace("SUMMARY", "  Location is global 'total' of size 4 at 0x1000 (app+0x90)\n\nSUMMARY")
+        self.assertEqual(self.offered(located), [])
+        tests = [["Ref::retain() ref.cc:3", f"{name}::run() users.cc:1"] for name in ("CartTest", "TestStock")]
+        self.assertEqual(self.offered(race(*tests)), [])
 
     def test_a_lock_class_and_its_guard(self):
         inner = ["Mutex::lock() ref.cc:8", "Guard::Guard(Mutex&) ref.cc:10"]

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { accessTests } from "./suites/access.js";
 import { accessibilityTests } from "./suites/accessibility.js";
+import { causeTests } from "./suites/causes.js";
 import { fileTests } from "./suites/file.js";
 import { highlightTests } from "./suites/highlight.js";
 import { hostileTextTests } from "./suites/hostile_text.js";
@@ -26,6 +27,7 @@ const SUITES = {
   search: searchTests,
   runs: runTests,
   race: raceTests,
+  causes: causeTests,
   navigation: navigationTests,
   updates: updateTests,
   triage: triageTests,

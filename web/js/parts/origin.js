@@ -30,11 +30,14 @@ export function commitRangePanel(project, { id, command: tests, commit_range: ra
     h(
       "ul",
       { class: "rows" },
-      lacked && endRow(project, "Last commit that convincingly lacked it", lacked),
-      endRow(project, "First commit that showed it", showed),
+      lacked && endRow(project, "Last that convincingly lacked it", lacked),
+      endRow(project, "First that showed it", showed),
     ),
     !lacked && h("p", { class: "muted" }, "No earlier commit has had enough runs to show that it lacked the race."),
-    command(`git bisect start ${ends.join(" ")} && git bisect run racebook verify --bisect ${id} -- ${tests ?? "COMMAND"}`),
+    command(
+      `git bisect start ${ends.join(" ")} && git bisect run racebook verify --bisect ${id} -- ${tests ?? "COMMAND"}`,
+    ),
+    h("p", { class: "muted" }, "Finds the very commit. Its command must build the tests too."),
   );
 }
 
