@@ -37,7 +37,8 @@ static bool undo_json(struct str line, struct buffer *out) {
             break;
         struct str text = json_str(string);
         size_t first_break = str_find(text, STR("\n"));
-        bool has_lines = first_break != STR_NOWHERE && first_break + 1 < text.len;
+        bool holds_json = str_contains(text, STR("\"")) && str_contains(text, STR("\\"));
+        bool has_lines = holds_json || (first_break != STR_NOWHERE && first_break + 1 < text.len);
         has_changed |= text.len + 2 < (size_t)end.position;
         buffer_add(out, str_slice(line, 0, at + 1));
         buffer_add(out, has_lines ? STR("\n") : STR(""));

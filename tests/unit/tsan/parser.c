@@ -283,6 +283,7 @@ static void test_escaped_and_joined_text(void **state) {
          "{\"log\":\"",
          "\"}",
          {"<", "\\u003c", "&", "\\u0026", "\n", "\\n\",\"stream\":\"stderr\"}\n{\"log\":\""}},
+        {"JSON in JSON", "\"{\\\"a\\\":\\\"", "\\\"}\"", {"\n", "\\\\n"}},
         {"XML in JSON", "[\"", "\"]", {"<", "&lt;", "\n", "\\u001b[0m\\n"}},
         {"no line breaks", "", "", {"\n", ""}},
         {"spaces for line breaks", "", "", {"\n", " "}},
