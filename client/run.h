@@ -24,7 +24,8 @@ struct run_module {
 
 struct run_program {
     struct str name;
-    VEC(struct run_module) modules; // The executable first.
+    VEC(struct run_module) modules;    // The executable first.
+    bool was_provoked, was_left_alone; // In any of its processes.
 };
 
 struct binary {

@@ -843,7 +843,12 @@ components:
           items:
             type: object
             required: [hits, runs]
-            properties: {suite: *text_or_null, branch: *text_or_null, hits: {type: integer}, runs: {type: integer}}
+            properties:
+              suite: *text_or_null
+              branch: *text_or_null
+              hits: {type: integer}
+              runs: {type: integer}
+              provoked_hits: {type: integer, description: Those of `hits` that provoking may have brought out.}
         recent:
           description: Its reports in each of the project's last 20 runs, the oldest first.
           type: array
@@ -1113,6 +1118,8 @@ components:
         root: {type: string, nullable: true, description: "The checkout's absolute path, as the compiler saw it."}
         command: {type: string, nullable: true, description: Quoted for a shell.}
         captured: {type: boolean, description: "The client saw the programs run, so no log means no race."}
+        provoked: {type: boolean, description: The client delayed threads to bring out races.}
+        unprovoked_programs: {type: array, items: {type: string}, description: The names of those that it left alone.}
         allow_empty: {type: boolean}
         exit_status: {type: integer}
         rounds: {type: integer}

@@ -101,6 +101,9 @@ static struct captured_program *add_program(struct collector *collector,
     struct captured_program *program = entry->value;
     program->round_count += program->last_round != capture->run->rounds;
     program->last_round = capture->run->rounds;
+    struct run_program *listed = &capture->run->programs.items[program->index];
+    listed->was_provoked |= process->record.is_provoked != 0;
+    listed->was_left_alone |= !process->record.is_provoked;
     return program;
 }
 

@@ -21,6 +21,7 @@ struct verification {
     const json_t *race;
     struct str id;
     double rate;
+    bool needs_provoking; // The rate says nothing of these rounds.
     uint32_t needed_rounds, max_rounds;
     uint32_t clean_rounds;
     double doubt; // The chance that the race would have hidden in all of them.
@@ -29,21 +30,24 @@ struct verification {
     json_t *shown;          // The race as its round showed it, or NULL.
 };
 
+struct rate {
+    int64_t hits, provoked_hits, runs;
+};
+
 // Of the session's suite if that has shown the race, else of all suites that have.
-static double rate_of(const json_t *race, struct str suite) {
-    int64_t hits[2] = {0}, runs[2] = {0};
+static struct rate rate_of(const json_t *race, struct str suite) {
+    struct rate sums[2] = {0};
     size_t i;
     const json_t *rate;
     json_array_foreach (json_object_get(race, "rates"), i, rate) {
         if (json_get_int(rate, "hits") == 0)
             continue;
-        bool is_own = str_equal(json_get_str(rate, "suite"), suite);
-        hits[is_own] += json_get_int(rate, "hits");
-        runs[is_own] += json_get_int(rate, "runs");
+        struct rate *sum = &sums[str_equal(json_get_str(rate, "suite"), suite)];
+        sum->hits += json_get_int(rate, "hits");
+        sum->provoked_hits += json_get_int(rate, "provoked_hits");
+        sum->runs += json_get_int(rate, "runs");
     }
-    bool has_own = hits[true] > 0;
-    int64_t run_count = runs[has_own] > hits[has_own] ? runs[has_own] : hits[has_own];
-    return (double)(hits[has_own] + 1) / (double)(run_count + 2);
+    return sums[sums[true].hits > 0];
 }
 
 static uint32_t rounds_needed(double rate) {
@@ -52,6 +56,27 @@ static uint32_t rounds_needed(double rate) {
     for (; doubt > DOUBT_ALLOWED && count < UINT32_MAX; count++)
         doubt *= 1 - rate;
     return count;
+}
+
+static bool was_left_alone(const struct rounds *rounds, const json_t *race) {
+    const json_t *programs = json_object_get(race, "programs"), *name;
+    size_t i;
+    VEC_EACH (program, &rounds->run.programs)
+        json_array_foreach (programs, i, name)
+            if (program->was_left_alone && str_equal(program->name, json_str(name)))
+                return true;
+    return rounds->capture.leaves_timing;
+}
+
+// Rounds that are not provoked go by the hits that were not either.
+static void update_rate(const struct rounds *rounds, struct verification *check) {
+    struct rate rate = rate_of(check->race, rounds->session->context.suite);
+    bool is_left_alone = was_left_alone(rounds, check->race);
+    check->needs_provoking = is_left_alone && rate.hits > 0 && rate.provoked_hits >= rate.hits;
+    int64_t runs = rate.runs > rate.hits ? rate.runs : rate.hits;
+    int64_t hits = rate.hits - (is_left_alone && !check->needs_provoking ? rate.provoked_hits : 0);
+    check->rate = (double)(hits + 1) / (double)(runs + 2);
+    check->needed_rounds = rounds_needed(check->rate);
 }
 
 // A race from uploaded logs has no programs, and then any test will do.
@@ -108,13 +133,20 @@ static enum presence judge_absence(struct rounds *rounds, const struct round *ro
         !has_run_its_programs(rounds, check->race, &diagnosis))
         return PRESENCE_INCONCLUSIVE;
     check->clean_rounds++;
-    check->doubt *= 1 - check->rate;
-    if (check->clean_rounds >= check->needed_rounds)
-        return PRESENCE_ABSENT;
-    if (check->clean_rounds < check->max_rounds)
+    if (!check->needs_provoking)
+        check->doubt *= 1 - check->rate;
+    if (check->clean_rounds < check->needed_rounds && check->clean_rounds < check->max_rounds)
         return PRESENCE_UNDECIDED;
-    diagnosis_problem(&diagnosis, "It takes %" PRIu32 " rounds, and --repeat allows %" PRIu32 ".",
-                      check->needed_rounds, check->max_rounds);
+    if (check->needs_provoking)
+        diagnosis_problem(&diagnosis,
+                          "The race has shown only in provoked runs, and these were not provoked.\n"
+                          "Verify it without --no-provoke and " PROBE_PROVOKE_VARIABLE "=0.");
+    else if (check->clean_rounds < check->needed_rounds)
+        diagnosis_problem(&diagnosis,
+                          "It takes %" PRIu32 " rounds, and --repeat allows %" PRIu32 ".",
+                          check->needed_rounds, check->max_rounds);
+    else
+        return PRESENCE_ABSENT;
     return PRESENCE_INCONCLUSIVE;
 }
 
@@ -133,7 +165,6 @@ static bool widen(struct rounds *rounds, const struct round *round, struct verif
 
 // Returns STATUS_OK, or the status of a failure to capture or to ask the server.
 static int run_rounds(struct rounds *rounds, struct verification *check, struct error *err) {
-    struct str planned = arena_format(&rounds->session->arena, "%" PRIu32, check->needed_rounds);
     while (check->presence == PRESENCE_UNDECIDED) {
         struct round round;
         bool shown;
@@ -141,6 +172,9 @@ static int run_rounds(struct rounds *rounds, struct verification *check, struct 
             return STATUS_INCONCLUSIVE;
         if (!has_shown(rounds, &round, check, &shown, err))
             return STATUS_NO_VERDICT;
+        update_rate(rounds, check);
+        struct str planned =
+            arena_format(&rounds->session->arena, "%" PRIu32, check->needed_rounds);
         rounds_print_progress(rounds, &round, planned,
                               shown || round.report_count == 0 ? STR("") : STR(" of other races"));
         check->presence = shown ? PRESENCE_SHOWN : judge_absence(rounds, &round, check);
@@ -222,8 +256,6 @@ static int verify(struct rounds *rounds, struct verification *check) {
     }
     check->race = race;
     check->id = json_get_str(race, "id");
-    check->rate = rate_of(race, session->context.suite);
-    check->needed_rounds = rounds_needed(check->rate);
     if (!session->options.command) {
         if (!own_tests_pick(session, race, &check->tests, &rounds->run, &err))
             return session_fail(session, STATUS_USAGE, &err);

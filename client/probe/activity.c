@@ -22,6 +22,10 @@ int64_t clock_own_cpu_ns(void) {
     return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+int64_t clock_process_cpu_ns(void) {
+    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 int64_t thread_cpu_ns(struct thread *thread) {
     enum { CLOCK_KIND_BITS = 3, CLOCK_OF_THREAD = 6 }; // The kernel's numbering of CPU clocks.
     int tid = thread->tid;

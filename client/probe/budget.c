@@ -59,10 +59,11 @@ void budget_charge(int64_t cost_ns) {
     grant.left_ns -= cost_ns;
 }
 
-void budget_charge_since(int64_t began_ns) {
+void budget_charge_since(int64_t began_ns, int64_t most_ns) {
     static _Atomic int64_t charged_until_ns;
     int64_t now_ns = clock_now_ns(), until_ns = atomic_exchange(&charged_until_ns, now_ns);
-    budget_charge(now_ns - (until_ns > began_ns ? until_ns : began_ns));
+    int64_t cost_ns = now_ns - (until_ns > began_ns ? until_ns : began_ns);
+    budget_charge(cost_ns < most_ns ? cost_ns : most_ns);
 }
 
 // False if there is nothing to give.

@@ -26,8 +26,9 @@ enum {
 
 struct wait {
     struct thread *self;
-    int64_t began_ns, own_cpu_ns, patience_ns;
+    int64_t began_ns, own_cpu_ns, process_cpu_ns, patience_ns;
     bool has_timed_out;
+    bool was_idle; // It waited for something other than a thread's work.
     int known_count;
     int64_t cpu_ns[THREADS_MAX]; // Of the first `known_count` threads, when the wait began.
 };
@@ -40,7 +41,7 @@ static void wake(struct thread *thread) {
 // False at the deadline, and after a signal, whose handler TSan runs only once the thread goes on.
 static bool sleep_within(struct wait *wait, uint32_t wakes, int64_t duration_ns) {
     if (clock_now_ns() - wait->began_ns > DELAY_MAX_NS) {
-        wait->has_timed_out = true;
+        wait->has_timed_out = wait->was_idle = true;
         return false;
     }
     struct timespec timeout = {.tv_nsec = duration_ns};
@@ -55,6 +56,27 @@ static struct thread *first_delayed(enum delay_state state) {
                                        (thread->turn == first->turn && thread->rank < first->rank)))
             first = thread;
     return first;
+}
+
+// How many other threads took last the lock that this one did.
+static int count_sharers(const struct thread *self) {
+    int count = 0;
+    THREADS_EACH (thread)
+        count += thread != self && thread->tid > 0 && thread->latest_lock == self->latest_lock;
+    return self->latest_lock ? count : 0;
+}
+
+// The main thread waits once for the threads that it has started. Then it keeps its usual lead, so
+// that it starts all workers, and hands out all work, before they finish any. It takes turns with
+// them only where it seems to be a worker itself: it shares a lock with the only other thread, or
+// the others take work without a lock, and it might do all of that work alone.
+static bool takes_turns(struct thread *self) {
+    if (!self->is_main || self->is_worker || grant.is_uneven)
+        return true;
+    if (threads_count_others(self) > 1)
+        return !self->is_at_lock && count_sharers(self) < 2;
+    self->is_worker = self->is_at_lock && count_sharers(self) > 0;
+    return self->is_worker;
 }
 
 static struct thread *next_to_go(void) {
@@ -83,6 +105,7 @@ static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience
         used_ns = clock_now_ns() - wait->began_ns;
     else
         return false;
+    wait->was_idle |= activity == ACTIVITY_SLEEPING;
     if (used_ns < patience_ns)
         return true;
     if (patience_ns >= wait->patience_ns) {
@@ -115,8 +138,26 @@ static bool may_go(struct wait *wait) {
         return false;
     if (next_to_go() != self)
         return false;
-    *turn += ends_turn;
+    *turn += ends_turn && takes_turns(self);
     return true;
+}
+
+static void begin_wait(struct wait *wait) {
+    wait->began_ns = clock_now_ns();
+    wait->own_cpu_ns = clock_own_cpu_ns();
+    wait->process_cpu_ns = clock_process_cpu_ns();
+    wait->known_count = wait->has_timed_out = wait->was_idle = 0;
+}
+
+// Time spent waiting for a core is not charged, or a busy machine would use the budget up.
+static void charge_wait(const struct wait *wait, bool is_for_needed_work) {
+    if (is_for_needed_work && !wait->has_timed_out)
+        budget_charge(clock_own_cpu_ns() - wait->own_cpu_ns + POLL_MIN_NS);
+    else if (wait->was_idle)
+        budget_charge_since(wait->began_ns, INT64_MAX);
+    else
+        budget_charge_since(wait->began_ns,
+                            clock_process_cpu_ns() - wait->process_cpu_ns + POLL_MIN_NS);
 }
 
 static void wait_for_turn(struct wait *wait) {
@@ -125,8 +166,8 @@ static void wait_for_turn(struct wait *wait) {
         uint32_t wakes = wait->self->wakes;
         bool is_next = next_to_go() == wait->self;
         if (threads->symbolizing && clock_now_ns() < restart_until_ns) {
-            wait->began_ns = clock_now_ns();
-            wait->known_count = is_next = 0;
+            begin_wait(wait);
+            is_next = false;
         }
         if ((is_next && may_go(wait)) ||
             !sleep_within(wait, wakes, is_next ? poll_ns : QUEUE_POLL_NS))
@@ -139,10 +180,8 @@ static void wait_for_turn(struct wait *wait) {
 static void delay(struct thread *self, enum delay_state state, int64_t patience_ns) {
     struct wait wait;
     wait.self = self;
-    wait.began_ns = clock_now_ns();
-    wait.own_cpu_ns = clock_own_cpu_ns();
     wait.patience_ns = patience_ns;
-    wait.known_count = wait.has_timed_out = 0;
+    begin_wait(&wait);
     self->slow_in_grant = 0;
     self->turn = threads->turns[state];
     self->delay = state;
@@ -152,32 +191,9 @@ static void delay(struct thread *self, enum delay_state state, int64_t patience_
     wake_next(self);
 
     // Before its first step and after its last, a thread waits for work that had to be done anyway.
-    bool is_free = !wait.has_timed_out && (state == DELAY_AT_END || self->delay_count == 0);
-    if (is_free)
-        budget_charge(clock_own_cpu_ns() - wait.own_cpu_ns + POLL_MIN_NS);
-    else
-        budget_charge_since(wait.began_ns);
+    charge_wait(&wait, state == DELAY_AT_END || self->delay_count == 0);
     self->delay_count += state != DELAY_AT_START;
     probe.record->has_delayed = true;
-}
-
-// Whether two other threads took last the lock that this one did, as those of a pool with one
-// queue.
-static bool has_shared_lock(const struct thread *self) {
-    int count = 0;
-    THREADS_EACH (thread)
-        count += thread != self && thread->tid > 0 && thread->latest_lock == self->latest_lock;
-    return self->latest_lock && count > 1;
-}
-
-// Among several workers the main thread waits once, and then keeps its usual lead, so that it hands
-// out all the work before they finish any. Where they take work without a lock, it might do all of
-// that work itself, so there it waits too.
-static bool keeps_lead(const struct thread *self, bool is_at_lock) {
-    int others = threads_count_others(self);
-    if (others <= 1 || self->delay_count == 0 || grant.is_uneven)
-        return others == 0;
-    return is_at_lock || has_shared_lock(self);
 }
 
 // The first such place is that of the loop which used up the steps.
@@ -200,7 +216,7 @@ static void take_grant(struct thread *self) {
     self->pass_quarters = grant.is_uneven ? (uint32_t)(random_next() % 5) : 0;
 }
 
-static enum delay_state choose_delay(struct thread *self, bool is_at_lock) {
+static enum delay_state choose_delay(struct thread *self) {
     if (self->grant != grant.number)
         take_grant(self);
     if (grant.left_ns <= 0)
@@ -214,7 +230,10 @@ static enum delay_state choose_delay(struct thread *self, bool is_at_lock) {
     } else {
         return DELAY_NONE;
     }
-    if ((self->is_main && keeps_lead(self, is_at_lock)) || random_next() % 4 < self->pass_quarters)
+    if (self->is_main &&
+        (self->delay_count > 0 ? !takes_turns(self) : threads_count_others(self) == 0))
+        return DELAY_NONE;
+    if (random_next() % 4 < self->pass_quarters)
         return DELAY_NONE;
     // With a lock in hand, a delay could turn a lock-order inversion into a deadlock.
     return locks_are_owned() ? DELAY_NONE : state;
@@ -236,6 +255,7 @@ void delay_at_spawn(struct thread *self) {
     budget_at_spawn();
     if (self->is_main) {
         self->delay_count = 0;
+        self->is_worker = false;
         bool follows = threads_count_others(self) == 0 && random_next() % FOLLOWS_ONE_IN == 0;
         self->rank = follows ? UINT64_MAX : 0;
     }
@@ -248,9 +268,10 @@ void delay_at_step(struct thread *self, const volatile void *lock) {
     int errno_before = errno;
     if (self->is_main)
         budget_at_step(self);
+    self->is_at_lock = lock;
     if (lock)
         atomic_store_explicit(&self->latest_lock, (uintptr_t)lock, memory_order_relaxed);
-    enum delay_state state = choose_delay(self, lock != NULL);
+    enum delay_state state = choose_delay(self);
     if (state != DELAY_NONE)
         delay(self, state, grant.patience_ns);
     errno = errno_before;

@@ -90,6 +90,8 @@ struct thread {
     // Only the thread itself uses these.
     uint32_t grant, steps_left, delay_count;
     uint32_t pass_quarters; // How many of four steps it takes with no delay.
+    bool is_at_lock;        // And not at an atomic update.
+    bool is_worker;         // The main thread, until its next spawn.
     uint32_t late_count;
     uint64_t late_places[LATE_PLACES_MAX]; // Where it has been since its steps were used up.
     struct walks walks;
@@ -125,6 +127,7 @@ enum activity {
 
 int64_t clock_now_ns(void);
 int64_t clock_own_cpu_ns(void);
+int64_t clock_process_cpu_ns(void);
 // Negative if the thread has ended, and then its entry is free again.
 int64_t thread_cpu_ns(struct thread *thread);
 enum activity thread_activity(struct thread *thread);
@@ -157,8 +160,8 @@ void budget_at_step(struct thread *self);
 // Where the thread is, or 0 if that is not worth the time to find out.
 uint64_t budget_find_place(struct thread *self);
 void budget_charge(int64_t cost_ns);
-// Time in which several threads were delayed is charged once.
-void budget_charge_since(int64_t began_ns);
+// Time in which several threads were delayed is charged once. `most_ns` caps the charge.
+void budget_charge_since(int64_t began_ns, int64_t most_ns);
 uint64_t random_mix(uint64_t value);
 uint64_t random_next(void);
 

@@ -95,6 +95,18 @@ static void describe_run(struct session *session, const struct run *run, json_t 
              {"programs", programs_json(run)}, {"dumps", dumps_json(run)});
 }
 
+static void describe_provoking(const struct run *run, json_t *envelope) {
+    json_t *unprovoked = json_array();
+    bool is_provoked = false;
+    VEC_EACH (program, &run->programs) {
+        is_provoked |= program->was_provoked;
+        if (program->was_left_alone)
+            json_array_append_new(unprovoked, json_text(program->name));
+    }
+    JSON_SET(envelope, {"provoked", json_boolean(is_provoked)},
+             {"unprovoked_programs", unprovoked});
+}
+
 static void describe_baseline(struct session *session, json_t *envelope) {
     const struct context *context = &session->context;
     struct baseline_branch branch = baseline_branch_read(&session->arena, context);
@@ -107,6 +119,7 @@ static void describe_baseline(struct session *session, json_t *envelope) {
 void envelope_of_run(struct session *session, struct run *run) {
     envelope_of_checkout(session, run);
     describe_run(session, run, run->envelope);
+    describe_provoking(run, run->envelope);
     describe_baseline(session, run->envelope);
     if (session->options.no_binaries)
         return;

@@ -119,7 +119,7 @@ struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair) 
 }
 
 #define RATES_FROM(source, condition)                                                              \
-    "SELECT suite, branch, hits, rounds - rounds_before FROM " source                              \
+    "SELECT suite, branch, hits, rounds - rounds_before, provoked_hits FROM " source               \
     " WHERE race = ?1 AND series.id = race_series.series AND rounds > rounds_before"               \
     " AND " condition " ORDER BY last_run DESC LIMIT ?2"
 
@@ -138,7 +138,7 @@ shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, si
         while (query_next(&q))
             VEC_PUSH(arena, &rates,
                      (struct shown_rate){query_str(&q, 0, arena), query_str(&q, 1, arena),
-                                         query_int(&q, 2), query_int(&q, 3)});
+                                         query_int(&q, 2), query_int(&q, 3), query_int(&q, 4)});
     }
     return rates;
 }

@@ -27,7 +27,7 @@ struct shown_pair {
 
 struct shown_rate {
     struct str suite, branch;
-    int64_t hits, rounds;
+    int64_t hits, rounds, provoked_hits;
 };
 
 struct shown_decision {

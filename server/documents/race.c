@@ -47,10 +47,12 @@ static json_t *rates_document(struct view *view, struct arena *arena, int64_t ra
     json_t *array = json_array();
     shown_rate_vec rates = browse_rates(view->db, arena, race, RATES_MAX);
     VEC_EACH (rate, &rates)
-        json_array_append_new(array, JSON_OBJECT_OF({"suite", json_text_or_null(rate->suite)},
-                                                    {"branch", json_text_or_null(rate->branch)},
-                                                    {"hits", json_integer(rate->hits)},
-                                                    {"runs", json_integer(rate->rounds)}));
+        json_array_append_new(array,
+                              JSON_OBJECT_OF({"suite", json_text_or_null(rate->suite)},
+                                             {"branch", json_text_or_null(rate->branch)},
+                                             {"hits", json_integer(rate->hits)},
+                                             {"runs", json_integer(rate->rounds)},
+                                             {"provoked_hits", json_integer(rate->provoked_hits)}));
     return array;
 }
 

@@ -110,6 +110,9 @@ static void describe_run(struct ingest *ingest) {
         .programs = json_column(ingest->arena, programs_to_json(envelope, &upload->log)),
         .modules =
             upload->modules ? json_column(ingest->arena, json_incref(upload->modules)) : STR("[]"),
+        .unprovoked = envelope->is_provoked
+                          ? json_column(ingest->arena, json_texts(envelope->unprovoked_programs))
+                          : STR(""),
     };
 }
 
@@ -165,7 +168,8 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
     describe_run(ingest);
     *lifecycle = (struct lifecycle){.judgement = judgement,
                                     .is_repeat = ingest->run.repeat_of,
-                                    .is_complete = ingest->run.is_complete};
+                                    .is_complete = ingest->run.is_complete,
+                                    .unprovoked = ingest->run.unprovoked};
     lifecycle_begin(lifecycle);
     ingest->run.series = lifecycle->series.id;
     ingest->run.counted_rounds = lifecycle->counted_rounds;

@@ -118,7 +118,7 @@ static void count_hits(const struct lifecycle *lifecycle, int64_t run, const hit
         if (map_add(&scratch, &seen, MAP_KEY(hit->race)))
             series_add_hit(judgement->db, lifecycle->series.id, hit->race, run,
                            lifecycle->counted_rounds > 0 ? hit->race_rounds : 0,
-                           lifecycle->series.rounds_before_tip);
+                           lifecycle->series.rounds_before_tip, lifecycle->unprovoked);
     }
 }
 

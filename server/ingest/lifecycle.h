@@ -11,9 +11,10 @@ struct lifecycle {
     struct series series;
     bool is_repeat;
     bool is_complete;
-    bool is_stale;     // A baseline run of a commit before the last of its series.
-    bool is_tip;       // A baseline run of the commit that the branch stands at.
-    bool is_rewritten; // A baseline run whose history lacks the last commit of its series.
+    bool is_stale;         // A baseline run of a commit before the last of its series.
+    bool is_tip;           // A baseline run of the commit that the branch stands at.
+    bool is_rewritten;     // A baseline run whose history lacks the last commit of its series.
+    struct str unprovoked; // The run's column of that name.
     int64_t counted_rounds;
     int64_t tree_before; // The code that the run's branch had before, or 0.
     str_vec changes;     // The paths that differ from it.

@@ -119,9 +119,10 @@ void misses_count(const struct lifecycle *lifecycle, struct str programs) {
     absence_vec missed = absences_counted(judgement->db, arena, lifecycle->series.id, programs);
     VEC_EACH (absence, &missed) {
         struct race *race = load_unfixed(judgement, absence->race);
-        if (!race)
+        if (!race ||
+            !absence_add_misses(absence, lifecycle->counted_rounds,
+                                race_was_provoked(judgement->db, race->id, lifecycle->unprovoked)))
             continue;
-        absence->misses += lifecycle->counted_rounds;
         absence_save(judgement->db, absence);
         race_set_quiet(race, true);
         absence_vec all = absences_of_race(judgement->db, arena, race->id, judgement->base);

@@ -31,6 +31,21 @@ void absence_note_change(struct absence *absence, struct str commit, enum change
     absence->weight = weight;
 }
 
+bool absence_add_misses(struct absence *absence, int64_t rounds, bool are_provoked) {
+    if (!are_provoked && absence->provoked_hits > 0) {
+        int64_t hits = absence->hits - absence->provoked_hits;
+        if (hits <= 0)
+            return false;
+        // Over all the rounds before the change, which can only understate the rate. These rounds
+        // are among `absence->rounds` already.
+        int64_t needed = absence_misses_needed(hits, absence->rounds - absence->misses - rounds);
+        if (needed > absence->misses_needed)
+            absence->misses_needed = needed;
+    }
+    absence->misses += rounds;
+    return true;
+}
+
 bool absences_prove_fix(const absence_vec *absences, int64_t now) {
     VEC_EACH (absence, absences) {
         bool is_retired = absence->last_run_at <= now - RETIRED_AFTER_S;

@@ -21,6 +21,7 @@ struct absence {
     enum change_weight weight;
     int64_t misses, misses_needed;
     int64_t last_run_at; // The series' own.
+    int64_t provoked_hits;
 };
 
 typedef VEC(struct absence) absence_vec;
@@ -30,5 +31,8 @@ typedef VEC(struct absence) absence_vec;
 int64_t absence_misses_needed(int64_t hits, int64_t runs);
 
 void absence_note_change(struct absence *absence, struct str commit, enum change_weight weight);
+// Counts rounds that did not show the race. False if they prove nothing, because they were not
+// provoked and it has shown only in rounds that were.
+bool absence_add_misses(struct absence *absence, int64_t rounds, bool are_provoked);
 // Whether each of the race's series on one baseline has missed it often enough.
 bool absences_prove_fix(const absence_vec *absences, int64_t now);

@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "server/database/column.h"
 #include "server/races/verdict.h"
+#include "server/store/series.h"
 
 int64_t race_find(struct db *db, int64_t project, struct str name) {
     return db_run(db, "SELECT id FROM race WHERE project = ?1 AND name = ?2", SQL_INT(project),
@@ -50,12 +51,13 @@ void race_recount(struct db *db, int64_t race) {
         " WHERE pair.id = counted.pair",
         "DELETE FROM race_series WHERE race = ?1 AND series NOT IN"
         " (SELECT series FROM hit JOIN run ON run.id = hit.run WHERE race = ?1)",
-        "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
-        " SELECT ?1, series, sum(min(shown.rounds, counted_rounds)), min(rounds_before), max(run)"
+        "INSERT INTO race_series (race, series, hits, rounds_before, last_run, provoked_hits)"
+        " SELECT ?1, series, sum(min(shown.rounds, counted_rounds)), min(rounds_before), max(run),"
+        " sum(min(shown.rounds, counted_rounds) * " MAY_HAVE_PROVOKED("?1", "unprovoked") ")"
         " FROM (SELECT run, max(race_rounds) AS rounds FROM hit WHERE race = ?1 GROUP BY run)"
         " AS shown JOIN run ON run.id = shown.run WHERE repeat_of IS NULL GROUP BY series"
         " ON CONFLICT DO UPDATE SET hits = excluded.hits, rounds_before = excluded.rounds_before,"
-        " last_run = excluded.last_run",
+        " last_run = excluded.last_run, provoked_hits = excluded.provoked_hits",
     };
     for (size_t i = 0; i < COUNT(statements); i++)
         db_run(db, statements[i], SQL_INT(race));

@@ -8,10 +8,10 @@ int64_t run_insert(struct db *db, const struct new_run *run) {
         "INSERT INTO run (project, number, key, repeat_of, series, suite, branch, revision, base,"
         " is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file, verdict,"
         " exit_status, rounds, counted_rounds, rounds_before, report_count, created_at, tree,"
-        " command, job_url, problems, warnings, programs, modules)"
+        " command, job_url, problems, warnings, programs, modules, unprovoked)"
         " VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM run WHERE project = ?1), ?2, ?3,"
         " ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, unixepoch(),"
-        " ?20, ?21, ?22, ?23, '[]', ?24, ?25)",
+        " ?20, ?21, ?22, ?23, '[]', ?24, ?25, ?26)",
         SQL_INT(run->project), SQL_TEXT(run->key), SQL_ID(run->repeat_of), SQL_INT(run->series),
         SQL_TEXT(run->suite), SQL_TEXT(run->branch), SQL_TEXT(run->commit), SQL_TEXT(run->base),
         SQL_INT(run->is_baseline), SQL_INT(run->is_pull_request), SQL_INT(run->is_modified),
@@ -19,7 +19,7 @@ int64_t run_insert(struct db *db, const struct new_run *run) {
         SQL_TEXT(str_from(run->verdict)), SQL_INT(run->exit_status), SQL_INT(run->rounds),
         SQL_INT(run->counted_rounds), SQL_INT(run->rounds_before), SQL_INT(run->report_count),
         SQL_ID(run->tree), SQL_TEXT(run->command), SQL_TEXT(run->job_url), SQL_TEXT(run->problems),
-        SQL_TEXT(run->programs), SQL_TEXT(run->modules));
+        SQL_TEXT(run->programs), SQL_TEXT(run->modules), SQL_TEXT(run->unprovoked));
     return db_last_id(db);
 }
 

@@ -15,6 +15,7 @@ struct new_run {
     int64_t counted_rounds, rounds_before;
     size_t report_count;
     struct str problems, programs, modules; // JSON.
+    struct str unprovoked;
 };
 
 struct hit {

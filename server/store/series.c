@@ -35,19 +35,28 @@ bool series_has_commit(struct db *db, int64_t project, int64_t series, struct st
 }
 
 void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, int64_t rounds,
-                    int64_t rounds_before) {
-    db_run(db,
-           "INSERT INTO race_series (race, series, hits, rounds_before, last_run)"
-           " VALUES (?1, ?2, ?3, ?4, ?5)"
-           " ON CONFLICT DO UPDATE SET hits = hits + excluded.hits, last_run = excluded.last_run",
-           SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before), SQL_INT(run));
+                    int64_t rounds_before, struct str unprovoked) {
+    static const char sql[] =
+        "INSERT INTO race_series (race, series, hits, rounds_before, last_run, provoked_hits)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?3 * " MAY_HAVE_PROVOKED("?1", "?6") ")"
+        " ON CONFLICT DO UPDATE SET hits = hits + excluded.hits, last_run = excluded.last_run,"
+        " provoked_hits = provoked_hits + excluded.provoked_hits";
+    db_run(db, sql, SQL_INT(race), SQL_INT(series), SQL_INT(rounds), SQL_INT(rounds_before),
+           SQL_INT(run), SQL_TEXT(unprovoked));
+}
+
+bool race_was_provoked(struct db *db, int64_t race, struct str unprovoked) {
+    return unprovoked.len > 0 && !db_run(db,
+                                         "SELECT 1 FROM json_each(?2) CROSS JOIN race_program"
+                                         " ON race = ?1 AND program = value LIMIT 1",
+                                         SQL_INT(race), SQL_TEXT(unprovoked));
 }
 
 #define SELECT_ABSENCES                                                                            \
     "SELECT race_series.race, race_series.series, hits, series.rounds - "                          \
     "race_series.rounds_before,"                                                                   \
     " changed_commit IS NOT NULL, changed_commit, change_weight, misses, misses_needed,"           \
-    " (SELECT created_at FROM run WHERE id = tip_run) FROM "
+    " (SELECT created_at FROM run WHERE id = tip_run), provoked_hits FROM "
 #define ITS_SERIES " CROSS JOIN series ON series.id = race_series.series"
 
 static absence_vec read_absences(struct query query, struct arena *arena) {
@@ -58,7 +67,7 @@ static absence_vec read_absences(struct query query, struct arena *arena) {
                  (struct absence){query_int(&q, 0), query_int(&q, 1), query_int(&q, 2),
                                   query_int(&q, 3), query_int(&q, 4), query_str(&q, 5, arena),
                                   (enum change_weight)query_int(&q, 6), query_int(&q, 7),
-                                  query_int(&q, 8), query_int(&q, 9)});
+                                  query_int(&q, 8), query_int(&q, 9), query_int(&q, 10)});
     return absences;
 }
 

@@ -17,8 +17,17 @@ void series_save(struct db *db, const struct series *series);
 // Whether a baseline run of the series was of this commit.
 bool series_has_commit(struct db *db, int64_t project, int64_t series, struct str commit);
 
+// SQL: whether a run may have provoked the race. `unprovoked` is the run's column of that name.
+#define MAY_HAVE_PROVOKED(race, unprovoked)                                                        \
+    "CASE " unprovoked                                                                             \
+    " WHEN '' THEN 0 WHEN '[]' THEN 1 ELSE EXISTS (SELECT 1 FROM race_program"                     \
+    " WHERE race_program.race = " race                                                             \
+    " AND program NOT IN (SELECT value FROM json_each(" unprovoked "))) END"
+
 void series_add_hit(struct db *db, int64_t series, int64_t race, int64_t run, int64_t rounds,
-                    int64_t rounds_before);
+                    int64_t rounds_before, struct str unprovoked);
+// Whether a run provoked every program that has shown the race.
+bool race_was_provoked(struct db *db, int64_t race, struct str unprovoked);
 
 // In the series, of the races that have `path` in their stacks.
 absence_vec absences_by_path(struct db *db, struct arena *arena, int64_t project, int64_t series,

@@ -120,7 +120,7 @@ static bool read_flags(const json_t *document, struct envelope *envelope, struct
         {"pull_request", &envelope->is_pull_request}, {"merge_queue", &envelope->is_merge_queue},
         {"modified", &envelope->is_modified},         {"captured", &envelope->is_captured},
         {"allow_empty", &envelope->allow_empty},      {"no_source", &envelope->no_source},
-        {"no_binaries", &envelope->no_binaries},
+        {"no_binaries", &envelope->no_binaries},      {"provoked", &envelope->is_provoked},
     };
     for (size_t i = 0; i < COUNT(fields); i++) {
         const json_t *value = json_object_get(document, fields[i].name);
@@ -239,6 +239,8 @@ bool envelope_read(struct arena *arena, const json_t *document, struct envelope 
                      &envelope->problems, err) &&
            read_list(arena, json_object_get(document, "warnings"), "warnings", read_remark,
                      &envelope->warnings, err) &&
+           read_list(arena, json_object_get(document, "unprovoked_programs"), "unprovoked_programs",
+                     read_remark, &envelope->unprovoked_programs, err) &&
            dumps_read(arena, json_object_get(document, "dumps"), &envelope->dumps, err) &&
            programs_read(arena, json_object_get(document, "programs"), &envelope->programs, err);
 }

@@ -40,6 +40,8 @@ struct envelope {
     str_vec problems; // Why the client thinks that the run proves nothing.
     str_vec warnings;
     program_vec programs;
+    bool is_provoked;            // Some program was.
+    str_vec unprovoked_programs; // The others, if so.
     struct dumps dumps;
     bool no_source, no_binaries; // The client will not send them.
 };

@@ -57,6 +57,9 @@ let cases = [
   "drain", (fun () -> drain [ ignore; (fun () -> incr hits); (fun () -> incr hits); ignore ]);
   "printing", (fun () -> workers 2 (fun _ -> prerr_endline "start"; incr hits; prerr_endline "end"));
   "logged", (fun () -> both (fun () -> log (); incr hits; log ()) (fun () -> log (); decr hits; log ()));
+  "announced", (fun () ->
+      List.init 2 (fun _ -> prerr_endline "spawning"; Domain.spawn (fun () -> incr hits; log ()))
+      |> List.iter Domain.join);
   "after-a-loop", (fun () -> workers 2 (fun _ -> for _ = 1 to 100 do log () done; incr hits; log ()));
   "tickets", (fun () ->
       let next = Atomic.make 0 in

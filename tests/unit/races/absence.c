@@ -17,7 +17,35 @@ static void test_misses_needed(void **state) {
     }
 }
 
+static void test_a_provoked_rate_is_for_provoked_misses(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        int64_t provoked_hits;
+        bool are_provoked;
+        int64_t want_misses, want_needed;
+    } cases[] = {
+        {"provoked throughout", 30, true, 1, 2},
+        {"provoked only now", 0, true, 1, 2},
+        {"never provoked", 0, false, 1, 2},
+        {"provoked only before", 30, false, 0, 2},
+        {"ten hits without provoking", 20, false, 1, 17},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct absence absence = {
+            .hits = 30, .rounds = 30, .provoked_hits = cases[i].provoked_hits};
+        absence_note_change(&absence, STR("c0ffee"), CHANGE_IN_FUNCTION);
+        absence.rounds++;
+        bool counts = absence_add_misses(&absence, 1, cases[i].are_provoked);
+        CHECK(counts == (cases[i].want_misses > 0) && absence.misses == cases[i].want_misses &&
+                  absence.misses_needed == cases[i].want_needed,
+              "%s", cases[i].name);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_misses_needed)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_misses_needed),
+        cmocka_unit_test(test_a_provoked_rate_is_for_provoked_misses)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
