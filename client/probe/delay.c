@@ -97,6 +97,9 @@ static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience
     bool is_at_end = wait->self->delay == DELAY_AT_END;
     if (other->delay != DELAY_NONE || (!is_at_end && other->slow_in_grant == grant.number))
         return false;
+    // Going on beside it could turn a lock-order inversion into a deadlock.
+    if (other->may_own_lock)
+        patience_ns = wait->patience_ns;
     enum activity activity = thread_activity(other);
     int64_t used_ns;
     if (activity == ACTIVITY_RUNNING)

@@ -37,6 +37,11 @@ static void forget_failed_tries(void) {
     errno = errno_before;
 }
 
+static void tell_others(struct thread *self) {
+    if (self)
+        atomic_store_explicit(&self->may_own_lock, owned.count > 0, memory_order_relaxed);
+}
+
 bool locks_are_owned(void) {
     if (owned.count > 0)
         forget_failed_tries();
@@ -63,12 +68,14 @@ static void before_lock(const volatile void *lock, bool is_mutex, enum attempt a
         owned.has_lost_track = true;
     else
         owned.all[owned.count++] = (struct owned_lock){lock, is_mutex};
+    tell_others(self);
 }
 
 static void before_unlock(const volatile void *lock) {
     for (int i = owned.count - 1; i >= 0; i--)
         if (owned.all[i].address == lock) {
             owned.all[i] = owned.all[--owned.count];
+            tell_others(threads_self());
             return;
         }
 }

@@ -83,6 +83,7 @@ struct thread {
     uint64_t rank; // Of delayed threads, the lowest goes first.
     _Atomic enum delay_state delay;
     _Atomic uintptr_t latest_lock;
+    atomic_bool may_own_lock;
     atomic_uint turn;          // In which its delay began.
     atomic_uint wakes;         // A futex.
     atomic_uint slow_in_grant; // Others gave up waiting for it under this grant.
@@ -97,7 +98,6 @@ struct thread {
     struct walks walks;
 };
 
-// The kernel zeroes this in a fork, whose other threads are gone.
 struct threads {
     atomic_int pid; // 0 until the process has started a thread.
     atomic_int count;

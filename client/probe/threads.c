@@ -4,26 +4,36 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+// What glibc's pthread_atfork calls. Weak, or a program with another libc could not load the probe.
+__attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),
+                                            void (*in_child)(void), void *library);
 
 struct threads *threads;
 
 static THREAD_LOCAL struct thread *own_entry;
 static THREAD_LOCAL int own_tid;
 
+// In a fork, whose other threads are gone.
+static void forget_threads(void) {
+    THREADS_EACH (entry) {
+        entry->tid = TID_FREE;
+        entry->signal_stack = NULL;
+    }
+    threads->pid = threads->count = threads->symbolizing = threads->has_unlisted = 0;
+}
+
 void threads_start(bool provokes) {
-    long address = syscall(SYS_mmap, NULL, sizeof *threads, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-    if (address == -1 || syscall(SYS_madvise, address, sizeof *threads, MADV_WIPEONFORK) != 0)
-        return;
+    static struct threads list;
+    __register_atfork(NULL, NULL, forget_threads, NULL);
     ocaml_start();
     place_start();
     symbolizer_start();
     budget_start();
     probe.record->is_provoked = provokes;
-    threads = (struct threads *)address;
+    threads = &list;
 }
 
 struct thread *threads_self(void) {
@@ -55,7 +65,7 @@ static struct thread *add_thread(enum thread_kind kind, bool is_main) {
         entry->is_main = is_main;
         entry->rank = is_main ? 0 : random_next();
         entry->delay = DELAY_NONE;
-        entry->latest_lock = 0;
+        entry->latest_lock = entry->may_own_lock = 0;
         entry->slow_in_grant = entry->grant = entry->steps_left = entry->delay_count = 0;
         // No depth has been seen lately.
         entry->walks.step_count += UINT16_MAX;

@@ -195,7 +195,7 @@ class NothingElseChanges(Case):
                     sorted((race["kind"], functions(race)) for race in run["races"]),
                     [
                         ("data race", ["main", "outlive_main"]),
-                        ("lock-order-inversion", ["in_order"]),
+                        ("lock-order-inversion (potential deadlock)", ["in_order"]),
                         ("thread leak", ["start"]),
                     ],
                 )
