@@ -28,6 +28,8 @@ const struct option_spec option_specs[] = {
     {"prune", NULL, OPTIONS_PRUNE, FIELD(prune), "drop that file's sites that have left the code"},
     {"inside", "NAME", OPTIONS_INSIDE, FIELD(inside),
      "every race inside LIBRARY or LIBRARY.FUNCTION"},
+    {"in-test", "NAME", OPTIONS_INSIDE, FIELD(in_test),
+     "a test program or case that races on purpose"},
     {"reason", "TEXT", OPTIONS_REASON, FIELD(reason), "why, for the history"},
     {"until", "DATE", OPTIONS_UNTIL, FIELD(until), "stop ignoring on this day, as YYYY-MM-DD"},
     {"commit", "COMMIT", OPTIONS_RESOLVE, FIELD(commit), "the commit of the fix (default: HEAD)"},

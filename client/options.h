@@ -39,7 +39,7 @@ struct options {
     struct str baseline, sarif, junit, codequality, markdown, html;
     struct str repeat, timeout;
     struct str state, kind, sort, limit, cursor;
-    struct str run, pair, reason, inside, until, port;
+    struct str run, pair, reason, inside, in_test, until, port;
     str_vec binaries;
     bool json, help, verbose, no_source, no_binaries, fresh, allow_empty, prune, remove;
     bool bisect, sources, no_provoke;

@@ -31,6 +31,11 @@ void test_add_case(struct arena *arena, struct test *test, struct test_case adde
     VEC_PUSH(arena, &test->cases, added);
 }
 
+void test_write_cases(struct buffer *out, const struct test *test) {
+    VEC_EACH (each, &test->cases)
+        buffer_format(out, "%s%.*s", each > test->cases.items ? "\n" : "", STR_ARG(each->name));
+}
+
 bool test_seed_is_valid(struct str seed) {
     uint64_t number;
     str_eat(&seed, STR("-"));

@@ -44,6 +44,8 @@ struct str told_by_name(enum told_by told_by);
 struct str test_case_name(const struct test *test);
 // Copies the name, cut to size. Does nothing if the test has it already, or is full.
 void test_add_case(struct arena *arena, struct test *test, struct test_case added);
+// Their names, a line for each.
+void test_write_cases(struct buffer *out, const struct test *test);
 bool test_seed_is_valid(struct str seed);
 
 // The line by which a captured log names the test of the reports that follow.

@@ -22,6 +22,8 @@ struct str test_label(struct arena *arena, const json_t *test) {
     if (json_is_integer(json_object_get(test, "seed")))
         buffer_format(&text, "%sseed %lld", text.len > 0 ? ", " : "",
                       (long long)json_get_int(test, "seed"));
+    if (json_get_bool(test, "on_purpose"))
+        buffer_add(&text, STR(" (races on purpose)"));
     return arena_copy(arena, buffer_str(&text));
 }
 

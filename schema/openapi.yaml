@@ -121,6 +121,8 @@ paths:
                       site_count: {type: integer}
                       report_count: {type: integer}
                       races: &texts {type: array, items: {type: string}}
+                      on_purpose: {type: array, items: {type: string}, description: "The races that tests which race on purpose showed. Those reports count only here."}
+                      in_test: {type: array, items: {type: string}, description: "The names of those tests, by the rules in force."}
                       race:
                         description: The race that was asked for, if it showed.
                         type: object
@@ -145,7 +147,8 @@ paths:
             schema:
               type: object
               properties:
-                action: {type: string, enum: [accept, unaccept, reopen], default: accept}
+                action: {type: string, enum: [accept, unaccept, reopen, ignore], default: accept}
+                in_test: {type: string, description: "In place of `races`, a rule's name. `ignore` copies the project's rule into the file."}
                 races: *texts
                 run: {type: string, description: "Without `races`, its failing reports. By default the last run."}
                 note: {type: string}
@@ -415,7 +418,7 @@ paths:
     parameters: [$ref: "#/components/parameters/project"]
     post:
       summary: Add or remove a rule
-      description: "`skip` looks through a helper when finding sites, and regroups. `inside` ignores a library's own races."
+      description: "`skip` looks through a helper when finding sites, and regroups. `inside` ignores a library's own races, and `in_test` those of a test."
       tags: [triage]
       x-access: triage
       requestBody:
@@ -425,7 +428,7 @@ paths:
               type: object
               required: [type, name]
               properties:
-                type: {type: string, enum: [skip, inside]}
+                type: {type: string, enum: [skip, inside, in_test]}
                 name: {type: string}
                 reason: {type: string}
                 until: {type: string, format: date}
@@ -814,6 +817,7 @@ components:
           nullable: true
           enum: [alcotest, qcheck, ounit, googletest, ctest, cram, inline, frame, null]
         seed: {type: integer, nullable: true}
+        on_purpose: {type: boolean, description: An `in_test` rule excuses it.}
         command: {type: string, nullable: true, description: "For a shell, in the root of the checkout."}
         status: {type: string, enum: [new, regressed, ignored, known], description: "In a run, the worst of its reports."}
 
@@ -1088,7 +1092,7 @@ components:
         type: object
         required: [type, name]
         properties:
-          type: {type: string, enum: [skip, inside]}
+          type: {type: string, enum: [skip, inside, in_test]}
           name: {type: string}
           reason: *text_or_null
           actor: *text_or_null

@@ -47,7 +47,8 @@ static void examine(struct capture *capture, const struct capture_folder *folder
     diagnosis.timeout_ms = capture->timeout_ms;
     diagnosis.memory_kill_count = result->memory_kill_count;
     collect(capture, folder->path, &processes, &diagnosis, round);
-    dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
+    if (rerun)
+        dune_rerun_check(rerun, &processes, &diagnosis, &capture->dune_folders);
     round->has_tests = diagnose_round(&diagnosis, &processes, result->status);
     round->has_problems = diagnosis.problem_count > 0;
     if (!result->is_interrupted)
@@ -58,8 +59,10 @@ static void examine(struct capture *capture, const struct capture_folder *folder
                           "from now on are not part of this run.");
 }
 
-static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
-                     const struct held_signals *signals, struct round *round, struct error *err) {
+// Of `command`, the caller sets the arguments and the descriptors.
+static bool run_held(struct capture *capture, struct command_launch command,
+                     const struct dune_rerun *rerun, const struct held_signals *signals,
+                     struct round *round, struct error *err) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct run *run = capture->run;
     struct str binaries = collect_binaries_folder(&scratch, run);
@@ -74,13 +77,8 @@ static bool run_held(struct capture *capture, const struct dune_rerun *rerun,
         .root = path_resolve(&scratch, capture->root.len > 0 ? capture->root.ptr : "."),
         .timeout_ms = capture->timeout_ms,
     };
-    struct command_launch command = {
-        .arguments = run->command,
-        .environment = environment_for_capture(&scratch, environ, folder.path),
-        .stdout_fd = capture->stdout_fd,
-        .stderr_fd = capture->stderr_fd,
-        .hangs = &hangs,
-    };
+    command.environment = environment_for_capture(&scratch, environ, folder.path);
+    command.hangs = &hangs;
     struct command_result result = {0};
     bool ok = (!capture->leaves_timing || capture_folder_forbid_provoking(&folder, err)) &&
               command_execute(&command, signals, &result, err);
@@ -109,8 +107,29 @@ bool capture_round(struct capture *capture, struct round *round, struct error *e
                                                  &capture->dune_folders, capture->is_fresh);
     struct held_signals signals;
     signals_hold(&signals);
-    bool ok = run_held(capture, &rerun, &signals, round, err);
+    struct command_launch command = {.arguments = capture->run->command,
+                                     .stdout_fd = capture->stdout_fd,
+                                     .stderr_fd = capture->stderr_fd};
+    bool ok = run_held(capture, command, &rerun, &signals, round, err);
     round->is_interrupted |= signals_release(&signals);
+    return ok;
+}
+
+bool capture_more(struct capture *capture, char **command, int output_fd, struct round *round,
+                  struct error *err) {
+    struct run *run = capture->run;
+    *round = (struct round){.first_log = run->logs.count};
+    uint32_t rounds = run->rounds--;
+    int exit_status = run->exit_status;
+    descriptors_pass_only(&capture->passed_fds);
+    struct held_signals signals;
+    signals_hold(&signals);
+    struct command_launch launch = {
+        .arguments = command, .stdout_fd = output_fd, .stderr_fd = output_fd};
+    bool ok = run_held(capture, launch, NULL, &signals, round, err);
+    round->is_interrupted |= signals_release(&signals);
+    run->rounds = rounds;
+    run->exit_status = exit_status;
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/capture/diagnosis.h"
+#include "client/capture/later_cases.h"
 #include "client/capture/recorded_tests.h"
 #include "client/run.h"
 #include "common/map.h"
@@ -31,6 +32,7 @@ struct capture {
     struct map programs; // Of struct captured_program, by name and build id.
     str_vec dune_folders;
     struct recorded_tests tests;
+    struct case_sequences sequences; // The caller releases them after each round.
     uint64_t log_bytes;
 };
 
@@ -44,6 +46,10 @@ struct round {
 
 // Runs the command once more. Fails only if it cannot capture, and then the command has not run.
 MUST_USE bool capture_round(struct capture *capture, struct round *round, struct error *err);
+// Runs another command as part of the last round, with `output_fd` for all its output. Its status
+// is not the run's.
+MUST_USE bool capture_more(struct capture *capture, char **command, int output_fd,
+                           struct round *round, struct error *err);
 // For adding problems and warnings to the run.
 struct diagnosis capture_diagnosis(const struct capture *capture);
 // Whether a program of this name ran in round `number` or later.

@@ -173,8 +173,11 @@ static bool copy_with_tests(struct test_logs *logs, const period_vec *periods, F
     uint64_t copied = 0;
     size_t period = 0;
     struct test last = {0};
+    struct map reporting = {0};
     VEC_EACH (report, &reports) {
         struct test test = test_of(logs, periods, &period, report);
+        const void *key[] = {periods && periods->count > 0 ? periods->items[period].test : NULL};
+        map_add(logs->origin.arena, &reporting, MAP_KEY(key));
         if (report > reports.items && is_same_test(&test, &last))
             continue;
         record(logs, &test);
@@ -185,6 +188,10 @@ static bool copy_with_tests(struct test_logs *logs, const period_vec *periods, F
             return false;
         copied = report->start_bytes;
     }
+    // A rule for a cram test covers all that it runs.
+    if (periods && logs->origin.runner.test.told_by != TOLD_BY_CRAM)
+        case_sequences_add(&logs->capture->sequences, &logs->origin, periods, &reporting,
+                           logs->events->suite_count <= 1);
     return copy_bytes(from, to, UINT64_MAX);
 }
 

@@ -109,6 +109,19 @@ static int decide_into_file(struct session *session, const char *done, struct st
     return STATUS_OK;
 }
 
+bool baseline_change(struct session *session, struct str path, const json_t *body,
+                     struct error *err) {
+    SCOPED(run_release)
+    struct run run = {.snapshot = snapshot_take(&session->arena, &session->context)};
+    envelope_of_checkout(session, &run);
+    if (!baseline_attach(session, path, &run, err))
+        return false;
+    SCOPED(json_release)
+    json_t *answer =
+        conversation_hold(session, &run, (struct last_request){"baseline", body, NULL}, err);
+    return answer && baseline_write(path, json_get_str(answer, "baseline"), err);
+}
+
 int command_accept(struct session *session) {
     const struct options *options = &session->options;
     if (options->run.len > 0 && options->operands.count > 0)

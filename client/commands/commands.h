@@ -26,3 +26,6 @@ int command_skip(struct session *session);
 
 int command_suppressions(struct session *session);
 int command_doctor(struct session *session);
+// Has the server make a change that concerns no race in the baseline file at `path`, and writes it.
+MUST_USE bool baseline_change(struct session *session, struct str path, const json_t *body,
+                              struct error *err);

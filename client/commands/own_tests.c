@@ -98,7 +98,8 @@ bool own_tests_pick(struct session *session, const json_t *race, struct own_test
     struct str id = json_get_str(race, "id");
     return tests->all.count > 0 ||
            error_set(err, ERR_INVALID,
-                     "no run in this checkout has recorded a test that shows race %.*s. Run the "
+                     "no run in this checkout has recorded a test that shows race %.*s other than "
+                     "on purpose. Run the "
                      "tests with `racebook run` first, or name a command: racebook verify %.*s -- "
                      "COMMAND",
                      STR_ARG(id), STR_ARG(id));

@@ -2,6 +2,7 @@
 
 #include "client/capture/descriptors.h"
 #include "client/capture/paths.h"
+#include "client/commands/on_purpose.h"
 #include "client/commands/own_tests.h"
 #include "client/state.h"
 #include "common/clock.h"
@@ -82,6 +83,13 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
     rounds->history_name = history_name(session);
     rounds->history_before = state_read(session, rounds->history_name);
     rounds->history = history_parse(&rounds->capture, rounds->history_before);
+    return true;
+}
+
+bool rounds_run(struct rounds *rounds, struct round *round, struct error *err) {
+    if (!capture_round(&rounds->capture, round, err))
+        return false;
+    on_purpose_run_later_cases(rounds, round);
     return true;
 }
 

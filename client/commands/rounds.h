@@ -11,6 +11,8 @@ struct rounds {
     struct capture capture;
     struct history history;
     struct str history_name, history_before;
+    bool has_asked_for_rules;
+    str_vec in_test_rules; // Their names.
 };
 
 // Reads --repeat as a number. `*count` is left alone if the option was not given.
@@ -19,6 +21,8 @@ MUST_USE bool rounds_parse_count(struct str text, uint32_t *count, struct error 
 // Prepares to run the session's command. Call it before any call to the server, whose descriptors
 // would pass for inherited ones. `*rounds` must stay where it is.
 MUST_USE bool rounds_open(struct session *session, struct rounds *rounds, struct error *err);
+// Runs the command once more, as capture_round does, and then any cases that it may have hidden.
+MUST_USE bool rounds_run(struct rounds *rounds, struct round *round, struct error *err);
 // `outcome` is NULL if the run was not judged.
 void rounds_save_history(struct rounds *rounds, const struct outcome *outcome);
 

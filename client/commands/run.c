@@ -93,7 +93,7 @@ static bool run_rounds(struct rounds *rounds, struct plan *plan, struct error *e
     struct round round;
     bool ok;
     do
-        ok = capture_round(&rounds->capture, &round, err);
+        ok = rounds_run(rounds, &round, err);
     while (ok && plan->max_rounds > 1 && wants_another(rounds, &round, plan, &diagnosis));
     if (run->rounds == 0)
         return false;

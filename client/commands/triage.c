@@ -15,7 +15,8 @@ static json_t *about_first_operand(const struct session *session, const char *ac
 }
 
 static bool names_one_target(const struct options *options) {
-    return (options->operands.count > 0) != (options->inside.len > 0);
+    return (options->operands.count > 0) + (options->inside.len > 0) + (options->in_test.len > 0) ==
+           1;
 }
 
 static int change_inside_rule(struct session *session, bool remove) {
@@ -26,9 +27,12 @@ static int change_inside_rule(struct session *session, bool remove) {
 int command_ignore(struct session *session) {
     const struct options *options = &session->options;
     if (!names_one_target(options))
-        return decision_refuse(session, "name either races or, with --inside, a library");
+        return decision_refuse(
+            session, "name either races or, with --inside or --in-test, a library or a test");
     if (str_trim(options->reason).len == 0)
         return decision_refuse(session, "say with --reason why it is harmless");
+    if (options->in_test.len > 0)
+        return rules_change_test(session, false);
     if (baseline_path(session).len > 0)
         session_warn(session,
                      "runs here are judged by racebook.baseline alone; `racebook accept` "
@@ -42,7 +46,10 @@ int command_ignore(struct session *session) {
 
 int command_reopen(struct session *session) {
     if (!names_one_target(&session->options))
-        return decision_refuse(session, "name either races or, with --inside, a library");
+        return decision_refuse(
+            session, "name either races or, with --inside or --in-test, a library or a test");
+    if (session->options.in_test.len > 0)
+        return rules_change_test(session, true);
     if (session->options.inside.len > 0)
         return change_inside_rule(session, true);
     return command_undo(session, "reopen", "reopened");

@@ -115,6 +115,9 @@ static bool has_shown(struct rounds *rounds, struct round *round, struct verific
     VEC_EACH (problem, &preview.problems)
         diagnosis_problem(&diagnosis, "%s", problem->ptr);
     round->has_problems |= preview.problems.count > 0;
+    if (preview.has_race_on_purpose && !preview.has_race)
+        diagnosis_warning(&diagnosis,
+                          "The race showed in a test that races on purpose, which does not count.");
     *shown = preview.has_race;
     check->shown = preview.race.len > 0 ? json_parse(preview.race, err) : NULL;
     return true;
@@ -168,7 +171,7 @@ static int run_rounds(struct rounds *rounds, struct verification *check, struct 
     while (check->presence == PRESENCE_UNDECIDED) {
         struct round round;
         bool shown;
-        if (!capture_round(&rounds->capture, &round, err))
+        if (!rounds_run(rounds, &round, err))
             return STATUS_INCONCLUSIVE;
         if (!has_shown(rounds, &round, check, &shown, err))
             return STATUS_NO_VERDICT;

@@ -34,6 +34,7 @@ static const struct {
     {"rare_connection", "with a rare connection in unchanged code"},
     {"ignored", "ignored"},
     {"inside_library", "inside an ignored library"},
+    {"in_test", "in a test that races on purpose"},
 };
 
 static bool fails(const json_t *race) {

@@ -33,6 +33,8 @@ bool run_preview(struct session *session, const struct run *run, struct str race
     const json_t *text;
     json_array_foreach (json_object_get(answer, "races"), i, text)
         preview->has_race |= str_equal(json_str(text), race);
+    json_array_foreach (json_object_get(answer, "on_purpose"), i, text)
+        preview->has_race_on_purpose |= str_equal(json_str(text), race);
     json_array_foreach (json_object_get(answer, "problems"), i, text)
         VEC_PUSH(&session->arena, &preview->problems, arena_copy(&session->arena, json_str(text)));
     return true;

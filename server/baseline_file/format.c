@@ -152,6 +152,10 @@ void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
         const struct str fields[] = {rule->name, until_text(&arena, rule->until), rule->reason};
         add_line(&arena, &lines, "inside", fields, COUNT(fields));
     }
+    VEC_EACH (rule, &file->rules.tests) {
+        const struct str fields[] = {rule->name, until_text(&arena, rule->until), rule->reason};
+        add_line(&arena, &lines, "in_test", fields, COUNT(fields));
+    }
     MAP_EACH (entry, &file->sources.listed) {
         const struct tree_file *source = entry->value;
         const struct str fields[] = {source->path, source->hash};
@@ -260,16 +264,24 @@ static bool read_inside(struct reader *reader, const struct str *fields, struct 
     return true;
 }
 
+static bool read_in_test(struct reader *reader, const struct str *fields, struct error *err) {
+    struct inside_rule rule = {.name = fields[0], .reason = fields[2]};
+    if (rule.name.len == 0)
+        return error_set(err, ERR_INVALID, "the test has no name");
+    if (!read_until(fields[1], &rule.until))
+        return error_set(err, ERR_INVALID, "the date is not YYYY-MM-DD");
+    VEC_PUSH(reader->arena, &reader->file->rules.tests, rule);
+    return true;
+}
+
 static bool read_entry(struct reader *reader, struct str line, struct error *err) {
     static const struct {
         const char *type;
         size_t field_count;
         bool (*read)(struct reader *reader, const struct str *fields, struct error *err);
     } entries[] = {
-        {"site", SITE_COLUMN, read_site},
-        {"source", 2, read_source},
-        {"skip", 1, read_skip},
-        {"inside", 3, read_inside},
+        {"site", SITE_COLUMN, read_site}, {"source", 2, read_source},   {"skip", 1, read_skip},
+        {"inside", 3, read_inside},       {"in_test", 3, read_in_test},
     };
     reader->line = line;
     struct str type = {0};
@@ -279,7 +291,7 @@ static bool read_entry(struct reader *reader, struct str line, struct error *err
         entry++;
     if (entry == COUNT(entries))
         return error_set(err, ERR_INVALID,
-                         "it does not start with site, source, skip or inside and a tab");
+                         "it does not start with site, source, skip, inside or in_test and a tab");
     struct str fields[SITE_FIELD_COUNT] = {0};
     size_t count = 0;
     for (struct str field; str_next(&line, '\t', &field); count++) {

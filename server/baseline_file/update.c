@@ -169,6 +169,17 @@ static void add_sites(struct updater *updater, struct race_graph *graph) {
     }
 }
 
+static void add_ignoring(struct arena *arena, inside_rule_vec *all, const inside_rule_vec *more,
+                         int64_t now) {
+    VEC_EACH (rule, more) {
+        bool is_there = false;
+        VEC_EACH (other, all)
+            is_there |= str_equal(other->name, rule->name);
+        if (!is_there && rule->until > now)
+            VEC_PUSH(arena, all, *rule);
+    }
+}
+
 static void add_rules(struct arena *arena, struct rules *all, const struct rules *more,
                       int64_t now) {
     VEC_EACH (skip, &more->skips) {
@@ -178,13 +189,8 @@ static void add_rules(struct arena *arena, struct rules *all, const struct rules
         if (!is_there)
             VEC_PUSH(arena, &all->skips, *skip);
     }
-    VEC_EACH (rule, &more->insides) {
-        bool is_there = false;
-        VEC_EACH (other, &all->insides)
-            is_there |= str_equal(other->name, rule->name);
-        if (!is_there && rule->until > now)
-            VEC_PUSH(arena, &all->insides, *rule);
-    }
+    add_ignoring(arena, &all->insides, &more->insides, now);
+    add_ignoring(arena, &all->tests, &more->tests, now);
 }
 
 static struct str folder_of(struct str path) {

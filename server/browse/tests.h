@@ -8,6 +8,8 @@ struct shown_test {
     struct str program, told_by, seed, command;
     struct str name;    // If it was one of several cases, a line for each.
     enum status status; // In a run, the worst of its reports.
+    // A rule excused it in the run. Of all runs: a baseline file's did in the last.
+    bool was_excused;
 };
 
 typedef VEC(struct shown_test) shown_test_vec;

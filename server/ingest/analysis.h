@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/judge/group.h"
+#include "server/upload/envelope.h"
 
 struct analysis {
     struct arena *arena;
@@ -11,6 +12,7 @@ struct analysis {
     struct findings findings;
 };
 
-// Finds the log's observed sites, in the code's arena. `skips` names the helpers to look through.
+// Finds the log's observed sites, in the code's arena. `programs` are needed only for rules about
+// tests.
 void analysis_make(struct analysis *analysis, const struct log *log, struct code code,
-                   const str_vec *skips);
+                   const struct rules *rules, const program_vec *programs);

@@ -137,7 +137,7 @@ static bool count_findings(const struct ingest *ingest) {
         if (!ingest->run.repeat_of || pair->race->id == 0)
             pair->race->added_reports += (*finding)->report_count;
         name_after_file(judgement, (*finding)->index);
-        if (!judgement->is_baseline || ruling->verdict.reason == REASON_INSIDE_LIBRARY)
+        if (!judgement->is_baseline || reason_is_rule(ruling->verdict.reason))
             continue;
         bool is_first =
             pair->showing.commit.len == 0 || (ingest->lifecycle.is_tip && !pair->state.is_shown);
@@ -260,17 +260,24 @@ json_t *ingest_preview(struct engine *engine, struct upload *upload, struct erro
         return NULL;
     str_vec problems = join_texts(&arena, &upload->log.problems, &(str_vec){0});
     add_hidden_reports(&arena, &upload->log, &problems);
-    json_t *races = json_array();
-    struct map listed = {0};
+    // By whether the test races on purpose.
+    json_t *races[] = {json_array(), json_array()}, *in_test = json_array();
+    struct map listed[2] = {0};
+    VEC_EACH (rule, &judgement.in_force->tests) {
+        if (rule->until > judgement.gate.now)
+            json_array_append_new(in_test, json_text(rule->name));
+    }
     VEC_EACH (finding, &judgement.analysis.findings.all) {
+        bool is_excused = (*finding)->excused_until > judgement.gate.now;
         for (size_t side = 0; side < (*finding)->sides.count; side++) {
             const struct site *site = judgement.grouping.rulings[(*finding)->index].sites[side];
-            if (site && map_add(&arena, &listed, site->race->name))
-                json_array_append_new(races, json_text(site->race->name));
+            if (site && map_add(&arena, &listed[is_excused], site->race->name))
+                json_array_append_new(races[is_excused], json_text(site->race->name));
         }
     }
     return JSON_OBJECT_OF(
         {"site_count", json_integer((json_int_t)judgement.analysis.findings.observed_sites.count)},
-        {"report_count", json_integer((json_int_t)upload->log.reports.count)}, {"races", races},
+        {"report_count", json_integer((json_int_t)upload->log.reports.count)},
+        {"races", races[false]}, {"on_purpose", races[true]}, {"in_test", in_test},
         {"problems", json_texts(problems)});
 }

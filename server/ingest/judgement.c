@@ -4,6 +4,7 @@
 #include "server/history/fix.h"
 #include "server/history/showing.h"
 #include "server/judge/matcher.h"
+#include "server/store/excused.h"
 #include "server/store/graph_load.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
@@ -42,7 +43,10 @@ static bool has_fix(void *context, const struct site *site) {
 
 static bool still_shows(void *context, const struct pair *pair) {
     struct judgement *judgement = context;
-    return showing_lasts(&judgement->history, pair);
+    // The baseline may have shown it before its test was excused.
+    return !pair_is_excused_on_baseline(judgement->db, &judgement->rules, pair->id,
+                                        judgement->gate.now) &&
+           showing_lasts(&judgement->history, pair);
 }
 
 static void find_standing(struct judgement *judgement, struct arena *arena) {
@@ -123,9 +127,10 @@ bool judgement_prepare(struct judgement *judgement, struct arena *arena, struct 
     judgement->rules = project_rules_load(db, arena, project);
     if (!db_check(db, err) || !checkout_read(arena, upload, &judgement->checkout, err))
         return false;
-    const struct rules *in_force = checkout->file ? &checkout->file->rules : &judgement->rules;
+    judgement->in_force = checkout->file ? &checkout->file->rules : &judgement->rules;
     analysis_make(&judgement->analysis, &upload->log,
-                  code_open(arena, db, project, checkout->tree, 0), &in_force->skips);
+                  code_open(arena, db, project, checkout->tree, 0), judgement->in_force,
+                  &upload->envelope.programs);
     if (!db_check(db, err))
         return false;
     const struct findings *findings = &judgement->analysis.findings;

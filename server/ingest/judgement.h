@@ -15,7 +15,8 @@ struct judgement {
     bool is_baseline;
     bool is_main_baseline; // Of the project's own base, not of a release branch.
     struct history history;
-    struct rules rules; // The store's.
+    struct rules rules;           // The store's.
+    const struct rules *in_force; // Those, or the baseline file's.
     struct gate gate;
     struct analysis analysis;
     struct grouping grouping;    // The store's graph, with the verdicts that count.

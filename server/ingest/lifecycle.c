@@ -113,12 +113,18 @@ void lifecycle_show(const struct lifecycle *lifecycle, struct pair *pair) {
 static void count_hits(const struct lifecycle *lifecycle, int64_t run, const hit_vec *hits) {
     const struct judgement *judgement = lifecycle->judgement;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct map seen = {0};
+    struct map seen = {0}, unexcused = {0};
+    // A test that races on purpose says nothing of how often the others show the race.
     VEC_EACH (hit, hits) {
+        if (hit->verdict.reason != REASON_IN_TEST)
+            map_add(&scratch, &unexcused, MAP_KEY(hit->race));
+    }
+    VEC_EACH (hit, hits) {
+        bool counts = lifecycle->counted_rounds > 0 && map_get(&unexcused, MAP_KEY(hit->race));
         if (map_add(&scratch, &seen, MAP_KEY(hit->race)))
             series_add_hit(judgement->db, lifecycle->series.id, hit->race, run,
-                           lifecycle->counted_rounds > 0 ? hit->race_rounds : 0,
-                           lifecycle->series.rounds_before_tip, lifecycle->unprovoked);
+                           counts ? hit->race_rounds : 0, lifecycle->series.rounds_before_tip,
+                           lifecycle->unprovoked);
     }
 }
 
@@ -134,7 +140,7 @@ static bool note_shown(const struct lifecycle *lifecycle) {
         map_entry(&scratch, &races, MAP_KEY(ruling->pair->race))->value = ruling->pair->race;
         for (size_t side = 0; side < (*finding)->sides.count; side++) {
             struct site *site = ruling->sites[side];
-            if (site->state.fix.phase == FIX_NONE)
+            if (site->state.fix.phase == FIX_NONE || ruling->verdict.reason == REASON_IN_TEST)
                 continue;
             map_entry(&scratch, &sites, MAP_KEY(site))->value = site;
             map_entry(&scratch, &races, MAP_KEY(site->race))->value = site->race;
@@ -144,7 +150,7 @@ static bool note_shown(const struct lifecycle *lifecycle) {
     MAP_EACH (entry, &races) {
         struct race *race = entry->value;
         graph_load_members(grouping->graph, race);
-        if (judgement->rules.insides.count > 0)
+        if (judgement->rules.insides.count + judgement->rules.tests.count > 0)
             triage_apply_rule(judgement->db, &judgement->rules, race, judgement->gate.now);
         if (judgement->is_baseline && !race->is_fresh)
             misses_note_shown(lifecycle, race);

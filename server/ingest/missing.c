@@ -109,7 +109,7 @@ static void wish_for_listed(struct wishes *wishes, struct code *code,
 // An OCaml function that ends in a call leaves no frame, so only its caller's source names it.
 static void wish_for_callees(struct wishes *wishes, struct code code) {
     struct analysis analysis;
-    analysis_make(&analysis, &wishes->upload->log, code, NULL);
+    analysis_make(&analysis, &wishes->upload->log, code, &(struct rules){0}, NULL);
     VEC_EACH (file, &analysis.code.lacking)
         wish_for(wishes, *file);
 }

@@ -195,6 +195,7 @@ static size_t find_hit(struct tally *tally, const struct ruling *ruling, struct 
     return *(size_t *)entry->value;
 }
 
+// The rounds of tests that race on purpose are counted apart, under the negated id.
 static void count_round(struct tally *tally, int64_t race, uint32_t round) {
     const int64_t key[] = {race, round};
     if (!map_add(tally->arena, &tally->rounds, MAP_KEY(key)))
@@ -209,7 +210,8 @@ static void note_test(struct tally *tally, size_t hit, const struct test *test) 
     const uintptr_t key[] = {hit, (uintptr_t)test};
     if (test && map_add(tally->arena, &tally->listed_tests, MAP_KEY(key)))
         VEC_PUSH(tally->arena, &tally->tests,
-                 (struct hit_test){hit, tally->hits.items[hit].pair, test});
+                 (struct hit_test){hit, tally->hits.items[hit].pair, test,
+                                   tally->hits.items[hit].verdict.reason == REASON_IN_TEST});
 }
 
 hit_vec record_hits(const struct recording *recording, int64_t run,
@@ -232,13 +234,18 @@ hit_vec record_hits(const struct recording *recording, int64_t run,
                                  recording->samples[finding]);
         tally.hits.items[number].report_count++;
         note_test(&tally, number, tests[i]);
-        count_round(&tally, ruling->pair->race->id, log->inputs.items[report->input].round);
+        const struct hit *hit = &tally.hits.items[number];
+        count_round(&tally, hit->verdict.reason == REASON_IN_TEST ? -hit->race : hit->race,
+                    log->inputs.items[report->input].round);
         buffer_format(&reports, "%s%lld", i > 0 ? "," : "",
                       report->cut_off ? -1 - (long long)number : (long long)number);
     }
     buffer_add_char(&reports, ']');
-    VEC_EACH (hit, &tally.hits)
-        hit->race_rounds = *(uint32_t *)map_get(&tally.races, MAP_KEY(hit->race));
+    VEC_EACH (hit, &tally.hits) {
+        const int64_t excused = -hit->race;
+        const uint32_t *rounds = map_get(&tally.races, MAP_KEY(hit->race));
+        hit->race_rounds = rounds ? *rounds : *(uint32_t *)map_get(&tally.races, MAP_KEY(excused));
+    }
     run_put_hits(recording->db, run, &tally.hits, buffer_str(&reports));
     run_put_tests(recording->db, run, &tally.tests);
     return tally.hits;

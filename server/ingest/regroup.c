@@ -241,7 +241,7 @@ static void regroup_run(struct replay *replay, struct regroup_result *result) {
     if (!hits || (stored.tree && !code.tree))
         return;
     struct rules rules = {.skips = project_rules_load(db, replay->arena, replay->project).skips};
-    analysis_make(&replay->analysis, &replay->log, code, &rules.skips);
+    analysis_make(&replay->analysis, &replay->log, code, &rules, NULL);
     const struct findings *findings = &replay->analysis.findings;
     struct grouping *grouping = &replay->grouping;
     *grouping =

@@ -74,6 +74,26 @@ static void check_rare(struct warner *warner, const struct finding *finding,
                      STR_ARG(race), STR_ARG(race)));
 }
 
+// `racebook run` runs the later cases again where a framework announces its cases.
+static void check_excused(struct warner *warner, const struct finding *finding,
+                          const struct ruling *ruling) {
+    const struct judgement *judgement = warner->judgement;
+    const struct test *test = finding->report->test;
+    const program_vec *programs = &judgement->envelope->programs;
+    int32_t index = judgement->analysis.log->inputs.items[finding->report->input].program;
+    struct str program = index >= 0 ? programs->items[index].name : test ? test->program : STR("");
+    enum told_by told_by = test && test->cases.count > 0 ? test->told_by : TOLD_BY_FRAME;
+    bool is_whole_process = told_by == TOLD_BY_CTEST || told_by == TOLD_BY_CRAM;
+    bool is_run_again =
+        judgement->envelope->is_captured && told_by != TOLD_BY_FRAME && told_by != TOLD_BY_INLINE;
+    if (ruling->verdict.reason == REASON_IN_TEST && !is_whole_process && !is_run_again &&
+        !rules_excusing(judgement->in_force, program, STR("")))
+        say(warner,
+            STR("A case races on purpose, and ThreadSanitizer reports a race once in a process, so "
+                "it may hide the same race in a later case. Put it last, or in a program of its "
+                "own."));
+}
+
 static bool is_told_by_function(struct code *code, const struct finding *finding) {
     VEC_EACH (side, &finding->sides) {
         const struct location *location = &side->observed->location;
@@ -101,13 +121,15 @@ void run_warnings_add(struct judgement *judgement, str_vec *warnings) {
         const struct finding *finding = *each;
         const struct ruling *ruling = &judgement->grouping.rulings[finding->index];
         check_rare(&warner, finding, ruling);
+        check_excused(&warner, finding, ruling);
         say(&warner, lock_helper_check(judgement, finding, ruling));
         for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++)
             check_caller(&warner, ruling, &finding->sides.items[side], ruling->sites[side]);
         class_callers_note(judgement, finding, ruling);
         if (is_told_by_function(&judgement->analysis.code, finding))
             by_function += finding->report_count;
-        if (finding->is_partial && !status_fails(ruling->verdict.status))
+        if (finding->is_partial && !status_fails(ruling->verdict.status) &&
+            ruling->verdict.reason != REASON_IN_TEST)
             half_seen += finding->report_count;
     }
     if (warner.site_warnings > SITE_WARNINGS_MAX)

@@ -179,11 +179,13 @@ static struct finding *make_finding(struct maker *maker, const struct report *re
     return finding;
 }
 
-static struct finding *find_finding(struct maker *maker, const struct report *report) {
+static struct finding *find_finding(struct maker *maker, const struct report *report,
+                                    int64_t excused_until) {
     bool has_key_stack = false;
     buffer_resize(&maker->key, 0);
     buffer_add(&maker->key, report->kind);
     buffer_add_char(&maker->key, (char)report->cut_off);
+    buffer_add(&maker->key, MAP_KEY(excused_until));
     for (size_t i = 0; i < report->section_count; i++) {
         const struct section *section = &report->sections[i];
         bool is_key = section_is_key(report, section);
@@ -196,7 +198,9 @@ static struct finding *find_finding(struct maker *maker, const struct report *re
         map_entry(&maker->scratch, &maker->by_stacks, buffer_str(&maker->key));
     if (!entry->value || !has_key_stack)
         entry->value = make_finding(maker, report);
-    return entry->value;
+    struct finding *finding = entry->value;
+    finding->excused_until = excused_until;
+    return finding;
 }
 
 static int compare_sides(const void *a, const void *b) {
@@ -221,7 +225,7 @@ static int compare_findings(const void *a, const void *b) {
 
 struct findings findings_make(struct arena *arena, const struct log *log,
                               const struct attribution *attributions, struct code *code,
-                              const str_vec *skips) {
+                              const str_vec *skips, const int64_t *excused_until) {
     struct maker maker = {.arena = arena,
                           .log = log,
                           .attributions = attributions,
@@ -229,7 +233,8 @@ struct findings findings_make(struct arena *arena, const struct log *log,
     struct findings *findings = &maker.findings;
     findings->of_report = ARENA_NEW(arena, struct finding *, log->reports.count);
     for (size_t i = 0; i < log->reports.count; i++) {
-        findings->of_report[i] = find_finding(&maker, &log->reports.items[i]);
+        findings->of_report[i] =
+            find_finding(&maker, &log->reports.items[i], excused_until ? excused_until[i] : 0);
         findings->of_report[i]->report_count++;
     }
     buffer_release(&maker.key);

@@ -20,6 +20,7 @@ struct finding {
     bool is_collision;
     bool is_partial;       // A key stack is lost or cut off.
     bool has_untold_files; // Some of the project's code in those stacks is in no known file.
+    int64_t excused_until; // Its tests race on purpose until then; 0 if they never did.
     size_t report_count;
     size_t index; // In findings.all.
 };
@@ -32,6 +33,7 @@ struct findings {
     struct finding **of_report; // By the report's position in the log.
 };
 
+// `excused_until` has a time for each report, and may be NULL.
 struct findings findings_make(struct arena *arena, const struct log *log,
                               const struct attribution *attributions, struct code *code,
-                              const str_vec *skips);
+                              const str_vec *skips, const int64_t *excused_until);

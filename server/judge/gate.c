@@ -233,6 +233,10 @@ static void judge_finding(const struct judge *judge, const struct finding *findi
         if (method > ruling->verdict.method)
             ruling->verdict.method = method;
     }
+    if (finding->excused_until > judge->gate->now) {
+        decide(ruling, STATUS_IGNORED, REASON_IN_TEST, 0);
+        return;
+    }
     if (is_inside_ignored(judge->gate, finding)) {
         decide(ruling, STATUS_IGNORED, REASON_INSIDE_LIBRARY, 0);
         return;

@@ -181,7 +181,7 @@ static bool may_merge(const struct grouping *grouping, const struct finding *fin
         return false;
     return !a->race->is_known || !b->race->is_known ||
            (grouping->is_baseline && ruling->verdict.method != MATCH_FUNCTION &&
-            ruling->verdict.reason != REASON_INSIDE_LIBRARY);
+            !reason_is_rule(ruling->verdict.reason));
 }
 
 // Unknown sites gather first, so that a group between two known races joins one of them whole.

@@ -1,5 +1,7 @@
 #include "server/races/rules.h"
 
+#include "common/test_name.h"
+
 static bool is_separator(char c) {
     return c == '.' || c == ':';
 }
@@ -54,4 +56,37 @@ static const struct inside_rule *find_rule(const struct rules *rules, struct str
 const struct inside_rule *rules_ignoring(const struct rules *rules, struct str first,
                                          struct str second, int64_t now) {
     return find_rule(rules, second, now) ? find_rule(rules, first, now) : NULL;
+}
+
+static const struct inside_rule *longest_rule(const struct rules *rules,
+                                              bool (*is)(struct str name, struct str text),
+                                              struct str text) {
+    const struct inside_rule *longest = NULL;
+    VEC_EACH (rule, &rules->tests) {
+        if ((!longest || rule->until > longest->until) && is(rule->name, text))
+            longest = rule;
+    }
+    return longest;
+}
+
+const struct inside_rule *rules_excusing(const struct rules *rules, struct str program,
+                                         struct str cases) {
+    const struct inside_rule *of_program = longest_rule(rules, test_name_is_program, program);
+    const struct inside_rule *of_cases = NULL;
+    for (struct str name; str_next(&cases, '\n', &name);) {
+        const struct inside_rule *rule = longest_rule(rules, test_name_is_case, name);
+        if (!rule)
+            return of_program;
+        of_cases = !of_cases || rule->until < of_cases->until ? rule : of_cases;
+    }
+    return of_program && (!of_cases || of_program->until >= of_cases->until) ? of_program
+                                                                             : of_cases;
+}
+
+const struct inside_rule *rules_excusing_test(const struct rules *rules, const struct test *test) {
+    if (!test || rules->tests.count == 0)
+        return NULL;
+    SCOPED(buffer_release) struct buffer cases = {0};
+    test_write_cases(&cases, test);
+    return rules_excusing(rules, test->program, buffer_str(&cases));
 }

@@ -31,6 +31,8 @@ static const struct wording reasons[] = {
     [REASON_RARE_CONNECTION] = {"rare_connection", "The site ",
                                 " collides with one of another known race, and no file in the "
                                 "stacks has changed."},
+    [REASON_IN_TEST] = {"in_test", "The test races on purpose. That does not excuse the site ",
+                        " in any other test."},
 };
 
 static const struct {
@@ -50,6 +52,10 @@ bool status_fails(enum status status) {
     return status == STATUS_NEW || status == STATUS_REGRESSED;
 }
 
+bool reason_is_rule(enum reason reason) {
+    return reason == REASON_INSIDE_LIBRARY || reason == REASON_IN_TEST;
+}
+
 const char *status_name(enum status status) {
     static const char *const names[] = {"new", "regressed", "ignored", "known"};
     return status < COUNT(names) ? names[status] : names[STATUS_NEW];
@@ -65,7 +71,8 @@ const char *match_method_name(enum match_method method) {
 
 struct str verdict_explain(struct arena *arena, struct verdict verdict, struct str site) {
     const struct wording *wording = &reasons[verdict.reason < COUNT(reasons) ? verdict.reason : 0];
-    bool matched = verdict.status != STATUS_NEW && verdict.method < COUNT(methods);
+    bool matched = verdict.status != STATUS_NEW && verdict.reason != REASON_IN_TEST &&
+                   verdict.method < COUNT(methods);
     return arena_format(arena, "%s%.*s%s%s", wording->before_site, STR_ARG(site),
                         wording->after_site, matched ? methods[verdict.method].sentence : "");
 }

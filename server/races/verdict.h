@@ -21,6 +21,7 @@ enum reason {
     REASON_IN_BASELINE_FILE,
     REASON_RARE_SIDE,
     REASON_RARE_CONNECTION,
+    REASON_IN_TEST,
 };
 
 struct verdict {
@@ -30,6 +31,8 @@ struct verdict {
 };
 
 bool status_fails(enum status status);
+// A rule of the project lets the report pass, which vouches for none of its sites.
+bool reason_is_rule(enum reason reason);
 // The names that JSON uses: "new", "unknown_site", "same_line".
 const char *status_name(enum status status);
 const char *reason_name(enum reason reason);

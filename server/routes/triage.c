@@ -10,6 +10,7 @@
 #include "server/routes/body_fields.h"
 #include "server/routes/reading.h"
 #include "server/store/answers.h"
+#include "server/store/excused.h"
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 
@@ -177,20 +178,23 @@ static bool read_rule(const struct request *request, struct project_rule *rule, 
                       struct error *err) {
     *rule =
         (struct project_rule){.type = json_get_str(request->json, "type"), .actor = request->actor};
-    bool is_inside = str_equal(rule->type, STR("inside"));
-    if (!is_inside && !str_equal(rule->type, STR("skip")))
-        return error_set(err, ERR_INVALID, "\"type\" must be skip or inside");
-    if (!body_text(request, "name", LABEL_MAX_BYTES, &rule->name, err) ||
+    bool is_in_test = str_equal(rule->type, STR("in_test"));
+    bool ignores = is_in_test || str_equal(rule->type, STR("inside"));
+    if (!ignores && !str_equal(rule->type, STR("skip")))
+        return error_set(err, ERR_INVALID, "\"type\" must be skip, inside or in_test");
+    if (!body_text(request, "name", is_in_test ? TEST_NAME_MAX_BYTES : LABEL_MAX_BYTES, &rule->name,
+                   err) ||
         !body_text(request, "reason", NOTE_MAX_BYTES, &rule->reason, err) ||
         !read_until(request, &rule->until, err))
         return false;
     if (rule->name.len == 0)
         return error_set(err, ERR_INVALID, "the rule needs a name");
-    if (!is_inside && rule->until != FOR_EVER)
+    if (!ignores && rule->until != FOR_EVER)
         return error_set(err, ERR_INVALID,
                          "a helper is skipped until it is removed, not to a date");
-    return !is_inside || is_removal || rule->reason.len > 0 ||
-           error_set(err, ERR_INVALID, "ignoring a library's races needs a reason");
+    return !ignores || is_removal || rule->reason.len > 0 ||
+           error_set(err, ERR_INVALID, "ignoring a %s's races needs a reason",
+                     is_in_test ? "test" : "library");
 }
 
 static bool rules_post(struct request *request, struct error *err) {
@@ -210,6 +214,14 @@ static bool rules_post(struct request *request, struct error *err) {
     triage_apply_rules(db, project, time(NULL));
     struct view *view = view_create(request->arena, db, project, request->base_url);
     SCOPED(json_release) json_t *document = JSON_OBJECT_OF({"rules", project_rules_document(view)});
+    if (!is_removal && str_equal(rule.type, STR("in_test")) &&
+        !project_has_test(db, project, rule.name))
+        JSON_SET(document, {"warnings",
+                            json_pack("[o]", json_text(arena_format(
+                                                 request->arena,
+                                                 "No test called \"%.*s\" has shown a race so far. "
+                                                 "`racebook show ID` lists the tests of a race.",
+                                                 STR_ARG(rule.name))))});
     if (!store_commit(db, err))
         return false;
     store_return(&db);

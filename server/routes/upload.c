@@ -2,6 +2,7 @@
 #include "common/json_fields.h"
 #include "common/label.h"
 #include "common/limits.h"
+#include "common/test.h"
 #include "server/documents/documents.h"
 #include "server/documents/dumps.h"
 #include "server/ingest/ingest.h"
@@ -214,13 +215,23 @@ static bool preview_post(struct request *request, struct error *err) {
 
 static bool read_file_action(const struct request *request, struct file_decision *decision,
                              struct error *err) {
-    static const char *const names[] = {
-        [FILE_ACCEPT] = "accept", [FILE_UNACCEPT] = "unaccept", [FILE_REOPEN] = "reopen"};
+    static const char *const names[] = {[FILE_ACCEPT] = "accept",
+                                        [FILE_UNACCEPT] = "unaccept",
+                                        [FILE_REOPEN] = "reopen",
+                                        [FILE_IGNORE] = "ignore"};
     struct str name = json_get_str(request->json, "action");
     while (name.len > 0 && !str_equal(name, str_from(names[decision->action]))) {
         if (++decision->action == COUNT(names))
-            return error_set(err, ERR_INVALID, "\"action\" must be accept, unaccept or reopen");
+            return error_set(err, ERR_INVALID,
+                             "\"action\" must be accept, unaccept, reopen or ignore");
     }
+    if (!body_text(request, "in_test", TEST_NAME_MAX_BYTES, &decision->in_test, err))
+        return false;
+    if (decision->in_test.len > 0 || decision->action == FILE_IGNORE)
+        return (decision->in_test.len > 0 && decision->races.count == 0 &&
+                decision->action >= FILE_REOPEN) ||
+               error_set(err, ERR_INVALID,
+                         "\"in_test\" goes with ignore or reopen, in place of \"races\"");
     return decision->action == FILE_ACCEPT || decision->races.count > 0 ||
            error_set(err, ERR_INVALID, "\"races\" must name a race to %.*s", STR_ARG(name));
 }

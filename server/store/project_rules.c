@@ -5,16 +5,18 @@
 static struct rules load(struct db *db, struct arena *arena, int64_t project, bool with_filed) {
     struct rules rules = {0};
     SCOPED(query_release)
-    struct query q = db_query(db,
-                              "SELECT type = 'skip', name, reason, until FROM project_rule"
-                              " WHERE project = ?1 AND (?2 OR NOT is_filed)",
-                              SQL_INT(project), SQL_INT(with_filed));
+    struct query q =
+        db_query(db,
+                 "SELECT type = 'skip', name, reason, until, type = 'in_test' FROM project_rule"
+                 " WHERE project = ?1 AND (?2 OR NOT is_filed)",
+                 SQL_INT(project), SQL_INT(with_filed));
     while (query_next(&q)) {
         struct str name = query_str(&q, 1, arena);
+        inside_rule_vec *ignoring = query_int(&q, 4) ? &rules.tests : &rules.insides;
         if (query_int(&q, 0))
             VEC_PUSH(arena, &rules.skips, name);
         else
-            VEC_PUSH(arena, &rules.insides,
+            VEC_PUSH(arena, ignoring,
                      (struct inside_rule){name, query_str(&q, 2, arena), query_int(&q, 3)});
     }
     return rules;
@@ -29,6 +31,12 @@ struct rules project_rules_for_file(struct db *db, struct arena *arena, int64_t 
     struct rules rules = load(db, arena, project, is_new_file);
     db_run(db, "UPDATE project_rule SET is_filed = 1 WHERE project = ?1", SQL_INT(project));
     return rules;
+}
+
+void project_rule_note_filed(struct db *db, int64_t project, struct str type, struct str name) {
+    db_run(db,
+           "UPDATE project_rule SET is_filed = 1 WHERE project = ?1 AND type = ?2 AND name = ?3",
+           SQL_INT(project), SQL_TEXT(type), SQL_TEXT(name));
 }
 
 void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule) {

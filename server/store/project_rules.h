@@ -16,6 +16,8 @@ struct rules project_rules_load(struct db *db, struct arena *arena, int64_t proj
 struct rules project_rules_for_file(struct db *db, struct arena *arena, int64_t project,
                                     bool is_new_file);
 void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule);
+// A baseline file has been given this one rule.
+void project_rule_note_filed(struct db *db, int64_t project, struct str type, struct str name);
 // False if there was none.
 bool project_rule_remove(struct db *db, int64_t project, struct str type, struct str name);
 // Removes the rules whose time is up, and gives the projects that had any.

@@ -8,6 +8,7 @@ struct hit_test {
     size_t hit; // Its number in the run.
     int64_t pair;
     const struct test *test; // Equal tests are one object.
+    bool is_excused;
 };
 
 typedef VEC(struct hit_test) hit_test_vec;

@@ -2,7 +2,9 @@
 #include "server/history/fix.h"
 #include "server/judge/follow.h"
 #include "server/races/race_state.h"
+#include "server/store/excused.h"
 #include "server/store/graph_load.h"
+#include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/stored_code.h"
 #include "server/triage/steps.h"
@@ -15,8 +17,9 @@ struct accepter {
     struct race_graph *graph;
     struct history history;
     struct run_code run; // Zeroed if races were named.
-    struct map scopes;   // A race to its struct scope.
-    struct map chosen;   // A set of the pairs and sites in any scope.
+    struct rules rules;
+    struct map scopes; // A race to its struct scope.
+    struct map chosen; // A set of the pairs and sites in any scope.
 };
 
 // What is to be accepted of one race.
@@ -135,7 +138,8 @@ static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
         race_pairs_failed_in_code_of(triage->db, triage->arena, scope->race->id, accepter->run.run);
     VEC_EACH (id, &failed) {
         struct pair *pair = graph_load_pair(accepter->graph, *id);
-        if (!pair || !is_left(accepter, pair))
+        if (!pair || !is_left(accepter, pair) ||
+            pair_is_excused(triage->db, &accepter->rules, *id, triage->now))
             continue;
         bool is_within = true;
         VEC_EACH (site, &pair->sites)
@@ -154,7 +158,10 @@ static void choose_run(struct accepter *accepter) {
     bool takes_accepted = accepter->acceptance->is_into_file && !accepter->run.used_baseline_file;
     VEC_EACH (hit, &stored.hits) {
         struct pair *pair = graph_load_pair(accepter->graph, hit->pair);
-        if (!pair || hit->verdict.status == STATUS_IGNORED)
+        // Its test may have been excused since the run.
+        if (!pair || hit->verdict.status == STATUS_IGNORED ||
+            hit_is_excused(triage->db, &accepter->rules, accepter->run.run, hit - stored.hits.items,
+                           triage->now))
             continue;
         enum reason reason = hit->verdict.reason;
         bool is_rare = reason == REASON_RARE_SIDE || reason == REASON_RARE_CONNECTION;
@@ -282,6 +289,8 @@ void triage_accept(struct triage *triage, struct acceptance *acceptance) {
         .graph = triage_open(triage),
         .history = history_open(triage->db, triage->project, STR(""), &code),
         .run = run_code_of(triage->db, triage->arena, triage->races.count ? 0 : acceptance->run),
+        .rules = acceptance->rules ? *acceptance->rules
+                                   : project_rules_load(triage->db, triage->arena, triage->project),
     };
     race_vec named = triage_take_races(triage, accepter.graph);
     VEC_EACH (race, &named)

@@ -42,11 +42,17 @@ static bool accept(struct triage *triage, const struct upload *upload,
         return false;
     if (!acceptance.run && !upload->has_baseline)
         return error_set(err, ERR_NOT_FOUND, "there is no run to accept; `racebook run` makes one");
+    update->rules =
+        project_rules_for_file(db, triage->arena, triage->project, !upload->has_baseline);
+    struct rules next = {0};
+    VEC_EACH (rule, &update->rules.tests)
+        VEC_PUSH(triage->arena, &next.tests, *rule);
+    VEC_EACH (rule, &update->old->rules.tests)
+        VEC_PUSH(triage->arena, &next.tests, *rule);
+    acceptance.rules = &next;
     triage_accept(triage, &acceptance);
     update->asked = acceptance.covered;
     ask_for_decided(triage, &update->asked, !upload->has_baseline);
-    update->rules =
-        project_rules_for_file(db, triage->arena, triage->project, !upload->has_baseline);
     update->accepted_tree = code_tree(update->code, run_tree(db, acceptance.run));
     update->undecided_paths = races_undecided_files(db, triage->arena, acceptance.run);
     return true;
@@ -92,6 +98,26 @@ static bool undo(struct triage *triage, const struct file_decision *decision,
             VEC_PUSH(triage->arena, &update->undone_names, *name);
     }
     return true;
+}
+
+static bool change_test_rule(const struct triage *triage, const struct file_decision *decision,
+                             struct baseline_update *update, struct error *err) {
+    struct rules stored = project_rules_load(triage->db, triage->arena, triage->project);
+    bool is_added = decision->action == FILE_IGNORE;
+    inside_rule_vec *rules = is_added ? &stored.tests : &update->old->rules.tests;
+    size_t kept = 0, count = rules->count;
+    VEC_EACH (rule, rules) {
+        if (str_equal(rule->name, decision->in_test) == is_added)
+            rules->items[kept++] = *rule;
+    }
+    rules->count = kept;
+    if (is_added) {
+        update->rules.tests = *rules;
+        project_rule_note_filed(triage->db, triage->project, STR("in_test"), decision->in_test);
+    }
+    return (is_added ? kept > 0 : kept < count) ||
+           error_set(err, ERR_NOT_FOUND, "%s has no in_test rule for %.*s",
+                     is_added ? "the project" : "the baseline file", STR_ARG(decision->in_test));
 }
 
 static void load_races_of(struct race_graph *graph, const struct map *sites) {
@@ -145,8 +171,10 @@ json_t *decide_into_file(struct engine *engine, struct upload *upload,
                                      .known = triage_open(&triage),
                                      .prune = decision->prune,
                                      .now = decision->now};
-    if (decision->action == FILE_ACCEPT ? !accept(&triage, upload, decision, &update, err)
-                                        : !undo(&triage, decision, &update, err))
+    bool ok = decision->in_test.len > 0         ? change_test_rule(&triage, decision, &update, err)
+              : decision->action == FILE_ACCEPT ? accept(&triage, upload, decision, &update, err)
+                                                : undo(&triage, decision, &update, err);
+    if (!ok)
         return NULL;
     load_races_of(update.known, &update.asked);
     load_races_of(update.known, &update.undone);

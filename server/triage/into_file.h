@@ -4,12 +4,14 @@
 #include "server/engine.h"
 #include "server/upload/upload.h"
 
-enum file_action { FILE_ACCEPT, FILE_UNACCEPT, FILE_REOPEN };
+enum file_action { FILE_ACCEPT, FILE_UNACCEPT, FILE_REOPEN, FILE_IGNORE };
 
 struct file_decision {
     enum file_action action;
     str_vec races;  // Their ids. With none, an accept is of `run`.
     struct str run; // Empty for the project's last run, if it has one.
+    // In place of races, the name of a rule. FILE_IGNORE gives the file the store's rule.
+    struct str in_test;
     struct str actor, note;
     bool prune;
     int64_t now;

@@ -3,6 +3,7 @@
 #include "common/date.h"
 #include "server/history/fix.h"
 #include "server/races/race_state.h"
+#include "server/store/excused.h"
 #include "server/store/fixes.h"
 #include "server/store/graph_load.h"
 #include "server/store/project_rules.h"
@@ -175,9 +176,10 @@ bool triage_reopen(struct triage *triage, struct error *err) {
                         STR("was passed over, as it has come back since its fix. Only accepting or "
                             "ignoring it lets that pass."));
         else if (race->has_rule)
-            return error_set(err, ERR_CONFLICT,
-                             "this race is ignored by a rule for its library; "
-                             "`racebook reopen --inside LIBRARY` removes the rule");
+            return error_set(
+                err, ERR_CONFLICT,
+                "this race is ignored by a rule for its library or its test; "
+                "`racebook reopen --inside LIBRARY` or `--in-test NAME` removes the rule");
         else
             triage_warn(triage, race, STR("was passed over, as it is neither ignored nor fixed."));
     }
@@ -194,6 +196,7 @@ void triage_note(struct triage *triage) {
 
 void triage_apply_rule(struct db *db, const struct rules *rules, struct race *race, int64_t now) {
     const struct inside_rule *rule = project_rule_over_race(db, rules, race->id, now);
+    rule = rule ? rule : race_excuse(db, rules, race->id, now);
     race_set_rule(race, rule ? &rule->reason : NULL);
 }
 
@@ -204,6 +207,14 @@ void triage_apply_rules(struct db *db, int64_t project, int64_t now) {
                             .project = project,
                             .races = project_races_inside(db, &arena, project)};
     struct rules rules = project_rules_load(db, &arena, project);
+    struct map listed = {0};
+    VEC_EACH (race, &triage.races)
+        map_add(&arena, &listed, MAP_KEY(*race));
+    id_vec excused = races_with_excuse(db, &arena, &rules, project, now);
+    VEC_EACH (race, &excused) {
+        if (map_add(&arena, &listed, MAP_KEY(*race)))
+            VEC_PUSH(&arena, &triage.races, *race);
+    }
     struct race_graph *graph = triage_open(&triage);
     race_vec races = triage_take_races(&triage, graph);
     VEC_EACH (race, &races)

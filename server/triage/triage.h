@@ -32,9 +32,10 @@ struct acceptance {
     int64_t run; // With no races, its failing reports are accepted.
     // What the author saw of the races, as sets of rows. NULL is all.
     const struct map *seen_sites, *seen_pairs;
-    bool is_into_file;  // The file decides what is known, so a race is covered whatever the store
-                        // says.
-    struct map covered; // The result: a set of the rows of the sites that it is about.
+    bool is_into_file; // The file decides what is known, so a race is covered whatever the store
+                       // says.
+    const struct rules *rules; // Those that will judge later runs; NULL for the store's.
+    struct map covered;        // The result: a set of the rows of the sites that it is about.
 };
 
 void triage_accept(struct triage *triage, struct acceptance *acceptance);
@@ -50,7 +51,8 @@ MUST_USE bool triage_merge(struct triage *triage, struct error *err);
 // of its own.
 MUST_USE bool triage_split(struct triage *triage, int64_t site, struct error *err);
 
-// Tells a race in a graph, or all of a project's, whether a rule for a library ignores it.
+// Tells a race in a graph, or all of a project's, whether a rule for a library or a test ignores
+// it.
 void triage_apply_rule(struct db *db, const struct rules *rules, struct race *race, int64_t now);
 void triage_apply_rules(struct db *db, int64_t project, int64_t now);
 // Ends the ignores whose date has passed.

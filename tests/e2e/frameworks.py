@@ -34,7 +34,8 @@ let negative () =
       ("locked", [ case "keeps it" (if Sys.file_exists "broken" then stock else ignore) ]) ]
 
 let property name f = QCheck.Test.make ~name ~count:2 QCheck.unit (fun () -> f (); true)
-let qcheck () = QCheck_base_runner.run_tests_main [ property "calm" ignore; property "stock (par)" stock ]
+let qcheck () =
+  QCheck_base_runner.run_tests_main [ property "calm" ignore; property "stock (par)" stock; property "last" ignore ]
 
 let ounit () =
   let open OUnit2 in

@@ -29,7 +29,7 @@
  * @typedef {{run: string, commit: string | null, commit_url: string | null, branch: string | null,
  *   at: string}} Sighting
  * @typedef {{program: string | null, case: string | null, candidates: string[], told_by: string | null,
- *   seed: number | null, command: string | null, on_purpose?: boolean}} Test
+ *   seed: number | null, command: string | null, on_purpose: boolean}} Test
  * @typedef {{suite: string | null, branch: string | null, hits: number, runs: number}} Rate
  * @typedef {{id: string, url: string, kind: string, title: string, state: "open" | "fixed" | "ignored",
  *   accepted: boolean, quiet: boolean, regressed: boolean, report_count: number, sites: Site[], tests: Test[],
