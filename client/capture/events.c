@@ -72,8 +72,8 @@ static void read_launch(struct arena *arena, struct launch *launch, enum probe_e
         VEC_PUSH(arena, &launch->arguments, arena_copy(arena, text));
     else if (type == EVENT_VARIABLE)
         VEC_PUSH(arena, &launch->variables, arena_copy(arena, text));
-    else if (type == EVENT_CRAM_NAME)
-        VEC_PUSH(arena, &launch->cram_names, arena_copy(arena, text));
+    else if (type == EVENT_CRAM_COMMANDS)
+        launch->cram_commands = arena_copy(arena, text);
     for (struct str word; type == EVENT_CTEST_COMMAND && str_next(&text, '\0', &word);)
         VEC_PUSH(arena, &launch->ctest_command, arena_copy(arena, word));
 }

@@ -11,7 +11,7 @@ struct launch {
     str_vec arguments; // The program's own name first.
     str_vec variables; // NAME=VALUE, or only the name.
     str_vec ctest_command;
-    str_vec cram_names;
+    struct str cram_commands;
 };
 
 // The test that ran from a place in a process's log on.

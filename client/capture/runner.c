@@ -3,11 +3,12 @@
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "common/file.h"
+#include "common/limits.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { LINE_BYTES = 16 << 10, CRAM_RANDOM_BYTES = 6 };
+enum { LINE_BYTES = 16 << 10 };
 
 struct ctest_entry {
     struct str name, command, folder;
@@ -100,36 +101,51 @@ static struct runner find_ctest(struct arena *arena, const struct process *proce
     return (struct runner){0};
 }
 
-// Older versions of dune name the test's temporary folder after it.
-static struct str cram_name_in(struct str map) {
-    str_eat_end(&map, STR("/tmp"));
-    struct str name = str_after_last(map, '/');
-    if (!str_eat(&name, STR("dune.cram.")) && !str_eat(&name, STR("dune_cram_")))
-        return STR("");
-    name = str_slice(name, CRAM_RANDOM_BYTES, name.len);
-    if (!str_eat(&name, STR("_.")))
-        str_eat(&name, STR("."));
-    return str_ends(name, STR(".t")) ? name : STR("");
+// Whether these are the commands of the cram test in that file.
+static bool has_commands(const char *path, struct str commands) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    SCOPED(buffer_release) struct buffer own = {0};
+    struct str text;
+    struct error unreadable;
+    if (!file_read(&scratch, path, SOURCE_MAX_BYTES, &text, &unreadable))
+        return false;
+    bool is_in_command = false;
+    for (struct str line; str_next(&text, '\n', &line);) {
+        is_in_command =
+            str_eat(&line, STR("  $ ")) ||
+            (is_in_command && (str_eat(&line, STR("  > ")) || str_eat(&line, STR("  >"))));
+        if (is_in_command)
+            buffer_format(&own, "%.*s\n", STR_ARG(line));
+    }
+    return own.len > 0 && str_equal(str_slice(buffer_str(&own), 0, PROBE_CRAM_MAX_BYTES), commands);
 }
 
+// A test is a folder NAME.t that it runs in, or a file NAME.t in the folder that it runs in.
 static struct runner find_cram(struct arena *arena, const struct launch *launch) {
-    struct runner runner = {0};
+    struct runner runner = {.test.told_by = TOLD_BY_CRAM};
     struct str map = launch_variable(launch, "BUILD_PATH_PREFIX_MAP="), folder;
     struct str rest = str_slice(map, str_find_last(map, STR(PROBE_CRAM_ROOT)), map.len);
     struct dune_file file;
-    if (!str_eat(&rest, STR(PROBE_CRAM_ROOT)) || !str_next(&rest, ':', &folder))
-        return runner;
-    // A test is a file NAME.t, or a folder NAME.t that it runs in.
-    struct str name =
-        launch->cram_names.count == 1 ? launch->cram_names.items[0] : cram_name_in(map);
-    if (!str_ends(folder, STR(".t")))
-        folder = arena_format(arena, "%.*s/%.*s", STR_ARG(folder), STR_ARG(name));
-    if (str_ends(folder, STR(".t")) && dune_locate(arena, folder, &file)) {
-        runner.test.told_by = TOLD_BY_CRAM;
-        runner.folder = file.folder;
-        test_add_case(arena, &runner.test, (struct test_case){.name = file.name});
+    if (!str_eat(&rest, STR(PROBE_CRAM_ROOT)) || !str_next(&rest, ':', &folder) ||
+        !dune_locate(arena, arena_format(arena, "%.*s/x", STR_ARG(folder)), &file))
+        return (struct runner){0};
+    runner.folder = file.folder;
+    struct str below = path_parent(file.name), built = arena_copy(arena, path_parent(file.path));
+    str_vec names = {0};
+    struct error missing;
+    if (str_ends(below, STR(".t")))
+        test_add_case(arena, &runner.test, (struct test_case){.name = below});
+    else if (folder_list(arena, built.ptr, &names, &missing))
+        texts_sort(&names);
+    VEC_EACH (name, &names) {
+        struct str path =
+            arena_format(arena, "%.*s%s%s", STR_ARG(below), below.len ? "/" : "", name->ptr);
+        if (str_ends(*name, STR(".t")) &&
+            has_commands(arena_format(arena, "%s/%s", built.ptr, name->ptr).ptr,
+                         launch->cram_commands))
+            test_add_case(arena, &runner.test, (struct test_case){.name = path});
     }
-    return runner;
+    return runner.test.cases.count > 0 ? runner : (struct runner){0};
 }
 
 struct runner runner_find(struct arena *arena, const struct process *process,

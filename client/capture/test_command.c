@@ -172,12 +172,14 @@ static struct str run_by_ctest(const struct test_origin *origin, const struct te
 // dune remembers a cram test that passed under racebook, and --force does not run it again.
 static struct str run_by_cram(const struct test_origin *origin, enum command_use use) {
     SCOPED(buffer_release) struct buffer out = {0};
-    struct str alias = test_case_name(&origin->runner.test);
-    str_eat_end(&alias, STR(".t"));
     add_dune_build(&out, origin, origin->runner.folder, use != COMMAND_TO_SHOW);
     if (use == COMMAND_TO_SHOW)
         buffer_add(&out, STR(" --build-dir \"$(mktemp -d)\""));
-    shell_add_word(&out, arena_format(origin->arena, "@@%.*s", STR_ARG(alias)));
+    VEC_EACH (each, &origin->runner.test.cases) {
+        struct str alias = each->name;
+        str_eat_end(&alias, STR(".t"));
+        shell_add_word(&out, arena_format(origin->arena, "@@%.*s", STR_ARG(alias)));
+    }
     return arena_copy(origin->arena, buffer_str(&out));
 }
 

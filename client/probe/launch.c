@@ -3,11 +3,12 @@
 #include "client/probe/probe.h"
 #include "common/attributes.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#define CRAM_TEMPORARY "$TMPDIR=" // It ends BUILD_PATH_PREFIX_MAP.
 
 enum { ANCESTORS_MAX = 16 };
 
@@ -60,27 +61,27 @@ static void describe_ctest(long fd) {
     }
 }
 
-// dune's sandbox for the cram test NAME.t holds a folder called .cram.NAME.t, and is soon removed.
-static void describe_cram(long fd, const char *folder_and_rest) {
-    char path[PATH_MAX];
-    size_t length = 0;
-    while (folder_and_rest[length] && folder_and_rest[length] != ':' && length + 1 < sizeof path)
-        length++;
-    CHARS_JOIN(path, length + 1, folder_and_rest);
-    long folder = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
+// dune tells a cram test nothing of its name, but writes its commands to 1.sh, 2.sh and so on,
+// beside the test's temporary folder. Those are soon removed.
+static void describe_cram(long fd, const char *temporary) {
+    char text[PROBE_CRAM_MAX_BYTES], path[PATH_MAX], digits[NUMBER_MAX_BYTES];
+    // The temporary folder itself may not exist.
+    const char *name = chars_find(temporary, "/");
+    size_t length = 0, folder_length = name ? (size_t)(name - temporary) : sizeof path;
+    if (folder_length >= sizeof path)
         return;
-    _Alignas(struct dirent64) char entries[PATH_MAX];
-    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            const char *name = chars_after(entry->d_name, ".cram.");
-            if (name)
-                write_text(fd, EVENT_CRAM_NAME, name);
-            at += entry->d_reclen;
-        }
+    CHARS_JOIN(path, folder_length + 1, temporary);
+    for (uint64_t number = 1; length < sizeof text; number++) {
+        CHARS_JOIN(path + folder_length, sizeof path - folder_length, "/",
+                   chars_number(digits, number), ".sh");
+        long script = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+        if (script < 0)
+            break;
+        long count = syscall(SYS_read, script, text + length, sizeof text - length);
+        length += count > 0 ? (size_t)count : 0;
+        syscall(SYS_close, script);
     }
-    syscall(SYS_close, folder);
+    events_write(fd, EVENT_CRAM_COMMANDS, text, length);
 }
 
 void launch_describe(long fd, char **arguments, char **environment) {
@@ -94,7 +95,7 @@ void launch_describe(long fd, char **arguments, char **environment) {
         environment_get(environment, "DART_TEST_FROM_DART="))
         describe_ctest(fd);
     const char *map = environment_get(environment, "BUILD_PATH_PREFIX_MAP=");
-    const char *cram = map ? chars_find(map, PROBE_CRAM_ROOT) : NULL;
-    if (cram)
-        describe_cram(fd, chars_after(cram, PROBE_CRAM_ROOT));
+    const char *cram = map ? chars_find(map, CRAM_TEMPORARY) : NULL;
+    if (cram && chars_find(map, PROBE_CRAM_ROOT))
+        describe_cram(fd, chars_after(cram, CRAM_TEMPORARY));
 }

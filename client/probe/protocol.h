@@ -90,7 +90,10 @@ struct probe_record {
 // In BUILD_PATH_PREFIX_MAP, before the folder in which dune runs a cram test.
 #define PROBE_CRAM_ROOT "$TESTCASE_ROOT="
 
-enum { PROBE_MAX_EVENTS = 1 << 20 }; // Of one process.
+enum {
+    PROBE_MAX_EVENTS = 1 << 20, // Of one process.
+    PROBE_CRAM_MAX_BYTES = 16 << 10,
+};
 
 // What an event's text is. A NUL parts two texts.
 enum probe_event_type {
@@ -98,11 +101,11 @@ enum probe_event_type {
     EVENT_ARGUMENT,      // Each in turn, the program's own name first.
     EVENT_VARIABLE,      // NAME=VALUE, or only the name.
     EVENT_CTEST_COMMAND, // The words of the process that ctest started.
-    EVENT_CRAM_NAME,
-    EVENT_FORK,        // None.
-    EVENT_LINE,        // A line of output.
-    EVENT_LOGGED_LINE, // A line, and the path that it was written to.
-    EVENT_REDIRECTION, // Where standard output went, and where it goes now.
+    EVENT_CRAM_COMMANDS, // One after another, up to PROBE_CRAM_MAX_BYTES.
+    EVENT_FORK,          // None.
+    EVENT_LINE,          // A line of output.
+    EVENT_LOGGED_LINE,   // A line, and the path that it was written to.
+    EVENT_REDIRECTION,   // Where standard output went, and where it goes now.
 };
 
 // Its text follows it.

@@ -121,7 +121,8 @@ class Frameworks(Case):
             "test/races.c": source("if (argc > 1) till(); else stock();", races=("stock", "till")),
             "test/dune": "(rule (target races.exe) (deps races.c)"
             " (action (run gcc -g -fsanitize=thread races.c -o races.exe)))\n(cram (deps races.exe))\n",
-            "test/stock.t": "  $ ./races.exe\n",
+            "test/stock.t": "Prose.\n  $ true &&\n  > echo a\n  a\n  $ ./races.exe\n",
+            "test/calm.t": "  $ true\n",
             "test/till.t/run.t": "  $ ../races.exe till\n",
         }
         checkout.commit(files)

@@ -56,6 +56,21 @@ export function raceTests({ test, server, shop, bank, at }) {
     await assertShows(page.locator(".raw pre"), /WARNING: ThreadSanitizer: data race[^]*camlShop__Cache/);
   });
 
+  test("a race lists its tests as text, each with its command", async (page) => {
+    const checkout = new Checkout(server, "tested");
+    checkout.commit({ "bank.c": "int sum;\n" });
+    const [name, command] = ["<img src=x> & co", "./bank test '^<b>$' 1"];
+    const line = JSON.stringify({ program: "bank", cases: [name], told_by: "alcotest", seed: "42", command });
+    const run = checkout.upload(`racebook: test ${line}\n${deadlock("a", "b")}`);
+    await go(page, run.url);
+    await assertShows(page.getByRole("region", { name: "New races" }), /in <img src=x> & co/);
+    await go(page, run.races[0].url);
+    const tests = page.getByRole("region", { name: "Tests" });
+    await assertShows(tests, /<img src=x> & co\s+bank · seed 42/);
+    await tests.getByRole("button", { name: "Copy the command" }).click();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), command);
+  });
+
   test("without the binary, a plain access in OCaml says that its line is a guess", async (page) => {
     await go(page, (await raceWith("visits.ml")).url);
     await assertShows(page.locator(".aside").first(), /^Line 4 is ThreadSanitizer's guess/);
