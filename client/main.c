@@ -1,4 +1,5 @@
 // racebook: finds the command, opens a session for it and returns its status.
+#include "client/commands/baseline_file.h"
 #include "client/commands/table.h"
 #include "client/upload/exports.h"
 #include "common/local_server.h"
@@ -61,6 +62,10 @@ static int run_command(struct session *session, const struct command *command, c
         exports_remove(session);
         return session_fail(session, STATUS_USAGE, &err);
     }
+    // A command that judges by the file, or writes it, meets the same failure and reports it.
+    if ((command->syntax.groups & OPTIONS_BASELINE) && !baseline_file_mirror(session, &err) &&
+        !(command->syntax.groups & OPTIONS_PRIVACY))
+        session_warn(session, "%s", err.text);
     return command->run(session);
 }
 

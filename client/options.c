@@ -25,7 +25,7 @@ const struct option_spec option_specs[] = {
     {"pair", "ID", OPTIONS_SHOW, FIELD(pair), "show the report of this pair of sites"},
     {"baseline", "FILE", OPTIONS_BASELINE, FIELD(baseline),
      "the file of known races (default: racebook.baseline)"},
-    {"prune", NULL, OPTIONS_PRUNE, FIELD(prune), "drop that file's sites that have left the code"},
+    {"prune", NULL, OPTIONS_PRUNE, FIELD(prune), "drop that file's races that are fixed"},
     {"inside", "NAME", OPTIONS_INSIDE, FIELD(inside),
      "every race inside LIBRARY or LIBRARY.FUNCTION"},
     {"in-test", "NAME", OPTIONS_INSIDE, FIELD(in_test),

@@ -83,6 +83,8 @@ CREATE TABLE run (
     modules TEXT NOT NULL, -- JSON: symbolize/symbolize.h.
     -- JSON: for each report, in order, its hit's number; negated and less one if it is cut off.
     reports TEXT NOT NULL DEFAULT '[]',
+    -- Empty if nothing in the run was provoked. Otherwise JSON: the programs that were left alone.
+    unprovoked TEXT NOT NULL DEFAULT '',
     UNIQUE (project, number)
 ) STRICT;
 CREATE INDEX run_by_key ON run (project, key);
@@ -141,6 +143,10 @@ CREATE TABLE race (
     last_run INTEGER REFERENCES run,
     rule_reason TEXT, -- NULL unless a rule ignores all of its reports.
     merged_after INTEGER NOT NULL DEFAULT 0, -- The last decision before it was merged.
+    -- The race's lowest rate in the file. 0 rounds if it has none.
+    filed_hits INTEGER NOT NULL DEFAULT 0,
+    filed_rounds INTEGER NOT NULL DEFAULT 0,
+    is_filed_provoked INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project, name)
 ) STRICT;
 CREATE INDEX race_by_merge ON race (merged_into) WHERE merged_into IS NOT NULL;
@@ -202,13 +208,16 @@ CREATE TABLE site (
     data TEXT NOT NULL DEFAULT '',
     writes INTEGER NOT NULL DEFAULT 0,
     reported TEXT NOT NULL DEFAULT '',
-    data_key TEXT NOT NULL DEFAULT '' -- The anchor's.
+    data_key TEXT NOT NULL DEFAULT '', -- The anchor's.
+    -- The file had the site when it was last mirrored.
+    is_mirrored INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX site_by_race ON site (race);
 CREATE INDEX site_by_path ON site (project, path, file_hash);
 CREATE INDEX site_by_function ON site (project, short_function);
 CREATE INDEX site_by_inliner ON site (project, inlined_into) WHERE inlined_into != '';
 CREATE INDEX site_accepted ON site (project) WHERE is_accepted;
+CREATE INDEX site_mirrored ON site (project) WHERE is_mirrored;
 
 -- Where the matcher found a site in one version of a file. `place` is a digest of path, version
 -- and line.
@@ -297,6 +306,8 @@ CREATE TABLE race_series (
     misses INTEGER NOT NULL DEFAULT 0, -- Complete rounds since then.
     misses_needed INTEGER NOT NULL DEFAULT 0, -- To call it fixed.
     change_weight INTEGER NOT NULL DEFAULT 1, -- races/absence.h.
+    -- Those of `hits` that provoking may have brought out.
+    provoked_hits INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (race, series)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX race_series_by_series ON race_series (series, race);
@@ -332,19 +343,6 @@ CREATE TABLE decision (
     copy_of INTEGER -- The original, if it came with a split or a regrouping. A history shows each once.
 ) STRICT;
 CREATE INDEX decision_by_race ON decision (race);
-
--- What a project says about names: helpers to `skip`, and libraries to ignore races `inside`.
-CREATE TABLE project_rule (
-    project INTEGER NOT NULL REFERENCES project,
-    type TEXT NOT NULL CHECK (type IN ('skip', 'inside')),
-    name TEXT NOT NULL,
-    reason TEXT NOT NULL,
-    actor TEXT NOT NULL,
-    at INTEGER NOT NULL,
-    until INTEGER NOT NULL,
-    is_filed INTEGER NOT NULL DEFAULT 0, -- A baseline file has been given it.
-    PRIMARY KEY (project, type, name)
-) STRICT, WITHOUT ROWID;
 
 -- A revoked token keeps its row: any row at all closes the server to callers without a token.
 CREATE TABLE token (
@@ -518,6 +516,8 @@ CREATE TABLE run_test (
     told_by TEXT NOT NULL,
     seed TEXT NOT NULL,
     command TEXT NOT NULL,
+    -- A rule excused its reports in that run.
+    is_excused INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (run, number)
 ) STRICT, WITHOUT ROWID;
 
@@ -534,6 +534,8 @@ CREATE TABLE pair_test (
     name TEXT NOT NULL,
     run INTEGER NOT NULL, -- The last in which it showed the pair. That run may have been deleted.
     test INTEGER NOT NULL,
+    -- It has shown the pair in a baseline run.
+    is_on_baseline INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (pair, program, name)
 ) STRICT, WITHOUT ROWID;
 
@@ -575,3 +577,16 @@ CREATE TABLE last_deleted (
     project INTEGER NOT NULL,
     run INTEGER NOT NULL
 ) STRICT;
+
+-- What a project says about names: helpers to `skip`, and libraries to ignore races `inside`.
+CREATE TABLE project_rule (
+    project INTEGER NOT NULL REFERENCES project,
+    type TEXT NOT NULL CHECK (type IN ('skip', 'inside', 'in_test')),
+    name TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    is_filed INTEGER NOT NULL DEFAULT 0, -- A baseline file has been given it.
+    PRIMARY KEY (project, type, name)
+) STRICT, WITHOUT ROWID;

@@ -137,7 +137,7 @@ paths:
     parameters: *project_and_id
     post:
       parameters: *answered
-      summary: Accept races into a baseline file, or take that back
+      summary: Carry a decision into a baseline file
       description: The bundle holds a tree, the file so far if there is one, and no log.
       tags: [triage]
       x-access: triage
@@ -147,12 +147,15 @@ paths:
             schema:
               type: object
               properties:
-                action: {type: string, enum: [accept, unaccept, reopen, ignore], default: accept}
-                in_test: {type: string, description: "In place of `races`, a rule's name. `ignore` copies the project's rule into the file."}
+                action: {type: string, enum: [accept, unaccept, ignore, resolve, reopen, rules], default: accept}
                 races: *texts
                 run: {type: string, description: "Without `races`, its failing reports. By default the last run."}
                 note: {type: string}
-                prune: {type: boolean, description: Drops the sites that are no longer in the code.}
+                until: {type: string, format: date, description: For `ignore`.}
+                commit: {type: string, description: For `resolve`.}
+                prune: {type: boolean, description: "Drops the races that are fixed, and moves all anchors."}
+                rule_type: {type: string, description: For `rules`. The file also gets the rules that none has had.}
+                dropped_rules: *texts
       responses:
         "200":
           description: What is still missing, or the races that changed and the file's new text.
@@ -171,6 +174,25 @@ paths:
                       pruned: {type: integer}
                       site_count: {type: integer}
                       warnings: *texts
+        default: *error
+
+  /api/v1/projects/{project}/uploads/{id}/mirror:
+    parameters: *project_and_id
+    post:
+      parameters: *answered
+      summary: Make the project's races agree with a baseline file
+      description: The bundle holds a tree, the file and no log. The client does this for local data only.
+      tags: [triage]
+      x-access: triage
+      responses:
+        "200":
+          description: What is still missing, or that it is done.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Missing"
+                  - {type: object, required: [mirrored], properties: {mirrored: {type: boolean}}}
         default: *error
 
   /api/v1/projects/{project}/uploads/{id}/result:
@@ -842,7 +864,7 @@ components:
         first_seen: {$ref: "#/components/schemas/Sighting"}
         last_seen: {$ref: "#/components/schemas/Sighting"}
         rates:
-          description: It showed in `hits` of `runs`. Baselines first, and 12 at most.
+          description: It showed in `hits` of `runs`. Baselines first, and 12 at most. A baseline file's has no branch.
           type: array
           items:
             type: object

@@ -14,8 +14,6 @@ int command_web(struct session *session);
 
 int command_accept(struct session *session);
 int command_unaccept(struct session *session);
-// Takes a decision about the operands back, in the baseline file too. `done` is the word to print.
-int command_undo(struct session *session, const char *action, const char *done);
 int command_ignore(struct session *session);
 int command_resolve(struct session *session);
 int command_reopen(struct session *session);
@@ -26,6 +24,3 @@ int command_skip(struct session *session);
 
 int command_suppressions(struct session *session);
 int command_doctor(struct session *session);
-// Has the server make a change that concerns no race in the baseline file at `path`, and writes it.
-MUST_USE bool baseline_change(struct session *session, struct str path, const json_t *body,
-                              struct error *err);

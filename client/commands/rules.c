@@ -1,10 +1,8 @@
 #include "client/commands/rules.h"
 
-#include "client/commands/commands.h"
+#include "client/commands/baseline_file.h"
 #include "client/terminal/words.h"
 #include "client/upload/prepare.h"
-
-#include <unistd.h>
 
 static void rules_print(struct terminal *out, const char *type, const json_t *rules) {
     size_t i, count = 0;
@@ -36,7 +34,7 @@ static json_t *send_rule(struct session *session, const char *type, struct str n
     return api_send(session->api, &call, err);
 }
 
-static int print_answer(struct session *session, const char *type, const json_t *answer) {
+static void print_answer(struct session *session, const char *type, const json_t *answer) {
     SCOPED(json_release)
     json_t *document = json_pack("{s:O?}", "rules", json_object_get(answer, "rules"));
     if (session->options.json)
@@ -44,7 +42,6 @@ static int print_answer(struct session *session, const char *type, const json_t 
     else
         rules_print(&session->out, type, json_object_get(answer, "rules"));
     session_print_warnings(session, answer);
-    return STATUS_OK;
 }
 
 int rules_change(struct session *session, const char *type, const str_vec *names, bool remove) {
@@ -52,43 +49,24 @@ int rules_change(struct session *session, const char *type, const str_vec *names
     SCOPED(json_release) json_t *answer = NULL;
     if (names->count == 0 && session_has_data(session, &err))
         answer = api_json(session->api, "GET", "", NULL, &err);
+    struct str path = names->count > 0 ? baseline_path(session) : STR("");
+    // A hosted server does not mirror the file, so a rule may be in that alone.
+    bool may_be_unknown = remove && path.len > 0 && session->options.server.len > 0;
     VEC_EACH (name, names) {
         json_release(&answer);
-        if (!(answer = send_rule(session, type, *name, remove, &err)))
+        answer = send_rule(session, type, *name, remove, &err);
+        if (!answer && may_be_unknown && err.kind == ERR_NOT_FOUND)
+            answer = api_json(session->api, "GET", "", NULL, &err);
+        if (!answer)
             break;
     }
-    return answer ? print_answer(session, type, answer) : session_fail_call(session, &err);
-}
-
-int rules_change_test(struct session *session, bool remove) {
-    struct str name = session->options.in_test, path = baseline_path(session);
-    struct error err;
-    if (path.len > 0 && access(path.ptr, F_OK) != 0) {
-        error_fill_errno(&err, "opening %s", path.ptr);
-        return session_fail(session, STATUS_USAGE, &err);
-    }
-    // The rule may be in the file alone, or in the data alone.
-    SCOPED(json_release) json_t *answer = send_rule(session, "in_test", name, remove, &err);
-    if (!answer && !(remove && path.len > 0 && err.kind == ERR_NOT_FOUND))
-        return session_fail_call(session, &err);
-    if (path.len > 0) {
-        SCOPED(json_release)
-        json_t *body = json_pack("{s:s,s:o}", "action", remove ? "reopen" : "ignore", "in_test",
-                                 json_text(name));
-        if (baseline_change(session, path, body, &err))
-            terminal_print(&session->out, STYLE_PLAIN, "wrote %s: %s %s. Commit it.\n", path.ptr,
-                           remove ? "it no longer excuses" : "it excuses", name.ptr);
-        else if (!answer || !remove || err.kind != ERR_NOT_FOUND)
-            return session_fail_call(session, &err);
-    }
     if (!answer)
-        answer = api_json(session->api, "GET", "", NULL, &err);
-    if (!answer && err.kind != ERR_NOT_FOUND)
         return session_fail_call(session, &err);
-    answer = answer ? answer : json_pack("{s:[]}", "rules");
-    // The file's rules count there, and the data's list would mislead.
-    if (path.len == 0 || session->options.json)
-        return print_answer(session, "in_test", answer);
-    session_print_warnings(session, answer);
-    return STATUS_OK;
+    print_answer(session, type, answer);
+    if (path.len == 0)
+        return STATUS_OK;
+    return baseline_file_decide(session, NULL, path,
+                                json_pack("{s:s,s:s,s:o}", "action", "rules", "rule_type", type,
+                                          "dropped_rules",
+                                          json_texts(remove ? *names : (str_vec){0})));
 }

@@ -3,7 +3,6 @@
 
 #include "client/session.h"
 
-// Adds or removes a rule of the type "skip" or "inside" for each name, and prints the rules.
+// Adds or removes a rule of the type "skip", "inside" or "in_test" for each name, also in the
+// baseline file if there is one, and prints the rules.
 int rules_change(struct session *session, const char *type, const str_vec *names, bool remove);
-// The same for the session's --in-test, also in the baseline file if there is one.
-int rules_change_test(struct session *session, bool remove);

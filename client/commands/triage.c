@@ -1,9 +1,9 @@
 // racebook ignore, resolve, reopen, note, merge, split and skip.
+#include "client/commands/baseline_file.h"
 #include "client/commands/commands.h"
 #include "client/commands/decision.h"
 #include "client/commands/rules.h"
 #include "client/terminal/words.h"
-#include "client/upload/prepare.h"
 
 static json_t *about_operands(const struct session *session, const char *action) {
     return decision_body(session, action, &session->options.operands);
@@ -19,9 +19,11 @@ static bool names_one_target(const struct options *options) {
            1;
 }
 
-static int change_inside_rule(struct session *session, bool remove) {
-    return rules_change(session, "inside",
-                        &(str_vec){.items = &session->options.inside, .count = 1}, remove);
+static int change_rule(struct session *session, bool remove) {
+    struct options *options = &session->options;
+    bool is_test = options->in_test.len > 0;
+    str_vec name = {.items = is_test ? &options->in_test : &options->inside, .count = 1};
+    return rules_change(session, is_test ? "in_test" : "inside", &name, remove);
 }
 
 int command_ignore(struct session *session) {
@@ -31,34 +33,26 @@ int command_ignore(struct session *session) {
             session, "name either races or, with --inside or --in-test, a library or a test");
     if (str_trim(options->reason).len == 0)
         return decision_refuse(session, "say with --reason why it is harmless");
-    if (options->in_test.len > 0)
-        return rules_change_test(session, false);
-    if (baseline_path(session).len > 0)
-        session_warn(session,
-                     "runs here are judged by racebook.baseline alone; `racebook accept` "
-                     "adds a race to it");
-    if (options->inside.len > 0)
-        return change_inside_rule(session, false);
+    if (options->operands.count == 0)
+        return change_rule(session, false);
     json_t *body = about_operands(session, "ignore");
     api_body_set(body, "until", options->until);
-    return decision_send(session, "ignored", body);
+    return baseline_file_decide_if_any(session, "ignored", body);
 }
 
 int command_reopen(struct session *session) {
     if (!names_one_target(&session->options))
         return decision_refuse(
             session, "name either races or, with --inside or --in-test, a library or a test");
-    if (session->options.in_test.len > 0)
-        return rules_change_test(session, true);
-    if (session->options.inside.len > 0)
-        return change_inside_rule(session, true);
-    return command_undo(session, "reopen", "reopened");
+    if (session->options.operands.count == 0)
+        return change_rule(session, true);
+    return baseline_file_decide_if_any(session, "reopened", about_operands(session, "reopen"));
 }
 
 int command_resolve(struct session *session) {
     json_t *body = about_operands(session, "resolve");
     api_body_set(body, "commit", session->context.commit);
-    return decision_send(session, "resolved", body);
+    return baseline_file_decide_if_any(session, "resolved", body);
 }
 
 int command_note(struct session *session) {

@@ -7,139 +7,145 @@ enum { SOURCES_MAX = 20000 };
 struct updater {
     struct baseline_update *update;
     struct arena *arena;
-    struct move_targets changed;
-    struct map kept;        // A key to the site that the file will have for it.
-    struct map occurrences; // Within one graph: a key to how many sites have had it.
-    site_vec sites;
+    site_vec sites;    // Those that the next file may have.
+    struct map stands; // A site of either graph to the one of those that stands for it.
 };
 
-// Moves the anchor to the checkout. False if the site is no longer in the code.
-static bool relocate(struct updater *updater, struct site *site) {
-    struct code *code = updater->update->code;
-    if (site_locate(code, site) || site_follow(code, site, &updater->changed)) {
-        site_refresh(code, site, 0);
-        return true;
+static struct site *standing_for(const struct updater *updater, const struct site *site) {
+    return map_get(&updater->stands, MAP_KEY(site));
+}
+
+static void stand_for(struct updater *updater, const struct site *site, struct site *kept) {
+    map_entry(updater->arena, &updater->stands, MAP_KEY(site))->value = kept;
+}
+
+static struct site *keep(struct updater *updater, const struct site *site) {
+    struct site *kept = ARENA_NEW(updater->arena, struct site, 1);
+    *kept = (struct site){.race = site->race,
+                          .location = site->location,
+                          .anchor = site->anchor,
+                          .listing = ARENA_NEW(updater->arena, struct listing, 1)};
+    if (site->listing) {
+        *kept->listing = *site->listing;
+        kept->state = site->state;
     }
-    return !site_is_lost(code, site);
+    VEC_PUSH(updater->arena, &updater->sites, kept);
+    return kept;
 }
 
-static struct str location_text(struct arena *arena, const struct site *site) {
-    const struct location *location = &site->location;
-    bool is_anchored = site->anchor.tokens.len > 0;
-    // An anchor's line is only one of those that it covers, so its tokens tell it.
-    return arena_format(arena, "%.*s\t%d %.*s\t%.*s\t%.*s\t%.*s\t%.*s", STR_ARG(location->kind),
-                        location->precision == PRECISION_LINE,
-                        STR_ARG(location->library.len > 0 ? location->library : location->path),
-                        STR_ARG(is_anchored ? site->anchor.tokens : location->function),
-                        STR_ARG(site->anchor.data), STR_ARG(site->anchor.before),
-                        STR_ARG(site->anchor.after));
-}
-
-// Sites that nothing tells apart, like the closures of a build without lines, are counted.
-static struct str numbered(struct updater *updater, struct str key) {
-    struct map_entry *entry = map_entry(updater->arena, &updater->occurrences, key);
-    if (!entry->value)
-        entry->value = ARENA_NEW(updater->arena, size_t, 1);
-    return arena_format(updater->arena, "%zu %.*s", ++*(size_t *)entry->value, STR_ARG(key));
-}
-
-// A deadlock's site is the same as another only if the whole set is.
-static struct str site_key(struct updater *updater, const struct site *site) {
-    SCOPED(buffer_release) struct buffer key = {0};
-    buffer_add(&key, location_text(updater->arena, site));
-    if (site->race->is_set && site->pairs.count > 0) {
-        str_vec members = {0};
-        VEC_EACH (member, &site->pairs.items[0]->sites)
-            VEC_PUSH(updater->arena, &members, location_text(updater->arena, *member));
-        texts_sort(&members);
-        VEC_EACH (member, &members)
-            buffer_format(&key, "\n%.*s", STR_ARG(*member));
+static void apply(struct updater *updater, struct site *kept, struct event event, struct str race) {
+    struct baseline_update *update = updater->update;
+    event.now = update->now;
+    struct state before = kept->state;
+    kept->state = event.type == EVENT_RESOLVE ? (struct state){0} : state_after(before, &event);
+    if (kept->state.is_accepted && !before.is_accepted) {
+        kept->listing->accepted_on = update->now;
+        kept->listing->accept_reason = update->reason;
     }
-    return numbered(updater, buffer_str(&key));
+    if (kept->state.ignore.until != before.ignore.until)
+        kept->listing->ignored_on = update->now;
+    if (event.type != EVENT_IGNORE && !state_equal(&before, &kept->state))
+        VEC_PUSH(updater->arena, &update->changed_races, race);
 }
 
-static bool is_decided(const struct updater *updater, const struct state *state) {
-    return state_is_decided(state, updater->update->now);
-}
-
-static void change_listed(struct updater *updater, struct site *listed, struct event event,
-                          struct str race) {
-    event.now = updater->update->now;
-    struct state before = listed->state;
-    listed->state = state_after(before, &event);
-    if (event.type != EVENT_IGNORE && !state_equal(&before, &listed->state))
-        VEC_PUSH(updater->arena, &updater->update->changed_races, race);
-}
-
-// Gives the file's site what was decided about the store's.
-static void update_listed(struct updater *updater, struct site *listed, const struct site *stored) {
-    const struct baseline_update *update = updater->update;
-    struct str race = stored->race->name;
-    if (map_get(&update->undone, MAP_KEY(stored->id)))
-        change_listed(updater, listed, (struct event){.type = update->undoing}, race);
-    if (!map_get(&update->asked, MAP_KEY(stored->id)))
-        return;
-    if (state_is_ignored(&stored->state, update->now))
-        change_listed(updater, listed,
-                      (struct event){.type = EVENT_IGNORE, .ignore = stored->state.ignore}, race);
-    else if (stored->state.is_accepted)
-        change_listed(updater, listed, (struct event){.type = EVENT_ACCEPT}, race);
-}
-
-static bool is_undone(const struct updater *updater, const struct site *listed) {
-    VEC_EACH (name, &updater->update->undone_names) {
-        if (str_equal(*name, baseline_file_race_id(listed->race)))
+static bool is_named(const struct updater *updater, const struct race *listed) {
+    VEC_EACH (id, &updater->update->named_ids) {
+        if (str_equal(*id, baseline_file_race_id(listed)))
             return true;
     }
     return false;
 }
 
-static void keep_site(struct updater *updater, struct site *site, bool is_listed) {
+static bool is_rewriting(const struct baseline_update *update) {
+    return update->prune || update->old->format < BASELINE_FILE_FORMAT;
+}
+
+static void take_listed(struct updater *updater, const struct placed_site *placed) {
     struct baseline_update *update = updater->update;
-    struct map_entry *entry = map_entry(updater->arena, &updater->kept, site_key(updater, site));
-    if (entry->value) {
-        update_listed(updater, entry->value, site);
-        site_connect(entry->value, site);
+    struct site *site = placed->site;
+    if (update->prune && (placed->is_gone || map_get(&update->fixed, MAP_KEY(site->race)))) {
+        update->pruned++;
         return;
     }
-    if (!is_listed &&
-        !(map_get(&update->asked, MAP_KEY(site->id)) && is_decided(updater, &site->state)))
+    struct site *same = placed->same_as ? standing_for(updater, placed->same_as->site) : NULL;
+    if (same && is_rewriting(update)) {
+        same->state = state_inherit(same->state, &site->state);
+        stand_for(updater, site, same);
         return;
-    entry->value = site;
-    VEC_PUSH(updater->arena, &updater->sites, site);
-    if (!is_listed) {
+    }
+    // A site is followed only into files that have changed, and the list of those is renewed.
+    bool moves = is_rewriting(update) || placed->now.anchor_match.method == MATCH_MOVED;
+    struct site *kept = keep(updater, moves ? &placed->now : site);
+    stand_for(updater, site, kept);
+    if (is_named(updater, site->race) ||
+        (placed->twin && map_get(&update->named, MAP_KEY(placed->twin->site->id))))
+        apply(updater, kept, update->event, baseline_file_race_id(site->race));
+}
+
+// The evidence of other suites stays.
+static void renew_listing(struct updater *updater, struct site *kept, const struct site *stored) {
+    const struct baseline_update *update = updater->update;
+    struct listing *listing = kept->listing;
+    evidence_vec all = update->evidence_of(update->context, stored);
+    size_t fresh_count = all.count;
+    VEC_EACH (old, &listing->evidence) {
+        bool is_renewed = false;
+        for (size_t i = 0; i < fresh_count; i++)
+            is_renewed |= str_equal(all.items[i].suite, old->suite);
+        if (!is_renewed)
+            VEC_PUSH(updater->arena, &all, *old);
+    }
+    listing->evidence = all;
+    str_vec callers = update->callers_of(update->context, stored);
+    VEC_EACH (caller, &callers)
+        listing->callers = callers_add(updater->arena, listing->callers, *caller);
+}
+
+static void take_stored(struct updater *updater, const struct placed_site *placed) {
+    struct baseline_update *update = updater->update;
+    const struct site *site = placed->site;
+    struct site *kept = placed->twin ? standing_for(updater, placed->twin->site) : NULL;
+    if (kept && is_rewriting(update))
+        renew_listing(updater, kept, site);
+    if (!map_get(&update->asked, MAP_KEY(site->id)) || (placed->is_gone && !kept) ||
+        !state_is_decided(&site->state, update->now))
+        return;
+    bool is_ignored = state_is_ignored(&site->state, update->now);
+    if (!kept) {
+        kept = keep(updater, &placed->now);
+        renew_listing(updater, kept, site);
         update->added++;
-        if (!state_is_ignored(&site->state, update->now))
-            VEC_PUSH(updater->arena, &update->changed_races, site->race->name);
-    } else if (is_undone(updater, site)) {
-        change_listed(updater, site, (struct event){.type = update->undoing},
-                      baseline_file_race_id(site->race));
+        kept->state.is_accepted = is_ignored && site->state.is_accepted;
+    }
+    stand_for(updater, site, kept);
+    apply(updater, kept,
+          (struct event){.type = is_ignored ? EVENT_IGNORE : EVENT_ACCEPT,
+                         .ignore = site->state.ignore},
+          site->race->name);
+}
+
+static void connect_all(const struct updater *updater, const site_vec *sites) {
+    struct site *first = NULL;
+    VEC_EACH (site, sites) {
+        struct site *kept = standing_for(updater, *site);
+        first = first ? first : kept;
+        if (kept)
+            site_connect(first, kept);
     }
 }
 
-static void take_graph(struct updater *updater, struct race_graph *graph, bool is_listed) {
-    bool *is_gone = ARENA_NEW(updater->arena, bool, graph->sites.count);
-    struct map broken_sets = {0};
-    for (size_t i = 0; i < graph->sites.count; i++) {
-        struct site *site = graph->sites.items[i];
-        is_gone[i] = !relocate(updater, site);
-        if (is_gone[i] && site->race->is_set && site->pairs.count > 0)
-            map_add(updater->arena, &broken_sets, MAP_KEY(site->pairs.items[0]));
-    }
-    VEC_EACH (pair, &graph->pairs) {
-        for (size_t i = 1; i < (*pair)->sites.count && is_decided(updater, &(*pair)->state); i++)
-            site_connect((*pair)->sites.items[0], (*pair)->sites.items[i]);
-    }
-    updater->occurrences = (struct map){0};
-    for (size_t i = 0; i < graph->sites.count; i++) {
-        struct site *site = graph->sites.items[i];
-        // What is left of a deadlock would vouch for another one.
-        if (site->pairs.count > 0 && map_get(&broken_sets, MAP_KEY(site->pairs.items[0])))
-            is_gone[i] = true;
-        if (is_listed && is_gone[i] && updater->update->prune)
-            updater->update->pruned++;
-        else if (is_listed || !is_gone[i])
-            keep_site(updater, site, is_listed);
+static void connect(const struct updater *updater) {
+    const struct baseline_update *update = updater->update;
+    VEC_EACH (race, &update->old->graph.races)
+        connect_all(updater, &(*race)->sites);
+    VEC_EACH (placed, &update->twins.stored) {
+        VEC_EACH (pair, &(*placed)->site->pairs) {
+            // Each deadlock of a merged race stays a set of its own.
+            bool is_merge = (*pair)->race->is_set && pair != (*placed)->site->pairs.items;
+            if (state_is_decided(&(*pair)->state, update->now) && !is_merge &&
+                (*pair)->sites.items[0] == (*placed)->site)
+                connect_all(updater, &(*pair)->sites);
+        }
     }
 }
 
@@ -158,39 +164,48 @@ static void add_sites(struct updater *updater, struct race_graph *graph) {
             const struct race *race = (*each)->race;
             struct str name = race->name;
             for (unsigned part = 2; !map_add(updater->arena, &names, name); part++)
-                name = arena_format(updater->arena, "%.*s+%u", STR_ARG(race->name), part);
+                name = arena_format(updater->arena, "%.*s+%u", STR_ARG(baseline_file_race_id(race)),
+                                    part);
             entry->value =
                 graph_add_race(graph, (struct race){.name = name, .is_set = race->is_set});
         }
-        graph_add_site(graph, (struct site){.race = entry->value,
-                                            .location = (*each)->location,
-                                            .anchor = (*each)->anchor,
-                                            .state = (*each)->state});
+        struct site site = **each;
+        site.race = entry->value;
+        graph_add_site(graph, site);
     }
 }
 
-static void add_ignoring(struct arena *arena, inside_rule_vec *all, const inside_rule_vec *more,
-                         int64_t now) {
+static bool is_dropped(const struct baseline_update *update, const char *type, struct str name) {
+    VEC_EACH (dropped, &update->dropped_rules) {
+        if (str_equal(*dropped, name) && str_equal(update->dropped_rule_type, str_from(type)))
+            return true;
+    }
+    return false;
+}
+
+static void add_ignoring(const struct baseline_update *update, const char *type,
+                         inside_rule_vec *all, const inside_rule_vec *more) {
     VEC_EACH (rule, more) {
         bool is_there = false;
         VEC_EACH (other, all)
             is_there |= str_equal(other->name, rule->name);
-        if (!is_there && rule->until > now)
-            VEC_PUSH(arena, all, *rule);
+        if (!is_there && rule->until > update->now && !is_dropped(update, type, rule->name))
+            VEC_PUSH(update->code->arena, all, *rule);
     }
 }
 
-static void add_rules(struct arena *arena, struct rules *all, const struct rules *more,
-                      int64_t now) {
+static void add_rules(const struct baseline_update *update, struct rules *all,
+                      const struct rules *more) {
+    struct arena *arena = update->code->arena;
     VEC_EACH (skip, &more->skips) {
         bool is_there = false;
         VEC_EACH (other, &all->skips)
             is_there |= str_equal(*other, *skip);
-        if (!is_there)
+        if (!is_there && !is_dropped(update, "skip", *skip))
             VEC_PUSH(arena, &all->skips, *skip);
     }
-    add_ignoring(arena, &all->insides, &more->insides, now);
-    add_ignoring(arena, &all->tests, &more->tests, now);
+    add_ignoring(update, "inside", &all->insides, &more->insides);
+    add_ignoring(update, "in_test", &all->tests, &more->tests);
 }
 
 static struct str folder_of(struct str path) {
@@ -230,15 +245,15 @@ static void add_sources(const struct baseline_update *update, struct baseline_fi
 
 void baseline_file_update(struct baseline_update *update, struct baseline_file *next) {
     struct updater updater = {.update = update, .arena = update->code->arena};
-    *next = (struct baseline_file){.graph = {.arena = updater.arena}};
-    code_add_tree(update->code, BASELINE_FILE_TREE, &update->old->sources);
-    updater.changed = (struct move_targets){
-        .code = update->code,
-        .paths = tree_paths_not_in(updater.arena, update->code->tree, &update->old->sources)};
-    take_graph(&updater, &update->old->graph, true);
-    take_graph(&updater, update->known, false);
+    *next = (struct baseline_file){.graph = {.arena = updater.arena},
+                                   .has_crlf = update->old->has_crlf};
+    VEC_EACH (placed, &update->twins.listed)
+        take_listed(&updater, *placed);
+    VEC_EACH (placed, &update->twins.stored)
+        take_stored(&updater, *placed);
+    connect(&updater);
     add_sites(&updater, &next->graph);
-    add_rules(updater.arena, &next->rules, &update->rules, update->now);
-    add_rules(updater.arena, &next->rules, &update->old->rules, update->now);
+    add_rules(update, &next->rules, &update->rules);
+    add_rules(update, &next->rules, &update->old->rules);
     add_sources(update, next);
 }

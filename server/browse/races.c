@@ -140,6 +140,19 @@ shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, si
                      (struct shown_rate){query_str(&q, 0, arena), query_str(&q, 1, arena),
                                          query_int(&q, 2), query_int(&q, 3), query_int(&q, 4)});
     }
+    if (rates.count > 0)
+        return rates;
+    SCOPED(query_release)
+    struct query filed =
+        db_query(db,
+                 "SELECT filed_hits, filed_rounds, filed_hits * is_filed_provoked FROM race"
+                 " WHERE id = ?1 AND filed_rounds > 0",
+                 SQL_INT(race));
+    if (query_next(&filed))
+        VEC_PUSH(arena, &rates,
+                 (struct shown_rate){.hits = query_int(&filed, 0),
+                                     .rounds = query_int(&filed, 1),
+                                     .provoked_hits = query_int(&filed, 2)});
     return rates;
 }
 

@@ -59,7 +59,7 @@ shown_site_vec browse_sites(struct db *db, struct arena *arena, int64_t race);
 shown_pair_vec browse_pairs(struct db *db, struct arena *arena, int64_t race);
 struct shown_pair browse_pair(struct db *db, struct arena *arena, int64_t pair);
 
-// Baselines first, then the series that showed it last.
+// Baselines first, then the series that showed it last. Without any, the baseline file's rate.
 shown_rate_vec browse_rates(struct db *db, struct arena *arena, int64_t race, size_t limit);
 // The newest runs that showed it, from the row `first_run` on. Repeats are among them.
 run_share_vec browse_shares(struct db *db, struct arena *arena, int64_t race, int64_t first_run,

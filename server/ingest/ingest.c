@@ -8,7 +8,9 @@
 #include "server/ingest/record.h"
 #include "server/ingest/warnings.h"
 #include "server/store/ancestry.h"
+#include "server/store/graph_load.h"
 #include "server/store/projects.h"
+#include "server/store/races.h"
 #include "server/store/webhooks.h"
 #include "server/triage/triage.h"
 
@@ -116,13 +118,30 @@ static void describe_run(struct ingest *ingest) {
     };
 }
 
-// A race that the baseline file knows keeps its id in a fresh data folder.
-static void name_after_file(const struct judgement *judgement, size_t finding) {
-    struct race *race = judgement->grouping.rulings[finding].pair->race;
-    const struct site *listed =
-        judgement->file_rulings ? judgement->file_rulings[finding].sites[0] : NULL;
-    if (listed && race->id == 0 && race->name.len == 0)
-        race->name = baseline_file_race_id(listed->race);
+// A race that the baseline file knows keeps its id, also if this run shows it in several parts.
+static void name_after_file(const struct judgement *judgement) {
+    struct race_graph *graph = judgement->grouping.graph;
+    struct map by_id = {0};
+    for (size_t i = 0; judgement->file_rulings && i < judgement->analysis.findings.all.count; i++) {
+        struct race *race = judgement->grouping.rulings[i].pair->race;
+        const struct ruling *by_file = &judgement->file_rulings[i];
+        const struct site *listed =
+            by_file->sites[0]
+                ? by_file->sites[0]
+                : by_file->sites[judgement->analysis.findings.all.items[i]->sides.count - 1];
+        if (!listed || race->id || race->name.len > 0)
+            continue;
+        struct str id = baseline_file_race_id(listed->race);
+        struct map_entry *entry = map_entry(graph->arena, &by_id, id);
+        if (!entry->value)
+            entry->value = graph_load_race(
+                graph,
+                race_current(judgement->db, race_find(judgement->db, judgement->project, id)));
+        if (entry->value)
+            race = graph_merge(graph, race_survivor(entry->value), race);
+        race->name = race->id ? race->name : id;
+        entry->value = race;
+    }
 }
 
 // Counts the findings into the graph. True if the baseline shows a failure for the first time.
@@ -136,7 +155,6 @@ static bool count_findings(const struct ingest *ingest) {
             pair->added_reports += (*finding)->report_count;
         if (!ingest->run.repeat_of || pair->race->id == 0)
             pair->race->added_reports += (*finding)->report_count;
-        name_after_file(judgement, (*finding)->index);
         if (!judgement->is_baseline || reason_is_rule(ruling->verdict.reason))
             continue;
         bool is_first =
@@ -179,6 +197,7 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
     if (!lifecycle->is_stale)
         group_refresh(&judgement->grouping);
     group_findings(&judgement->grouping);
+    name_after_file(judgement);
     bool is_news = count_findings(ingest);
     struct recording recording = {
         .db = ingest->db,

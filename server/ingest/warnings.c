@@ -1,6 +1,7 @@
 #include "server/ingest/warnings.h"
 
 #include "server/ingest/class_callers.h"
+#include "server/ingest/file_advice.h"
 #include "server/ingest/lock_helper.h"
 #include "server/store/seen_in.h"
 
@@ -30,9 +31,24 @@ static struct str caller_name(struct code *code, const struct attribution *calle
                         STR_ARG(around->name));
 }
 
-static void check_caller(struct warner *warner, const struct ruling *ruling,
-                         const struct side *side, const struct site *site) {
+// With a baseline file the store may be empty, so the file tells the callers and the old code.
+static bool is_new_caller(struct judgement *judgement, const struct finding *finding, size_t side,
+                          struct str name) {
+    const struct tree_file *file = finding->sides.items[side].caller->file;
+    const struct site *site = judgement->grouping.rulings[finding->index].sites[side];
+    if (!judgement->file_rulings)
+        return site_lacks_caller(judgement->db, site->id, name) &&
+               !gate_is_unchanged(&judgement->analysis.code, &judgement->gate, site, file);
+    const struct site *listed = judgement->file_rulings[finding->index].sites[side];
+    return listed && callers_lack(listed->listing->callers, name) &&
+           !tree_has_same(&judgement->checkout.file->sources, file);
+}
+
+static void check_caller(struct warner *warner, const struct finding *finding, size_t number) {
     struct judgement *judgement = warner->judgement;
+    const struct ruling *ruling = &judgement->grouping.rulings[finding->index];
+    const struct side *side = &finding->sides.items[number];
+    const struct site *site = ruling->sites[number];
     struct code *code = &judgement->analysis.code;
     const struct attribution *caller = side->caller;
     const void *key[] = {site, caller};
@@ -43,8 +59,7 @@ static void check_caller(struct warner *warner, const struct ruling *ruling,
         return;
     struct str name = caller_name(code, caller);
     bool is_known = ruling->verdict.status == STATUS_KNOWN;
-    bool is_gained = is_known && site_lacks_caller(judgement->db, site->id, name) &&
-                     !gate_is_unchanged(code, &judgement->gate, site, caller->file);
+    bool is_gained = is_known && is_new_caller(judgement, finding, number, name);
     if (is_gained)
         say(warner,
             arena_format(warner->arena,
@@ -124,7 +139,7 @@ void run_warnings_add(struct judgement *judgement, str_vec *warnings) {
         check_excused(&warner, finding, ruling);
         say(&warner, lock_helper_check(judgement, finding, ruling));
         for (size_t side = 0; finding->is_collision && side < finding->sides.count; side++)
-            check_caller(&warner, ruling, &finding->sides.items[side], ruling->sites[side]);
+            check_caller(&warner, finding, side);
         class_callers_note(judgement, finding, ruling);
         if (is_told_by_function(&judgement->analysis.code, finding))
             by_function += finding->report_count;
@@ -132,6 +147,7 @@ void run_warnings_add(struct judgement *judgement, str_vec *warnings) {
             ruling->verdict.reason != REASON_IN_TEST)
             half_seen += finding->report_count;
     }
+    file_advice_add(judgement, warnings);
     if (warner.site_warnings > SITE_WARNINGS_MAX)
         VEC_PUSH(warner.arena, warnings,
                  arena_format(warner.arena, "%zu more warnings of these kinds are left out.",

@@ -100,7 +100,9 @@ static void choose_set(const struct judge *judge, const struct finding *finding,
         VEC_EACH (pair, &(*site)->pairs) {
             bool is_better = !ruling->pair || (!is_known(judge, &ruling->pair->state) &&
                                                is_known(judge, &(*pair)->state));
-            if (is_better && !(*pair)->is_link && is_same_set(judge, finding, *pair, sites)) {
+            // A site's first pair is its set, also if only a baseline file has told of that.
+            bool is_set = !(*pair)->is_link || pair == (*site)->pairs.items;
+            if (is_better && is_set && is_same_set(judge, finding, *pair, sites)) {
                 ruling->pair = *pair;
                 memcpy(ruling->sites, sites, finding->sides.count * sizeof(struct site *));
             }

@@ -54,6 +54,7 @@ struct site {
     pair_vec pairs; // Those of open races that it is in.
     bool is_split;
     bool is_changed;
+    struct listing *listing; // In a baseline file: what else that says of it.
 
     // The rest is the matcher's and the gate's, for one run.
     bool is_taken; // An observed site of this run is surely it.

@@ -1,5 +1,9 @@
 #include "server/routes/body_fields.h"
 
+#include "common/date.h"
+#include "common/limits.h"
+#include "server/races/state.h"
+
 bool body_text(const struct request *request, const char *key, size_t max_bytes, struct str *text,
                struct error *err) {
     const json_t *value = json_object_get(request->json, key);
@@ -26,4 +30,12 @@ bool body_race_ids(const struct request *request, str_vec *ids, struct error *er
         is_list &= id.len > 0;
     }
     return is_list || error_set(err, ERR_INVALID, "\"races\" must be a list of ids");
+}
+
+bool body_until(const struct request *request, int64_t *until, struct error *err) {
+    struct str text;
+    *until = FOR_EVER;
+    return body_text(request, "until", LABEL_MAX_BYTES, &text, err) &&
+           (text.len == 0 || date_read(text, until) ||
+            error_set(err, ERR_INVALID, "\"%.*s\" is not a day as YYYY-MM-DD", STR_ARG(text)));
 }

@@ -1,6 +1,5 @@
 // What people decide: about races, and about helpers and libraries.
 #include "server/triage/triage.h"
-#include "common/date.h"
 #include "common/digest.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
@@ -15,14 +14,6 @@
 #include "server/store/projects.h"
 
 #include <time.h>
-
-static bool read_until(const struct request *request, int64_t *until, struct error *err) {
-    struct str text;
-    *until = FOR_EVER;
-    return body_text(request, "until", LABEL_MAX_BYTES, &text, err) &&
-           (text.len == 0 || date_read(text, until) ||
-            error_set(err, ERR_INVALID, "\"%.*s\" is not a day as YYYY-MM-DD", STR_ARG(text)));
-}
 
 // Leaves `*rows` NULL if the body lacks the list.
 static bool read_rows(const struct request *request, const char *key, const struct map **rows,
@@ -68,7 +59,7 @@ static bool ignore(const struct request *request, struct triage *triage, struct 
     bool is_edit = false;
     if (triage->note.len == 0)
         return error_set(err, ERR_INVALID, "ignoring a race needs a reason");
-    if (!read_until(request, &until, err) || !body_flag(request, "edit", &is_edit, err))
+    if (!body_until(request, &until, err) || !body_flag(request, "edit", &is_edit, err))
         return false;
     triage_ignore(triage, until, is_edit);
     return true;
@@ -185,7 +176,7 @@ static bool read_rule(const struct request *request, struct project_rule *rule, 
     if (!body_text(request, "name", is_in_test ? TEST_NAME_MAX_BYTES : LABEL_MAX_BYTES, &rule->name,
                    err) ||
         !body_text(request, "reason", NOTE_MAX_BYTES, &rule->reason, err) ||
-        !read_until(request, &rule->until, err))
+        !body_until(request, &rule->until, err))
         return false;
     if (rule->name.len == 0)
         return error_set(err, ERR_INVALID, "the rule needs a name");

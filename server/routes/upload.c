@@ -215,24 +215,24 @@ static bool preview_post(struct request *request, struct error *err) {
 
 static bool read_file_action(const struct request *request, struct file_decision *decision,
                              struct error *err) {
-    static const char *const names[] = {[FILE_ACCEPT] = "accept",
-                                        [FILE_UNACCEPT] = "unaccept",
-                                        [FILE_REOPEN] = "reopen",
-                                        [FILE_IGNORE] = "ignore"};
+    static const char *const names[] = {
+        [FILE_ACCEPT] = "accept",   [FILE_UNACCEPT] = "unaccept", [FILE_IGNORE] = "ignore",
+        [FILE_RESOLVE] = "resolve", [FILE_REOPEN] = "reopen",     [FILE_RULES] = "rules"};
     struct str name = json_get_str(request->json, "action");
     while (name.len > 0 && !str_equal(name, str_from(names[decision->action]))) {
         if (++decision->action == COUNT(names))
-            return error_set(err, ERR_INVALID,
-                             "\"action\" must be accept, unaccept, reopen or ignore");
+            return error_set(
+                err, ERR_INVALID,
+                "\"action\" must be accept, unaccept, ignore, resolve, reopen or rules");
     }
-    if (!body_text(request, "in_test", TEST_NAME_MAX_BYTES, &decision->in_test, err))
-        return false;
-    if (decision->in_test.len > 0 || decision->action == FILE_IGNORE)
-        return (decision->in_test.len > 0 && decision->races.count == 0 &&
-                decision->action >= FILE_REOPEN) ||
-               error_set(err, ERR_INVALID,
-                         "\"in_test\" goes with ignore or reopen, in place of \"races\"");
-    return decision->action == FILE_ACCEPT || decision->races.count > 0 ||
+    if (decision->action == FILE_IGNORE && str_trim(json_get_str(request->json, "note")).len == 0)
+        return error_set(err, ERR_INVALID, "to ignore a race, give the reason in \"note\"");
+    size_t i;
+    const json_t *rule;
+    json_array_foreach (json_object_get(request->json, "dropped_rules"), i, rule)
+        VEC_PUSH(request->arena, &decision->dropped_rules, json_str(rule));
+    return decision->action == FILE_ACCEPT || decision->action == FILE_RULES ||
+           decision->races.count > 0 ||
            error_set(err, ERR_INVALID, "\"races\" must name a race to %.*s", STR_ARG(name));
 }
 
@@ -242,6 +242,9 @@ static bool end_with_baseline(struct request *request, struct conversation *conv
     if (!body_race_ids(request, &wanted.races, err) || !read_file_action(request, &wanted, err) ||
         !body_text(request, "run", LABEL_MAX_BYTES, &wanted.run, err) ||
         !body_text(request, "note", NOTE_MAX_BYTES, &wanted.note, err) ||
+        !body_text(request, "commit", LABEL_MAX_BYTES, &wanted.commit, err) ||
+        !body_text(request, "rule_type", LABEL_MAX_BYTES, &wanted.rule_type, err) ||
+        !body_until(request, &wanted.until, err) ||
         !body_flag(request, "prune", &wanted.prune, err))
         return false;
     json_t *file = decide_into_file(request->engine, conversation->upload, &wanted, err);
@@ -254,6 +257,17 @@ static bool end_with_baseline(struct request *request, struct conversation *conv
 static bool baseline_post(struct request *request, struct error *err) {
     SCOPED(conversation_return) struct conversation *conversation = take(request, err);
     return conversation && converse(request, conversation, end_with_baseline, err);
+}
+
+static bool end_with_mirror(struct request *request, struct conversation *conversation,
+                            struct error *err) {
+    return mirror_file(request->engine, conversation->upload, time(NULL), err) &&
+           reply_json(request, JSON_OBJECT_OF({"mirrored", json_true()}));
+}
+
+static bool mirror_post(struct request *request, struct error *err) {
+    SCOPED(conversation_return) struct conversation *conversation = take(request, err);
+    return conversation && converse(request, conversation, end_with_mirror, err);
 }
 
 static bool result_get(struct request *request, struct error *err) {
@@ -300,6 +314,8 @@ const struct route upload_routes[] = {
      .handle = preview_post},
     {"POST", PROJECT_PATH "/uploads/{id}/baseline", SCOPE_TRIAGE, JSON_MAX_BYTES,
      .handle = baseline_post},
+    {"POST", PROJECT_PATH "/uploads/{id}/mirror", SCOPE_TRIAGE, JSON_MAX_BYTES,
+     .handle = mirror_post},
     {"GET", PROJECT_PATH "/uploads/{id}/result", SCOPE_UPLOAD, .handle = result_get},
     {"PUT", PROJECT_PATH "/sources/{hash}", UPLOAD_OR_TRIAGE, SOURCE_MAX_BYTES, sources_store,
      .begin = sources_begin},

@@ -33,10 +33,30 @@ struct rules project_rules_for_file(struct db *db, struct arena *arena, int64_t 
     return rules;
 }
 
-void project_rule_note_filed(struct db *db, int64_t project, struct str type, struct str name) {
+static void mirror_rule(struct db *db, int64_t project, const struct project_rule *rule) {
     db_run(db,
-           "UPDATE project_rule SET is_filed = 1 WHERE project = ?1 AND type = ?2 AND name = ?3",
-           SQL_INT(project), SQL_TEXT(type), SQL_TEXT(name));
+           "INSERT INTO project_rule (project, type, name, reason, actor, at, until, is_filed)"
+           " VALUES (?1, ?2, ?3, ?4, 'the baseline file', unixepoch(), ?5, 1) ON CONFLICT DO UPDATE"
+           " SET reason = iif(type = 'skip', reason, ?4), until = ?5, is_filed = 1 WHERE is_filed",
+           SQL_INT(project), SQL_TEXT(rule->type), SQL_TEXT(rule->name), SQL_TEXT(rule->reason),
+           SQL_INT(rule->until));
+}
+
+void project_rules_mirror(struct db *db, int64_t project, const struct rules *rules) {
+    // 2 marks those that the file has not confirmed yet.
+    db_run(db, "UPDATE project_rule SET is_filed = 2 WHERE project = ?1 AND is_filed",
+           SQL_INT(project));
+    VEC_EACH (skip, &rules->skips)
+        mirror_rule(db, project, &(struct project_rule){STR("skip"), *skip, .until = FOR_EVER});
+    VEC_EACH (rule, &rules->insides)
+        mirror_rule(
+            db, project,
+            &(struct project_rule){STR("inside"), rule->name, rule->reason, .until = rule->until});
+    VEC_EACH (rule, &rules->tests)
+        mirror_rule(
+            db, project,
+            &(struct project_rule){STR("in_test"), rule->name, rule->reason, .until = rule->until});
+    db_run(db, "DELETE FROM project_rule WHERE project = ?1 AND is_filed = 2", SQL_INT(project));
 }
 
 void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule) {

@@ -15,9 +15,9 @@ struct rules project_rules_load(struct db *db, struct arena *arena, int64_t proj
 // Those that no baseline file has been given yet, or all for a new one. Marks them as given.
 struct rules project_rules_for_file(struct db *db, struct arena *arena, int64_t project,
                                     bool is_new_file);
+// Makes `rules` the ones that a file has been given. Those that none has been given stay.
+void project_rules_mirror(struct db *db, int64_t project, const struct rules *rules);
 void project_rule_put(struct db *db, int64_t project, const struct project_rule *rule);
-// A baseline file has been given this one rule.
-void project_rule_note_filed(struct db *db, int64_t project, struct str type, struct str name);
 // False if there was none.
 bool project_rule_remove(struct db *db, int64_t project, struct str type, struct str name);
 // Removes the rules whose time is up, and gives the projects that had any.

@@ -27,6 +27,11 @@ void site_note_caller(struct db *db, int64_t site, struct str caller) {
            SQL_TEXT(caller));
 }
 
+str_vec site_callers(struct db *db, struct arena *arena, int64_t site) {
+    return query_strs(
+        db_query(db, "SELECT function FROM site_caller WHERE site = ?1", SQL_INT(site)), arena);
+}
+
 bool site_lacks_caller(struct db *db, int64_t site, struct str caller) {
     return db_run(db, "SELECT NOT max(function = ?2) FROM site_caller WHERE site = ?1",
                   SQL_INT(site), SQL_TEXT(caller));

@@ -9,7 +9,10 @@
 #include "server/store/project_rules.h"
 #include "server/store/projects.h"
 #include "server/store/runs.h"
+#include "server/store/seen_in.h"
 #include "server/store/stored_code.h"
+#include "server/triage/mirror.h"
+#include "server/triage/ratchet.h"
 #include "server/triage/steps.h"
 #include "server/upload/checkout.h"
 
@@ -52,6 +55,7 @@ static bool accept(struct triage *triage, const struct upload *upload,
     acceptance.rules = &next;
     triage_accept(triage, &acceptance);
     update->asked = acceptance.covered;
+    update->reason = decision->note;
     ask_for_decided(triage, &update->asked, !upload->has_baseline);
     update->accepted_tree = code_tree(update->code, run_tree(db, acceptance.run));
     update->undecided_paths = races_undecided_files(db, triage->arena, acceptance.run);
@@ -66,58 +70,126 @@ static bool find_in_either(struct triage *triage, const str_vec *ids,
         bool is_stored =
             browse_races_named(triage->db, triage->arena, triage->project, *id).count > 0;
         struct str name = is_stored ? STR("") : baseline_file_find_race(update->old, *id);
-        VEC_PUSH(triage->arena, name.len > 0 ? &update->undone_names : &stored,
+        VEC_PUSH(triage->arena, name.len > 0 ? &update->named_ids : &stored,
                  name.len > 0 ? name : *id);
     }
     return triage_find_races(triage, &stored, err);
 }
 
-static bool undo(struct triage *triage, const struct file_decision *decision,
-                 struct baseline_update *update, struct error *err) {
+static bool decide_in_store(struct triage *triage, const struct file_decision *decision,
+                            struct event *event, struct error *err) {
+    struct str commit = {0};
+    switch (decision->action) {
+    case FILE_UNACCEPT:
+        event->type = EVENT_UNACCEPT;
+        triage_unaccept(triage);
+        return true;
+    case FILE_IGNORE:
+        *event = (struct event){.type = EVENT_IGNORE, .ignore = {decision->until, decision->note}};
+        triage_ignore(triage, decision->until, false);
+        return true;
+    case FILE_RESOLVE:
+        event->type = EVENT_RESOLVE;
+        if (!triage_find_commit(triage, decision->commit, &commit, err))
+            return false;
+        triage_resolve(triage, commit);
+        return true;
+    default:
+        event->type = EVENT_UNIGNORE;
+        return triage_reopen(triage, err);
+    }
+}
+
+static void add_sites(struct arena *arena, struct map *rows, const struct race *race) {
+    VEC_EACH (site, &race->sites)
+        map_entry(arena, rows, MAP_KEY((*site)->id))->value = *site;
+}
+
+static bool is_fixed(const struct race *race) {
+    return race && race_summarize(race).state == RACE_FIXED;
+}
+
+static bool decide_named(struct triage *triage, const struct file_decision *decision,
+                         struct baseline_update *update, struct error *err) {
     if (!find_in_either(triage, &decision->races, update, err))
         return false;
     id_vec named = triage->races;
-    update->undoing = decision->action == FILE_UNACCEPT ? EVENT_UNACCEPT : EVENT_UNIGNORE;
-    if (decision->action == FILE_UNACCEPT)
-        triage_unaccept(triage);
-    else if (!triage_reopen(triage, err))
+    struct race_graph *before = triage_open(triage);
+    VEC_EACH (id, &named)
+        graph_load_race(before, *id);
+    if (!decide_in_store(triage, decision, &update->event, err))
         return false;
     struct race_graph *graph = triage_open(triage);
     VEC_EACH (id, &named) {
-        const struct race *race = graph_load_race(graph, *id);
+        struct race *race = graph_load_race(graph, *id);
         bool is_still_accepted = false; // Only the accept of its return was taken back.
         for (size_t i = 0; race && i < race->sites.count; i++)
             is_still_accepted |= race->sites.items[i]->state.is_accepted;
         if (!race || (is_still_accepted && decision->action == FILE_UNACCEPT))
             continue;
-        VEC_EACH (site, &race->sites)
-            map_entry(triage->arena, &update->undone, MAP_KEY((*site)->id))->value = *site;
+        bool is_unresolved = is_fixed(graph_load_race(before, *id)) && !is_fixed(race);
+        if (decision->action == FILE_IGNORE || is_unresolved) {
+            sites_apply(&race->sites, &(struct event){.type = EVENT_IGNORE_FILED});
+            add_sites(triage->arena, &update->asked, race);
+        }
+        add_sites(triage->arena, &update->named, race);
         str_vec names = browse_merged(triage->db, triage->arena, race->id);
-        VEC_PUSH(triage->arena, &update->undone_names, race->name);
+        VEC_PUSH(triage->arena, &update->named_ids, race->name);
         VEC_EACH (name, &names)
-            VEC_PUSH(triage->arena, &update->undone_names, *name);
+            VEC_PUSH(triage->arena, &update->named_ids, *name);
     }
+    triage_save(triage, graph);
     return true;
 }
 
-static bool change_test_rule(const struct triage *triage, const struct file_decision *decision,
-                             struct baseline_update *update, struct error *err) {
-    struct rules stored = project_rules_load(triage->db, triage->arena, triage->project);
-    bool is_added = decision->action == FILE_IGNORE;
-    inside_rule_vec *rules = is_added ? &stored.tests : &update->old->rules.tests;
-    size_t kept = 0, count = rules->count;
-    VEC_EACH (rule, rules) {
-        if (str_equal(rule->name, decision->in_test) == is_added)
-            rules->items[kept++] = *rule;
+static bool decide(struct triage *triage, const struct upload *upload,
+                   const struct file_decision *decision, struct baseline_update *update,
+                   struct error *err) {
+    if (decision->action == FILE_ACCEPT)
+        return accept(triage, upload, decision, update, err);
+    if (decision->action != FILE_RULES)
+        return decide_named(triage, decision, update, err);
+    update->rules = project_rules_for_file(triage->db, triage->arena, triage->project, false);
+    update->dropped_rule_type = decision->rule_type;
+    update->dropped_rules = decision->dropped_rules;
+    return true;
+}
+
+static void find_fixed(struct triage *triage, struct str branch, struct baseline_update *update) {
+    struct ratchet ratchet = {triage->db, update->code,
+                              runs_counted(triage->db, triage->arena, triage->project, branch)};
+    VEC_EACH (race, &update->old->graph.races) {
+        id_vec stored = twins_races_of(triage->arena, &update->twins, *race);
+        int64_t namesake = race_find(triage->db, triage->project, baseline_file_race_id(*race));
+        if (namesake)
+            VEC_PUSH(triage->arena, &stored, race_current(triage->db, namesake));
+        int64_t left = ratchet_rounds_left(&ratchet, *race, &stored);
+        const struct placed_site *first = twins_place_of(&update->twins, (*race)->sites.items[0]);
+        if (left == 0 ||
+            (left != RATCHET_NEVER && first->twin && is_fixed(first->twin->site->race)))
+            map_entry(triage->arena, &update->fixed, MAP_KEY(*race))->value = *race;
+        else if (left != RATCHET_NEVER && !first->is_gone)
+            triage_warn(triage, *race,
+                        arena_format(triage->arena,
+                                     "stays: its code has changed, but it takes %lld more clean "
+                                     "round%s to call it fixed.",
+                                     (long long)left, left == 1 ? "" : "s"));
     }
-    rules->count = kept;
-    if (is_added) {
-        update->rules.tests = *rules;
-        project_rule_note_filed(triage->db, triage->project, STR("in_test"), decision->in_test);
-    }
-    return (is_added ? kept > 0 : kept < count) ||
-           error_set(err, ERR_NOT_FOUND, "%s has no in_test rule for %.*s",
-                     is_added ? "the project" : "the baseline file", STR_ARG(decision->in_test));
+}
+
+struct evidence_source {
+    struct db *db;
+    struct code *code;
+};
+
+static evidence_vec evidence_of(void *context, const struct site *site) {
+    const struct evidence_source *source = context;
+    return ratchet_evidence(source->db, source->code, site->race->id);
+}
+
+static str_vec callers_of(void *context, const struct site *site) {
+    const struct evidence_source *source = context;
+    return site_callers(source->db, source->code->arena, site->id);
 }
 
 static void load_races_of(struct race_graph *graph, const struct map *sites) {
@@ -167,21 +239,28 @@ json_t *decide_into_file(struct engine *engine, struct upload *upload,
     struct code code = code_open(&arena, db, triage.project, checkout.tree, 0);
     struct baseline_file empty = {.graph = {.arena = &arena}};
     struct baseline_update update = {.code = &code,
+                                     .context = &(struct evidence_source){db, &code},
+                                     .evidence_of = evidence_of,
+                                     .callers_of = callers_of,
                                      .old = checkout.file ? checkout.file : &empty,
-                                     .known = triage_open(&triage),
                                      .prune = decision->prune,
                                      .now = decision->now};
-    bool ok = decision->in_test.len > 0         ? change_test_rule(&triage, decision, &update, err)
-              : decision->action == FILE_ACCEPT ? accept(&triage, upload, decision, &update, err)
-                                                : undo(&triage, decision, &update, err);
-    if (!ok)
+    if (!decide(&triage, upload, decision, &update, err))
         return NULL;
-    load_races_of(update.known, &update.asked);
-    load_races_of(update.known, &update.undone);
+    struct race_graph *known = triage_open(&triage);
+    load_races_of(known, &update.asked);
+    load_races_of(known, &update.named);
     baseline_file_upgrade(&code, &update.old->graph, triage_open(&triage));
+    update.twins = twins_find(&code, update.old, known);
+    if (decision->prune)
+        find_fixed(&triage, upload->envelope.branch, &update);
     struct baseline_file next;
     baseline_file_update(&update, &next);
     list_changes(&triage, &update, decision, &upload->arena);
+    if (checkout.file && checkout.file->format < BASELINE_FILE_FORMAT)
+        VEC_PUSH(&arena, &triage.warnings,
+                 STR("The baseline file was in format 1, and has been rewritten whole in format 2. "
+                     "Everyone who runs racebook here needs a release that reads it."));
     SCOPED(buffer_release) struct buffer text = {0};
     baseline_file_write(&text, &next);
     SCOPED(json_release)
@@ -193,4 +272,20 @@ json_t *decide_into_file(struct engine *engine, struct upload *upload,
                        {"site_count", json_integer((json_int_t)next.graph.sites.count)},
                        {"warnings", json_texts(triage.warnings)});
     return store_commit(db, err) ? json_incref(document) : NULL;
+}
+
+bool mirror_file(struct engine *engine, struct upload *upload, int64_t now, struct error *err) {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct checkout checkout;
+    if (!checkout_read(&arena, upload, &checkout, err))
+        return false;
+    if (!checkout.file)
+        return error_set(err, ERR_INVALID, "the upload has no baseline file to mirror");
+    SCOPED(store_return) struct db *db = store_write(engine->store);
+    struct triage triage = {
+        .db = db, .arena = &arena, .project = project_ensure(db, upload->project), .now = now};
+    struct code code = code_open(&arena, db, triage.project, checkout.tree,
+                                 upload_tree_store(&upload->tree, db, triage.project));
+    triage_mirror(&triage, &code, checkout.file);
+    return store_commit(db, err);
 }

@@ -75,7 +75,7 @@ class Gate(Case):
         self.excuse()
         self.bank.racebook("accept", "--baseline", file.name)
         self.assertIn("\nin_test\tnegative.exe\t-\ton purpose\n", file.read_text())
-        self.assertNotIn("\nsite", file.read_text())
+        self.assertNotIn("\nanchor", file.read_text())
 
         def anew():
             self.bank.env["RACEBOOK_DATA"] = tempfile.mkdtemp(dir=self.scratch)
@@ -91,7 +91,7 @@ class Gate(Case):
         self.bank.racebook("reopen", "--in-test", "negative.exe")
         self.bank.upload(NEGATIVE, expect=66)
         self.bank.upload(SAFE)
-        self.assertIn("has no in_test rule", self.bank.racebook("reopen", "--in-test", "other", expect=2).stderr)
+        self.assertIn("no in_test rule", self.bank.racebook("reopen", "--in-test", "other", expect=2).stderr)
         file.write_text(file.read_text().replace("2999", "2001"))
         self.bank.upload(SAFE, expect=66)
 

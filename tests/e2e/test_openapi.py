@@ -128,6 +128,8 @@ class OpenApi(Case):
         run = self.call("GET", f"{P}/uploads/{{id}}/result", id=upload)
         self.assertIsNotNone(run["races"][0]["report"]["accesses"][0]["source"])
         accepted = self.call("POST", f"{P}/uploads/{{id}}/baseline", {"prune": True}, id=self.begin([tree]))
+        with_file = self.begin([tree, ("baseline", accepted["baseline"].encode())])
+        self.call("POST", f"{P}/uploads/{{id}}/mirror", id=with_file)
         self.assertEqual(accepted["added"], 1)
         path = f"{self.scratch}/app.c".removeprefix("/")
         for end in ("debuginfo", "executable", "section/{name}", "source/{path}"):

@@ -3,6 +3,7 @@
 import gzip
 import json
 import sqlite3
+import tempfile
 from contextlib import closing
 from urllib.parse import quote
 
@@ -69,3 +70,19 @@ class Released(Case):
             run = shop.upload(shop_log("pr-same-function.1"), "--baseline", version / "racebook.baseline", expect=66)
             self.assertEqual([race["sites"][0]["line"] for race in run["races"] if race["status"] == "new"], [21])
             self.assertEqual([race["status"] for race in run["races"]].count("ignored"), 1)
+
+    def test_a_baseline_file_is_rewritten_once_and_loses_nothing(self):
+        for version in VERSIONS:
+            shop = self.checkout(f"{version.name}/shop")
+            shop.commit_folder(SHOP / "src/base")
+            text = (version / "racebook.baseline").read_text()
+            shop.commit({"racebook.baseline": text})
+
+            def verdicts():
+                run = shop.upload(shop_log("base.1"), "--data", tempfile.mkdtemp(dir=self.scratch))
+                return [(report["race"], report["status"]) for report in run["reports"]]
+
+            before = verdicts()
+            self.assertEqual("rewritten whole in format 2" in shop.racebook("accept").stderr, "format\t1" in text)
+            self.assertEqual(verdicts(), before)
+            self.assertNotIn("format", shop.racebook("accept").stderr)
