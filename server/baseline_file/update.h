@@ -10,8 +10,9 @@ struct baseline_update {
     struct twins twins;        // With the store's races of `asked` and `named` among them.
     int64_t now;
 
-    struct map asked;                 // The rows of the store's sites that the file is to have.
-    struct str reason;                // Of an accept.
+    struct map asked;   // The rows of the store's sites that the file is to have.
+    id_vec asked_pairs; // Those of its pairs whose sites are asked for, even if undecided.
+    struct str reason;  // Of an accept.
     const struct tree *accepted_tree; // The code that ran; NULL keeps the old file's list.
     str_vec undecided_paths;          // In the stacks of that run's races that still fail.
 

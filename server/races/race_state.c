@@ -88,20 +88,19 @@ void race_set_quiet(struct race *race, bool is_quiet) {
 
 site_groups race_sites_by_fix(struct arena *arena, const struct race *race) {
     site_groups groups = {0};
-    struct map numbers = {0};
+    struct map by_key = {0};
     VEC_EACH (site, &race->sites) {
         const struct fix *fix = &(*site)->state.fix;
         struct str key = arena_format(arena, "%lld %lld %d %d %.*s", (long long)(*site)->part,
                                       (long long)fix->last_run, fix->phase, fix->is_waived,
                                       STR_ARG(fix->commit));
-        struct map_entry *entry = map_entry(arena, &numbers, key);
-        if (!entry->value) {
-            size_t *number = entry->value = ARENA_NEW(arena, size_t, 1);
-            *number = groups.count;
-            VEC_PUSH(arena, &groups, (site_vec){0});
-        }
-        VEC_PUSH(arena, &groups.items[*(size_t *)entry->value], *site);
+        struct map_entry *entry = map_entry(arena, &by_key, key);
+        if (!entry->value)
+            entry->value = ARENA_NEW(arena, site_vec, 1);
+        VEC_PUSH(arena, (site_vec *)entry->value, *site);
     }
+    MAP_EACH (entry, &by_key)
+        VEC_PUSH(arena, &groups, *(site_vec *)entry->value);
     return groups;
 }
 

@@ -89,6 +89,14 @@ int64_t run_tree(struct db *db, int64_t run) {
     return db_run(db, "SELECT tree FROM run WHERE id = ?1", SQL_INT(run));
 }
 
+struct str run_seen_baseline(struct db *db, struct arena *arena, int64_t run) {
+    return query_first_str(db_query(db,
+                                    "SELECT base FROM run WHERE id = ?1 AND revision != ''"
+                                    " AND (is_pull_request OR branch NOT IN ('', base))",
+                                    SQL_INT(run)),
+                           arena);
+}
+
 struct run_code run_code_of(struct db *db, struct arena *arena, int64_t run) {
     SCOPED(query_release)
     struct query q = db_query(

@@ -48,6 +48,9 @@ int64_t run_rounds_of_code(struct db *db, int64_t run);
 // The project's runs that still have their logs, newest first.
 id_vec runs_with_logs(struct db *db, struct arena *arena, int64_t project);
 
+// The baseline whose races were known to the run; empty if it was of that branch, or of no commit.
+struct str run_seen_baseline(struct db *db, struct arena *arena, int64_t run);
+
 // What code a run was of.
 struct run_code {
     int64_t run, tree;

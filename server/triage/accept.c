@@ -1,5 +1,6 @@
 // An accept covers what its author saw: the failing reports of a run, or the sites of a race.
 #include "server/history/fix.h"
+#include "server/history/showing.h"
 #include "server/judge/follow.h"
 #include "server/races/race_state.h"
 #include "server/store/excused.h"
@@ -65,10 +66,27 @@ static void choose_pair(struct accepter *accepter, struct pair *pair) {
         VEC_PUSH(accepter->triage->arena, &scope->pairs, pair);
 }
 
-static void choose_report(struct accepter *accepter, struct pair *pair) {
+// Such a site did not fail the run, and accepting it would turn the baseline green.
+static bool is_known_from_baseline(struct accepter *accepter, const struct site *site) {
+    VEC_EACH (pair, &site->pairs) {
+        if ((*pair)->state.is_shown && showing_lasts(&accepter->history, *pair))
+            return true;
+    }
+    return false;
+}
+
+static void choose_report(struct accepter *accepter, struct pair *pair, enum status status) {
     choose_pair(accepter, pair);
-    VEC_EACH (site, &pair->sites)
-        choose_site(accepter, *site);
+    VEC_EACH (each, &pair->sites) {
+        struct site *site = *each;
+        scope_of(accepter, site->race)->has_failed |= status_fails(status);
+        // Only a regression that the baseline has too is excused by it.
+        bool has_regressed = state_has_fix(&site->state) && site->state.fix.phase != FIX_REGRESSED;
+        bool is_settled = site->state.is_accepted && !state_has_fix(&site->state);
+        if (is_chosen(accepter, site) || is_settled || has_regressed ||
+            status == STATUS_REGRESSED || !is_known_from_baseline(accepter, site))
+            choose_site(accepter, site);
+    }
 }
 
 static bool was_seen(const struct map *seen, int64_t row) {
@@ -145,7 +163,7 @@ static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
         VEC_EACH (site, &pair->sites)
             is_within &= (*site)->race == scope->race;
         if (is_new && is_within)
-            choose_report(accepter, pair);
+            choose_report(accepter, pair, STATUS_NEW);
         else
             scope->tree = 0;
     }
@@ -155,7 +173,7 @@ static void choose_run(struct accepter *accepter) {
     struct triage *triage = accepter->triage;
     struct stored_run stored = run_load(triage->db, triage->arena, accepter->run.run);
     // The store's knowledge passed these, and the file is to take its place.
-    bool takes_accepted = accepter->acceptance->is_into_file && !accepter->run.used_baseline_file;
+    bool takes_known = accepter->acceptance->is_into_file && !accepter->run.used_baseline_file;
     VEC_EACH (hit, &stored.hits) {
         struct pair *pair = graph_load_pair(accepter->graph, hit->pair);
         // Its test may have been excused since the run.
@@ -165,24 +183,26 @@ static void choose_run(struct accepter *accepter) {
             continue;
         enum reason reason = hit->verdict.reason;
         bool is_rare = reason == REASON_RARE_SIDE || reason == REASON_RARE_CONNECTION;
-        scope_of(accepter, pair->race)->has_failed |= status_fails(hit->verdict.status);
-        if (status_fails(hit->verdict.status) || (is_rare && has_never_failed(accepter, pair)) ||
-            (takes_accepted && reason == REASON_ACCEPTED))
-            choose_report(accepter, pair);
+        scope_of(accepter, pair->race);
+        if (status_fails(hit->verdict.status) || (is_rare && has_never_failed(accepter, pair)))
+            choose_report(accepter, pair, hit->verdict.status);
+        if (takes_known && (!is_rare || is_chosen(accepter, pair)))
+            VEC_PUSH(triage->arena, &accepter->acceptance->file_pairs, pair->id);
     }
     for (size_t i = 0; i < accepter->scopes.entries.count; i++)
         choose_other_sides(accepter, accepter->scopes.entries.items[i].value);
 }
 
 // A run of code that predates a fix says nothing about that fix.
-static bool is_about_return(struct accepter *accepter, const site_vec *sites) {
+static bool is_about_return(struct accepter *accepter, const struct scope *scope,
+                            const site_vec *sites) {
     const struct site *first = sites->items[0];
     bool is_covered = false;
     VEC_EACH (site, sites)
         is_covered |= is_chosen(accepter, *site);
     return is_covered && state_has_fix(&first->state) &&
            (!accepter->run.run ||
-            (accepter->run.run > first->state.fix.last_run &&
+            (scope->has_failed && accepter->run.run > first->state.fix.last_run &&
              fix_is_contained(&accepter->history, first, accepter->run.commit) != CONTAINS_NO));
 }
 
@@ -194,7 +214,7 @@ static bool apply(struct accepter *accepter, const struct scope *scope) {
     bool is_news = false;
     site_groups groups = race_sites_by_fix(&scratch, scope->race);
     VEC_EACH (sites, &groups)
-        is_news |= is_about_return(accepter, sites) && sites_apply(sites, &event);
+        is_news |= is_about_return(accepter, scope, sites) && sites_apply(sites, &event);
     event.type = EVENT_ACCEPT;
     is_news |= sites_apply(&scope->sites, &event);
     VEC_EACH (pair, &scope->pairs)
@@ -206,7 +226,7 @@ static bool apply(struct accepter *accepter, const struct scope *scope) {
     VEC_EACH (site, &scope->sites) {
         int64_t id = (*site)->id;
         map_entry(triage->arena, &accepter->acceptance->covered, MAP_KEY(id))->value = *site;
-        if (site_locate(code, *site))
+        if (code->tree && site_locate(code, *site))
             site_refresh(code, *site, 0);
     }
     return is_news;
@@ -214,8 +234,9 @@ static bool apply(struct accepter *accepter, const struct scope *scope) {
 
 static const char *why_passed_over(const struct accepter *accepter, const struct scope *scope) {
     struct race_summary summary = race_summarize(scope->race);
-    if (scope->sites.count == 0 && accepter->run.run)
-        return summary.is_accepted || summary.state != RACE_OPEN || accepter->run.used_baseline_file
+    if (scope->pairs.count == 0 && scope->sites.count == 0 && accepter->run.run)
+        return summary.is_accepted || summary.state != RACE_OPEN ||
+                       accepter->acceptance->is_into_file
                    ? NULL
                    : "it did not fail this run. Name its id to accept it";
     if (summary.ignore.until > 0)
@@ -282,15 +303,19 @@ static void list_survivors(struct triage *triage) {
 }
 
 void triage_accept(struct triage *triage, struct acceptance *acceptance) {
-    struct code code = code_open(triage->arena, triage->db, triage->project, NULL, 0);
+    struct db *db = triage->db;
+    struct run_code run = run_code_of(db, triage->arena, triage->races.count ? 0 : acceptance->run);
+    struct code code = code_open_stored(triage->arena, db, triage->project, run.tree);
+    struct str base =
+        run.used_baseline_file ? STR("") : run_seen_baseline(db, triage->arena, run.run);
     struct accepter accepter = {
         .triage = triage,
         .acceptance = acceptance,
-        .graph = triage_open(triage),
-        .history = history_open(triage->db, triage->project, STR(""), &code),
-        .run = run_code_of(triage->db, triage->arena, triage->races.count ? 0 : acceptance->run),
+        .graph = graph_open(db, triage->arena, triage->project, base),
+        .history = history_open(db, triage->project, base, &code),
+        .run = run,
         .rules = acceptance->rules ? *acceptance->rules
-                                   : project_rules_load(triage->db, triage->arena, triage->project),
+                                   : project_rules_load(db, triage->arena, triage->project),
     };
     race_vec named = triage_take_races(triage, accepter.graph);
     VEC_EACH (race, &named)

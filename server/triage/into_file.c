@@ -35,6 +35,21 @@ static void ask_for_decided(struct triage *triage, struct map *asked, bool is_ne
     triage_save(triage, graph);
 }
 
+// The store stays as it is, as a race that only passed there may be failing its baseline.
+static void accept_for_file_alone(struct triage *triage, struct race_graph *known,
+                                  struct baseline_update *update) {
+    const struct event event = {.type = EVENT_ACCEPT, .now = triage->now};
+    VEC_EACH (id, &update->asked_pairs) {
+        struct pair *pair = graph_load_pair(known, *id);
+        if (!pair)
+            continue;
+        pair_apply(pair, &event);
+        sites_apply(&pair->sites, &event);
+        VEC_EACH (site, &pair->sites)
+            map_entry(triage->arena, &update->asked, MAP_KEY((*site)->id))->value = *site;
+    }
+}
+
 static bool accept(struct triage *triage, const struct upload *upload,
                    const struct file_decision *decision, struct baseline_update *update,
                    struct error *err) {
@@ -57,6 +72,7 @@ static bool accept(struct triage *triage, const struct upload *upload,
     update->asked = acceptance.covered;
     update->reason = decision->note;
     ask_for_decided(triage, &update->asked, !upload->has_baseline);
+    update->asked_pairs = acceptance.file_pairs;
     update->accepted_tree = code_tree(update->code, run_tree(db, acceptance.run));
     update->undecided_paths = races_undecided_files(db, triage->arena, acceptance.run);
     return true;
@@ -248,6 +264,7 @@ json_t *decide_into_file(struct engine *engine, struct upload *upload,
     if (!decide(&triage, upload, decision, &update, err))
         return NULL;
     struct race_graph *known = triage_open(&triage);
+    accept_for_file_alone(&triage, known, &update);
     load_races_of(known, &update.asked);
     load_races_of(known, &update.named);
     baseline_file_upgrade(&code, &update.old->graph, triage_open(&triage));

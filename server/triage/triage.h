@@ -36,6 +36,7 @@ struct acceptance {
                        // says.
     const struct rules *rules; // Those that will judge later runs; NULL for the store's.
     struct map covered;        // The result: a set of the rows of the sites that it is about.
+    id_vec file_pairs; // And the reports that a file needs to pass a run which it did not judge.
 };
 
 void triage_accept(struct triage *triage, struct acceptance *acceptance);

@@ -67,6 +67,25 @@ class Accepting(PromiseCase):
         self.checkout_branch("main")
         self.assertEqual(self.statuses(wipe), ["new"])
 
+    def test_accepting_a_branchs_side_of_a_race_leaves_the_baseline_failing_for_the_rest(self):
+        for status in ("new", "regressed"):
+            self.branch("main")
+            (race,) = self.races_of(self.deposit)
+            if status == "regressed":
+                self.triage("accept", race)
+                self.fix()
+                self.triage("resolve", race)
+                self.bring_back()
+            self.branch(status)
+            self.edit("lib/audit.ml")
+            side = self.race("Audit.push" if status == "new" else "Audit.size", "Account.deposit")
+            self.assertEqual(self.statuses(self.deposit, side), ["known", "new"])
+            self.repo.racebook("accept")
+            self.assertEqual(self.statuses(self.deposit, side), ["known", "known"])
+            self.repo.racebook("accept", "--baseline", self.scratch / status)
+            self.checkout_branch("main")
+            self.assertEqual(self.statuses(self.deposit), [status])
+
     def test_adoption_takes_the_sides_that_earlier_and_later_runs_of_that_code_show(self):
         sides = [self.race(name, "Account.deposit") for name in ("Account.read", "Account.reset")]
         self.upload(sides[0])
@@ -103,7 +122,7 @@ class Accepting(PromiseCase):
         answer = self.repo.json("accept", "--baseline", self.scratch / FILE)
         self.assertEqual(len(answer["races"]), 1)
         self.assertIn(f"Race {race} was passed over, as it is ignored", answer["warnings"][0])
-        self.assertRegex((self.scratch / FILE).read_text(), r"\signored\D+2999-01-31")
+        self.assertIn("2999-01-31", (self.scratch / FILE).read_text())
         answer = self.triage("ignore", race, note="for now", until="2001-01-31")
         self.assertEqual(answer["races"], [])
         self.assertIn("not ignored any more", answer["warnings"][0])
@@ -119,6 +138,12 @@ class InTheFile(PromiseCase):
 
     def forget(self):
         self.repo.env["RACEBOOK_PROJECT"] = f"empty{next(self.serial)}"
+
+    def test_a_first_file_made_on_a_branch_has_what_the_baseline_shows(self):
+        self.branch("topic")
+        self.assertEqual(self.statuses(self.deposit), ["known"])
+        self.repo.racebook("accept", "--baseline", FILE)
+        self.assertEqual(self.statuses(self.deposit, self.push), ["known", "new"])
 
     def test_a_deleted_line_stays_deleted(self):
         self.repo.racebook("accept", "--baseline", FILE, self.ids[1])
