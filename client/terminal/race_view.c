@@ -231,6 +231,9 @@ void race_view_print_details(struct terminal *out, struct blamer *blamer, const 
     race_view_print_heading(out, style == STYLE_PLAIN ? STYLE_ACCENT : style, standing, race);
     struct report_view view = report_view_open(out, json_object_get(race, "report"), true);
     report_view_print(&view);
+    if (!json_is_object(json_object_get(race, "report")))
+        report_view_remark(&view, "note",
+                           STR("No report of it is stored. The next run that shows it adds one."));
     blame_view_print(blamer, &view, race, NULL);
     report_view_remark(&view, "help", json_get_str(race, "cure"));
     print_offers(&view, race);

@@ -273,13 +273,13 @@ class Decisions(ShopCase):
     def test_accept_into_a_baseline_file(self):
         file = self.here.root / "racebook.baseline"
         self.assertEqual(self.ids("accept", "--baseline", file, self.visits), [self.visits])
-        self.assertEqual(re.findall(r"(?m)^site\t(\S+)", file.read_text()), ["lib/visits.ml"])
+        self.assertEqual(re.findall(r" accepted \S+ at (\S+):\d", file.read_text()), ["lib/visits.ml"])
         self.here.upload(LOG, expect=66)
         self.assertIn("wrote", self.here.racebook("accept").stdout)
         self.assertTrue(self.here.upload(LOG)["used_baseline_file"])
         self.here.git("rm", "lib/visits.ml")
         self.here.racebook("accept", "--prune", self.race_at(self.run_, "lib/cache.ml")["id"])
-        self.assertNotIn("site\tlib/visits.ml", file.read_text())
+        self.assertNotIn(" at lib/visits.ml", file.read_text())
 
         damaged = file.read_text() + "<<<<<<< HEAD\n"
         file.write_text(damaged)
