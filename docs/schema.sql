@@ -578,6 +578,18 @@ CREATE TABLE last_deleted (
     run INTEGER NOT NULL
 ) STRICT;
 
+-- What code a baseline had at its deleted runs. Compared with older code in its place, a branch that
+-- reverts an edit would seem to change nothing, and its new race could pass as a rare side.
+CREATE TABLE deleted_baseline_run (
+    project INTEGER NOT NULL REFERENCES project,
+    branch TEXT NOT NULL,
+    revision TEXT NOT NULL,
+    run INTEGER NOT NULL, -- The row that it had.
+    tree INTEGER, -- In content. Once retention has taken it, all code counts as changed.
+    was_tip INTEGER NOT NULL,
+    PRIMARY KEY (project, branch, revision, run)
+) STRICT, WITHOUT ROWID;
+
 -- What a project says about names: helpers to `skip`, and libraries to ignore races `inside`.
 CREATE TABLE project_rule (
     project INTEGER NOT NULL REFERENCES project,

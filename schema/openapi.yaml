@@ -305,6 +305,27 @@ paths:
           description: With its rules, and the values that lists can be filtered by.
           content: {application/json: {schema: {$ref: "#/components/schemas/Project"}}}
         default: *error
+    delete:
+      summary: Delete a project with its runs, races, sources and binaries
+      tags: [operate]
+      x-access: admin
+      parameters: [$ref: "#/components/parameters/dry_run"]
+      responses:
+        "200":
+          description: What went.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [project, deleted, run_count, race_count, binary_count, revoked_token_count]
+                properties:
+                  project: {type: string}
+                  deleted: &deleted {type: boolean, description: False for a dry run.}
+                  run_count: {type: integer}
+                  race_count: {type: integer}
+                  binary_count: {type: integer}
+                  revoked_token_count: {type: integer, description: Those that were for no other project.}
+        default: *error
 
   /api/v1/projects/{project}/races:
     parameters: [$ref: "#/components/parameters/project"]
@@ -367,6 +388,36 @@ paths:
       x-access: read
       parameters: [$ref: "#/components/parameters/format"]
       responses: *run
+    delete:
+      summary: Delete a run, and forget what only it showed
+      description: The id may not be `latest`. docs/hosting.md says what goes and what stays.
+      tags: [operate]
+      x-access: admin
+      parameters: [$ref: "#/components/parameters/dry_run"]
+      responses:
+        "200":
+          description: What went.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run, deleted, forgotten_count, lost_decisions, warnings]
+                properties:
+                  run: {type: string}
+                  deleted: *deleted
+                  forgotten_count: {type: integer, description: The races that no other run has shown.}
+                  lost_decisions:
+                    type: array
+                    description: What people had decided about the races, sites and pairs that went.
+                    items:
+                      type: object
+                      required: [race, title, actions]
+                      properties:
+                        race: {type: string}
+                        title: {type: string}
+                        actions: {type: array, items: {type: string}}
+                  warnings: {type: array, items: {type: string}}
+        default: *error
 
   /api/v1/projects/{project}/runs/{id}/log:
     parameters: *project_and_id
@@ -511,6 +562,21 @@ paths:
           application/json:
             schema: {type: object, properties: {public: {type: boolean}, webhook: &text_or_null {type: string, nullable: true}}}
       responses: *settings
+
+  /api/v1/projects/{project}/rename:
+    parameters: [$ref: "#/components/parameters/project"]
+    post:
+      summary: Rename a project
+      description: Its tokens follow it. The answer is 409 if another project has the name.
+      tags: [operate]
+      x-access: admin
+      requestBody:
+        content: {application/json: {schema: {type: object, required: [name], properties: {name: {type: string}}}}}
+      responses:
+        "200":
+          description: Its new name.
+          content: {application/json: {schema: {type: object, required: [project], properties: {project: {type: string}}}}}
+        default: *error
 
   /api/v1/session:
     get:
@@ -686,6 +752,7 @@ components:
       in: query
       schema: {type: integer, minimum: 1, default: 50}
       description: A page has 1,000 at most.
+    dry_run: {name: dry_run, in: query, schema: {type: boolean}, description: Only say what would go.}
     cursor: {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
     format:
       name: format

@@ -31,6 +31,13 @@ static const struct command commands[] = {
      {WITH(DATA) | WITH(PROJECT),
       WITH(PUBLIC) | WITH(PRIVATE) | WITH(WEBHOOK) | WITH(NO_WEBHOOK) | WITH(JSON), NULL},
      "Show or change who may read a project, and its webhook."},
+    {" rename-project", command_rename_project, {WITH(DATA) | WITH(PROJECT), WITH(JSON), "NEW_NAME"},
+     "Rename a project. Its tokens follow it."},
+    {" delete-project", command_delete_project,
+     {WITH(DATA) | WITH(PROJECT), WITH(YES) | WITH(JSON), NULL},
+     "Delete a project with its runs, races, sources and binaries."},
+    {" delete-run", command_delete_run, {WITH(DATA) | WITH(PROJECT), WITH(YES) | WITH(JSON), "ID"},
+     "Delete a run, and forget what only it showed."},
     {" retention", command_retention,
      {WITH(DATA), WITH(KEEP_DAYS) | WITH(MAX_SIZE) | WITH(JSON), NULL},
      "Show or change how long logs and binaries stay, and apply it now."},
@@ -70,8 +77,8 @@ static void print_help(const struct command *command) {
         return;
     printf("  --version             show the version\n\nCommands, each with its own --help:\n");
     for (const struct command *each = commands; each != command; each++)
-        printf(" %-15s%s\n", each->name, each->summary);
-    printf("  %-14s%s\n", "symbolize", "Give a log's frames their symbols, from local binaries.");
+        printf(" %-17s%s\n", each->name, each->summary);
+    printf("  %-16s%s\n", "symbolize", "Give a log's frames their symbols, from local binaries.");
 }
 
 static bool run(const struct command *command, char **words, struct error *err) {

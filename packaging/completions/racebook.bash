@@ -20,7 +20,7 @@ _racebook_words() {
         if [[ $current == -* ]]; then
             "$program" "${command[@]}" --help | sed -n 's/^  \(--[a-z-]*\).*/\1/p'
         elif ((COMP_CWORD == 1)); then
-            "$program" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p'
+            "$program" --help | sed -n '/^Commands/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p'
         fi
         ;;
     esac 2>/dev/null

@@ -25,7 +25,7 @@ function __racebook_words
             if string match -q -- '-*' (commandline -ct)
                 $words[1] $subcommand --help 2>/dev/null | string replace -rf '^  (--[a-z-]+).*  ' '$1\t'
             else if test (count $words) = 1
-                $words[1] --help | string replace -rf '^  ([a-z]+).*  ' '$1\t'
+                $words[1] --help | string replace -rf '^  ([a-z][a-z-]*).*  ' '$1\t'
             else
                 __fish_complete_path (commandline -ct)
             end

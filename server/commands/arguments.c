@@ -28,6 +28,7 @@ static const struct {
     [OPTION_NO_WEBHOOK] = {"--no-webhook", NULL, "remove the webhook"},
     [OPTION_KEEP_DAYS] = {"--keep-days", "DAYS", "how long logs and binaries stay, or `unlimited`"},
     [OPTION_MAX_SIZE] = {"--max-size", "SIZE", "such as 500M or 20G, or `unlimited`"},
+    [OPTION_YES] = {"--yes", NULL, "delete; without it, only say what would go"},
     [OPTION_JSON] = {"--json", NULL, "print one JSON document"},
     [OPTION_HELP] = {"--help", NULL, "show this help"},
 };

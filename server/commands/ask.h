@@ -21,5 +21,7 @@ const char *url_encoded(const struct arguments *arguments, const char *value);
 
 // True if that was what the user asked for.
 bool print_as_json(const struct arguments *arguments, const json_t *document);
+// An array of strings on one line, or "-" for an empty one.
+const char *texts_joined(struct arena *arena, const json_t *texts, const char *separator);
 // "-" if there is no such text.
 const char *text_at(const json_t *object, const char *key);

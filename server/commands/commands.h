@@ -11,6 +11,9 @@ MUST_USE bool command_token_create(const struct arguments *arguments, struct err
 MUST_USE bool command_token_list(const struct arguments *arguments, struct error *err);
 MUST_USE bool command_token_revoke(const struct arguments *arguments, struct error *err);
 MUST_USE bool command_project(const struct arguments *arguments, struct error *err);
+MUST_USE bool command_rename_project(const struct arguments *arguments, struct error *err);
+MUST_USE bool command_delete_project(const struct arguments *arguments, struct error *err);
+MUST_USE bool command_delete_run(const struct arguments *arguments, struct error *err);
 MUST_USE bool command_retention(const struct arguments *arguments, struct error *err);
 MUST_USE bool command_regroup(const struct arguments *arguments, struct error *err);
 

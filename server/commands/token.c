@@ -41,13 +41,6 @@ bool command_token_create(const struct arguments *arguments, struct error *err) 
     return answer;
 }
 
-static const char *joined(struct arena *arena, const json_t *texts) {
-    SCOPED(buffer_release) struct buffer list = {0};
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        buffer_format(&list, "%s%s", i ? "," : "", json_string_value(json_array_get(texts, i)));
-    return list.len > 0 ? arena_copy(arena, buffer_str(&list)).ptr : "-";
-}
-
 static void print_tokens(struct arena *arena, const json_t *tokens) {
     static const char row[] = "%-4s %-20s  %-20s  %-18s %-20s %s\n";
     printf(row, "ID", "CREATED", "REVOKED", "SCOPES", "PROJECT", "NAME");
@@ -58,10 +51,11 @@ static void print_tokens(struct arena *arena, const json_t *tokens) {
             name =
                 arena_format(arena, "%s (a proxy: %s)", name, text_at(token, "person_header")).ptr;
         printf(row, text_at(token, "id"), text_at(token, "created_at"),
-               text_at(token, "revoked_at"), joined(arena, json_object_get(token, "scopes")),
+               text_at(token, "revoked_at"),
+               texts_joined(arena, json_object_get(token, "scopes"), ","),
                json_get_bool(token, "all_projects")
                    ? "(all)"
-                   : joined(arena, json_object_get(token, "projects")),
+                   : texts_joined(arena, json_object_get(token, "projects"), ","),
                name);
     }
 }

@@ -32,6 +32,7 @@ struct store {
     int64_t changes_before; // The writer's count of them when it was lent.
     int wal_pages;          // After its last commit.
     atomic_bool is_ailing;  // The last write failed for want of storage.
+    bool is_unchecked;      // The writer has been lent without foreign keys.
     pthread_mutex_t pool_mutex;
     struct db *idle_readers;
     size_t idle_count;
@@ -200,6 +201,13 @@ struct db *store_write(struct store *store) {
     return begin_writing(store);
 }
 
+struct db *store_write_unchecked(struct store *store) {
+    pthread_mutex_lock(&store->writer_mutex);
+    store->is_unchecked = true;
+    db_script(store->writer, "PRAGMA foreign_keys = OFF");
+    return begin_writing(store);
+}
+
 bool store_commit(struct db *db, struct error *err) {
     db_run(db, "COMMIT");
     struct store *store = db->store;
@@ -236,6 +244,9 @@ void store_return(struct db **db) {
         if ((*db)->has_failed && (*db)->failure.kind == ERR_STORAGE)
             store->is_ailing = true;
         db_reset(*db);
+        if (store->is_unchecked)
+            db_script(*db, "PRAGMA foreign_keys = ON");
+        store->is_unchecked = false;
         pthread_mutex_unlock(&store->writer_mutex);
     } else {
         return_reader(store, *db);

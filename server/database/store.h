@@ -22,6 +22,8 @@ const char *binary_path_in(struct arena *arena, const char *folder, int64_t id);
 struct db *store_read(struct store *store);
 // Waits for the one writer. A thread may also hold a reader.
 struct db *store_write(struct store *store);
+// The same, but foreign keys are neither checked nor followed.
+struct db *store_write_unchecked(struct store *store);
 // Makes the writes durable, or gives the first failure.
 MUST_USE bool store_commit(struct db *db, struct error *err);
 // Rolls back what was not committed and gives the connection back. Accepts a pointer to NULL.

@@ -3,6 +3,7 @@
 #include "server/http/caller.h"
 #include "server/http/cross_site.h"
 #include "server/http/router.h"
+#include "server/store/projects.h"
 
 static bool is_public(const struct caller *caller, int64_t project) {
     VEC_EACH (each, &caller->public_projects) {
@@ -112,4 +113,16 @@ bool access_admit(struct exchange *exchange, struct error *err) {
         return error_set(err, ERR_NOT_FOUND, "there is no project %s: its first upload creates it",
                          request->project_name.ptr);
     return true;
+}
+
+bool access_confirm(const struct exchange *exchange, struct error *err) {
+    const struct request *request = &exchange->request;
+    if (!request->project || exchange->body_bytes == 0)
+        return true;
+    SCOPED(store_return) struct db *db = store_read(request->engine->store);
+    bool is_same = project_find(db, request->project_name) == request->project;
+    return db_check(db, err) &&
+           (is_same ||
+            error_set(err, ERR_CONFLICT, "the project %s has just been deleted or renamed",
+                      request->project_name.ptr));
 }

@@ -84,7 +84,7 @@ static bool handle(struct exchange *exchange, struct error *err) {
         if (!json_is_object(request->json))
             return error_set(err, ERR_INVALID, "the body must be a JSON object");
     }
-    return exchange->route->handle(request, err);
+    return access_confirm(exchange, err) && exchange->route->handle(request, err);
 }
 
 static void release_sink(struct exchange *exchange) {

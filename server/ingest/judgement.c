@@ -65,6 +65,11 @@ static void find_standing(struct judgement *judgement, struct arena *arena) {
         has_commit && (is_proposal || (envelope->branch.len > 0 && !is_on_base));
 }
 
+static int64_t last_tree(const struct judgement *judgement) {
+    return baseline_last_tree(judgement->db, judgement->project, judgement->base,
+                              judgement->history.tip);
+}
+
 int64_t judgement_branching_tree(const struct judgement *judgement) {
     VEC_EACH (ancestor, &judgement->envelope->ancestors) {
         int64_t tree =
@@ -75,7 +80,7 @@ int64_t judgement_branching_tree(const struct judgement *judgement) {
         if (tree)
             return tree;
     }
-    return judgement->history.tip.tree;
+    return last_tree(judgement);
 }
 
 static void open_gate(struct judgement *judgement, int64_t now) {
@@ -89,7 +94,7 @@ static void open_gate(struct judgement *judgement, int64_t now) {
     gate->passed_tree = baseline_passed_tree(judgement->db, judgement->project, judgement->base);
     if (gate->sees_baseline) {
         gate->baseline_trees[0] = judgement_branching_tree(judgement);
-        gate->baseline_trees[1] = judgement->history.tip.tree;
+        gate->baseline_trees[1] = last_tree(judgement);
     }
 }
 

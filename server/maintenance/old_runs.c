@@ -57,6 +57,20 @@ static int64_t run_all(struct db *db, const char *const statements[], size_t cou
     return changes;
 }
 
+void old_runs_begin_choice(struct db *db) {
+    db_run(db, "CREATE TEMP TABLE IF NOT EXISTS old_run (id INTEGER PRIMARY KEY)");
+    db_run(db, "CREATE TEMP TABLE IF NOT EXISTS old_race (id INTEGER PRIMARY KEY)");
+    db_run(db, "DELETE FROM old_run");
+    db_run(db, "DELETE FROM old_race");
+}
+
+void old_runs_remove_chosen(struct db *db) {
+    for (const struct table *table = tables; table->name; table++) {
+        if (table->removal)
+            db_run(db, table->removal);
+    }
+}
+
 bool old_runs_remove_some(struct db *db, struct old_runs *progress) {
     progress->last_seen = db_run(db,
                                  "SELECT max(id) FROM (SELECT id FROM run WHERE id > ?1"
@@ -64,9 +78,7 @@ bool old_runs_remove_some(struct db *db, struct old_runs *progress) {
                                  SQL_INT(progress->last_seen), SQL_INT(BATCH_RUNS));
     if (progress->last_seen == 0)
         return false;
-    db_run(db, "CREATE TEMP TABLE IF NOT EXISTS old_run (id INTEGER PRIMARY KEY)");
-    db_run(db, "CREATE TEMP TABLE IF NOT EXISTS old_race (id INTEGER PRIMARY KEY)");
-    db_run(db, "DELETE FROM old_run");
+    old_runs_begin_choice(db);
     db_run(db,
            "INSERT INTO old_run SELECT id FROM run WHERE id <= ?1"
            " AND ifnull(repeat_of, id) NOT IN (SELECT run FROM log) AND number + ?2 <="
@@ -80,10 +92,9 @@ bool old_runs_remove_some(struct db *db, struct old_runs *progress) {
     progress->removed_runs += db_run(db, "SELECT count(*) FROM old_run");
     progress->removed_races +=
         db_run(db, "SELECT count(*) FROM race WHERE id IN old_race AND merged_into IS NULL");
-    for (const struct table *table = tables; table->name; table++) {
-        if (table->removal)
-            db_run(db, table->removal);
-    }
+    // These rows were noted before the table said for which run.
+    db_run(db, "DELETE FROM site_at WHERE run = 0");
+    old_runs_remove_chosen(db);
     return true;
 }
 

@@ -16,3 +16,8 @@ struct old_runs {
 bool old_runs_remove_some(struct db *db, struct old_runs *progress);
 // Removes the commits that no run, fix or showing that is left has in its history.
 void old_runs_remove_commits(struct db *db, int64_t project);
+
+// For another choice of runs and races: the first empties the temporary tables old_run and
+// old_race, and the second removes those whose ids are in them.
+void old_runs_begin_choice(struct db *db);
+void old_runs_remove_chosen(struct db *db);

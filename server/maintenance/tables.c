@@ -11,6 +11,7 @@ const struct table tables[] = {
     {"token", BOUND_BY_USERS, NULL},
     {"token_project", BOUND_BY_USERS, NULL},
     {"last_deleted", BOUND_BY_USERS, NULL},
+    {"deleted_baseline_run", BOUND_BY_USERS, NULL},
     {"webhook", BOUND_BY_USERS, NULL},
     {"retention", BOUND_BY_USERS, NULL},
 
@@ -43,7 +44,7 @@ const struct table tables[] = {
     REMOVED_WHERE("sample", "run IN old_run"),
     // Such a row only spares a search for the site's anchor.
     REMOVED_WHERE("site_at",
-                  "run = 0 OR run IN old_run"
+                  "run IN old_run"
                   " OR site IN (SELECT id FROM site WHERE race IN old_race)"),
     REMOVED_WHERE("site", "race IN old_race"),
     REMOVED_WHERE("pair", "race IN old_race"),

@@ -154,6 +154,15 @@ static struct state note_return(struct state state) {
     return state;
 }
 
+static struct state undo_return(struct state state, const struct event *event) {
+    if (!state_has_fix(&state))
+        return state;
+    if (state.fix.phase == FIX_REGRESSED)
+        state.fix.phase = FIX_HOLDS;
+    state.fix.has_returned &= event->fix.has_returned;
+    return state;
+}
+
 struct state state_after(struct state state, const struct event *event) {
     switch (event->type) {
     case EVENT_ACCEPT:
@@ -189,6 +198,8 @@ struct state state_after(struct state state, const struct event *event) {
         return note_return(state);
     case EVENT_REGRESSED:
         return enter_phase(note_return(state), FIX_REGRESSED);
+    case EVENT_RETURN_DELETED:
+        return undo_return(state, event);
     default:
         return state;
     }

@@ -61,12 +61,13 @@ enum event_type {
     // Racebook's own.
     EVENT_TIME_PASSED,
     EVENT_IGNORE_FILED,
-    EVENT_VANISHED,    // A baseline has missed it too often for chance.
-    EVENT_FIX_COPIED,  // To another commit.
-    EVENT_FIX_ARRIVED, // On the baseline.
-    EVENT_FIX_MISSING, // The baseline shows the race in code that never had the fix.
-    EVENT_RETURNED,    // Some branch shows the race in code that has had the fix.
-    EVENT_REGRESSED,   // The baseline does.
+    EVENT_VANISHED,       // A baseline has missed it too often for chance.
+    EVENT_FIX_COPIED,     // To another commit.
+    EVENT_FIX_ARRIVED,    // On the baseline.
+    EVENT_FIX_MISSING,    // The baseline shows the race in code that never had the fix.
+    EVENT_RETURNED,       // Some branch shows the race in code that has had the fix.
+    EVENT_REGRESSED,      // The baseline does.
+    EVENT_RETURN_DELETED, // The runs that showed that are deleted, at least the baseline's.
     EVENT_TYPE_COUNT,
 };
 
@@ -76,10 +77,12 @@ struct event {
     int64_t tree;         // For accept.
     bool renews_tree;     // For accept: no side of the race is left to fail against the older code.
     struct ignore ignore; // For ignore.
-    struct fix fix;       // For resolve and vanished. For a copy or an arrival, only its commit.
-    bool follows_fix;     // For resolve: its commit has had the present fix.
-    bool is_fix_void;     // For unresolve: the fix's own commit has shown the race.
-    struct arena *arena;  // For resolve, vanished and a copy, which make text.
+    // For resolve and vanished. For a copy or an arrival only its commit, and for a deleted return
+    // only whether one is left.
+    struct fix fix;
+    bool follows_fix;    // For resolve: its commit has had the present fix.
+    bool is_fix_void;    // For unresolve: the fix's own commit has shown the race.
+    struct arena *arena; // For resolve, vanished and a copy, which make text.
 };
 
 // The result borrows the texts of both.

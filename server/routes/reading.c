@@ -10,6 +10,11 @@ struct view *request_view(const struct request *request, struct db *db) {
     return view_create(request->arena, db, request->project, request->base_url);
 }
 
+bool request_has_project(const struct request *request, struct error *err) {
+    return request->project ||
+           error_set(err, ERR_NOT_FOUND, "there is no project %s", request->project_name.ptr);
+}
+
 bool run_named(const struct request *request, struct db *db, struct str id, int64_t *run,
                struct error *err) {
     uint64_t number = 0;

@@ -5,6 +5,8 @@
 
 // Of the project in the path (documents/documents.h).
 struct view *request_view(const struct request *request, struct db *db);
+// For a route that is not for SCOPE_READ alone: ERR_NOT_FOUND unless the project exists.
+MUST_USE bool request_has_project(const struct request *request, struct error *err);
 // The row of the run that `id` names in the request's project: a number, or "latest".
 MUST_USE bool run_named(const struct request *request, struct db *db, struct str id, int64_t *run,
                         struct error *err);

@@ -1,8 +1,10 @@
-// A project's settings: whether it is public, and its webhook.
+// A project's settings: its name, whether it is public, and its webhook.
 #include "server/store/settings.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
+#include "server/http/router.h"
 #include "server/http/url.h"
+#include "server/routes/body_fields.h"
 #include "server/routes/reading.h"
 #include "server/store/projects.h"
 #include "server/store/webhooks.h"
@@ -19,8 +21,8 @@ static json_t *settings_document(struct request *request, struct db *db, int64_t
 }
 
 static bool settings_get(struct request *request, struct error *err) {
-    if (!request->project)
-        return error_set(err, ERR_NOT_FOUND, "there is no project %s", request->project_name.ptr);
+    if (!request_has_project(request, err))
+        return false;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     return reply_document(request, db, settings_document(request, db, request->project), err);
 }
@@ -48,8 +50,31 @@ static bool settings_post(struct request *request, struct error *err) {
            store_commit(db, err);
 }
 
+static bool rename_post(struct request *request, struct error *err) {
+    struct str name = {0};
+    if (!request_has_project(request, err) ||
+        !body_text(request, "name", LABEL_MAX_BYTES, &name, err) ||
+        !name_check("the new name", name, err))
+        return false;
+    // Clients drop such a segment from a path.
+    if (str_equal(name, STR(".")) || str_equal(name, STR("..")))
+        return error_set(err, ERR_INVALID, "no address could reach a project named %.*s",
+                         STR_ARG(name));
+    SCOPED(store_return) struct db *db = store_write(request->engine->store);
+    int64_t holder = project_find(db, name);
+    if (holder && holder != request->project)
+        return error_set(err, ERR_CONFLICT, "there is a project %.*s already", STR_ARG(name));
+    project_rename(db, request->project, name);
+    if (!store_commit(db, err))
+        return false;
+    if (!holder)
+        conversations_end(request->engine->pool, request->project_name);
+    return reply_json(request, JSON_OBJECT_OF({"project", json_text(name)}));
+}
+
 const struct route settings_routes[] = {
     {"GET", PROJECT_PATH "/settings", SCOPE_ADMIN, .handle = settings_get},
     {"POST", PROJECT_PATH "/settings", SCOPE_ADMIN, JSON_MAX_BYTES, .handle = settings_post},
+    {"POST", PROJECT_PATH "/rename", SCOPE_ADMIN, JSON_MAX_BYTES, .handle = rename_post},
     {0},
 };

@@ -10,8 +10,16 @@ int64_t project_ensure(struct db *db, struct str name) {
     int64_t id = project_find(db, name);
     if (id)
         return id;
-    db_run(db, "INSERT INTO project (name) VALUES (?1)", SQL_TEXT(name));
+    db_run(
+        db,
+        "INSERT INTO project (id, name)"
+        " SELECT max(project, (SELECT ifnull(max(id), 0) FROM project)) + 1, ?1 FROM last_deleted",
+        SQL_TEXT(name));
     return db_last_id(db);
+}
+
+void project_rename(struct db *db, int64_t project, struct str name) {
+    db_run(db, "UPDATE project SET name = ?2 WHERE id = ?1", SQL_INT(project), SQL_TEXT(name));
 }
 
 struct str project_base(struct db *db, struct arena *arena, int64_t project) {

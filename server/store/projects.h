@@ -7,6 +7,8 @@
 int64_t project_find(struct db *db, struct str name);
 // The row, added if it is missing.
 int64_t project_ensure(struct db *db, struct str name);
+// No other project may have the name.
+void project_rename(struct db *db, int64_t project, struct str name);
 
 // The default for runs that name no base; empty if the project has had no baseline run.
 struct str project_base(struct db *db, struct arena *arena, int64_t project);

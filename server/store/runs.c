@@ -3,15 +3,21 @@
 #include "server/database/column.h"
 
 int64_t run_insert(struct db *db, const struct new_run *run) {
+    int64_t last_id =
+        db_run(db, "SELECT max(run, (SELECT ifnull(max(id), 0) FROM run)) FROM last_deleted");
+    int64_t last_number = db_run(db,
+                                 "SELECT max(last_deleted_number, (SELECT ifnull(max(number), 0)"
+                                 " FROM run WHERE project = ?1)) FROM project WHERE id = ?1",
+                                 SQL_INT(run->project));
     db_run(
         db,
         "INSERT INTO run (project, number, key, repeat_of, series, suite, branch, revision, base,"
         " is_baseline, is_pull_request, is_modified, is_complete, used_baseline_file, verdict,"
         " exit_status, rounds, counted_rounds, rounds_before, report_count, created_at, tree,"
-        " command, job_url, problems, warnings, programs, modules, unprovoked)"
-        " VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM run WHERE project = ?1), ?2, ?3,"
+        " command, job_url, problems, warnings, programs, modules, unprovoked, id)"
+        " VALUES (?1, ?27, ?2, ?3,"
         " ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, unixepoch(),"
-        " ?20, ?21, ?22, ?23, '[]', ?24, ?25, ?26)",
+        " ?20, ?21, ?22, ?23, '[]', ?24, ?25, ?26, ?28)",
         SQL_INT(run->project), SQL_TEXT(run->key), SQL_ID(run->repeat_of), SQL_INT(run->series),
         SQL_TEXT(run->suite), SQL_TEXT(run->branch), SQL_TEXT(run->commit), SQL_TEXT(run->base),
         SQL_INT(run->is_baseline), SQL_INT(run->is_pull_request), SQL_INT(run->is_modified),
@@ -19,7 +25,8 @@ int64_t run_insert(struct db *db, const struct new_run *run) {
         SQL_TEXT(str_from(run->verdict)), SQL_INT(run->exit_status), SQL_INT(run->rounds),
         SQL_INT(run->counted_rounds), SQL_INT(run->rounds_before), SQL_INT(run->report_count),
         SQL_ID(run->tree), SQL_TEXT(run->command), SQL_TEXT(run->job_url), SQL_TEXT(run->problems),
-        SQL_TEXT(run->programs), SQL_TEXT(run->modules), SQL_TEXT(run->unprovoked));
+        SQL_TEXT(run->programs), SQL_TEXT(run->modules), SQL_TEXT(run->unprovoked),
+        SQL_INT(last_number + 1), SQL_INT(last_id + 1));
     return db_last_id(db);
 }
 
@@ -174,8 +181,19 @@ int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct
     return db_run(
         db,
         "SELECT tree FROM run INDEXED BY run_by_revision WHERE is_baseline"
-        " AND project = ?1 AND revision = ?3 AND branch = ?2 AND tree IS NOT NULL LIMIT 1",
+        " AND project = ?1 AND revision = ?3 AND branch = ?2 AND tree IS NOT NULL"
+        " UNION ALL SELECT tree FROM deleted_baseline_run WHERE project = ?1 AND revision = ?3"
+        " AND branch = ?2 AND tree IS NOT NULL LIMIT 1",
         SQL_INT(project), SQL_TEXT(base), SQL_TEXT(commit));
+}
+
+int64_t baseline_last_tree(struct db *db, int64_t project, struct str base, struct run_code tip) {
+    int64_t deleted =
+        db_run(db,
+               "SELECT tree FROM deleted_baseline_run WHERE project = ?1 AND branch = ?2"
+               " AND was_tip AND run > ?3 ORDER BY run DESC LIMIT 1",
+               SQL_INT(project), SQL_TEXT(base), SQL_INT(tip.run));
+    return deleted ? deleted : tip.tree;
 }
 
 #define FIRST_RUN_AT(commit)                                                                       \
@@ -184,7 +202,8 @@ int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct
 
 bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct str commit,
                          struct str other) {
-    return db_run(db, "SELECT " FIRST_RUN_AT("?3") " < " FIRST_RUN_AT("?4"), SQL_INT(project),
+    return db_run(db, "SELECT " FIRST_RUN_AT("?3") " < (SELECT min(id) FROM (SELECT " FIRST_RUN_AT("?4") " AS id"
+    " UNION ALL SELECT run FROM deleted_baseline_run WHERE project = ?1 AND branch = ?2 AND revision = ?4))", SQL_INT(project),
                   SQL_TEXT(base), SQL_TEXT(commit), SQL_TEXT(other));
 }
 

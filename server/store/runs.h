@@ -77,8 +77,10 @@ struct stored_run run_load(struct db *db, struct arena *arena, int64_t run);
 // The run and those that repeat it.
 id_vec run_with_repeats(struct db *db, struct arena *arena, int64_t run);
 
-// The tree of a baseline run of `base` at this commit, or 0.
+// The tree of a baseline run of `base` at this commit, even a deleted one, or 0.
 int64_t baseline_tree_at(struct db *db, int64_t project, struct str base, struct str commit);
+// The tree of `tip`, or of a later tip whose run has been deleted.
+int64_t baseline_last_tree(struct db *db, int64_t project, struct str base, struct run_code tip);
 // The run at the tip of the branch, or 0.
 int64_t baseline_tip(struct db *db, int64_t project, struct str base);
 void baseline_set_tip(struct db *db, int64_t project, struct str base, int64_t run);

@@ -46,6 +46,15 @@ struct stored_sample sample_get(struct db *db, struct arena *arena, int64_t samp
     return (struct stored_sample){0};
 }
 
+void sample_move(struct db *db, int64_t sample, int64_t run) {
+    SCOPED(arena_release) struct arena scratch = {0};
+    SCOPED(compressor_release) struct compressor *compressor = compressor_create();
+    SCOPED(buffer_release) struct buffer packed = {0};
+    compressor_add(compressor, sample_get(db, &scratch, sample).text, true, &packed);
+    db_run(db, "UPDATE sample SET run = ?2, packed = ?3, model = NULL WHERE id = ?1",
+           SQL_INT(sample), SQL_INT(run), SQL_BLOB(buffer_str(&packed)));
+}
+
 id_vec samples_damaged(struct db *db, struct arena *arena) {
     bool has_models = db_run(db, "PRAGMA user_version") >= FIRST_FORMAT_WITH_MODELS;
     SCOPED(query_release)

@@ -24,3 +24,5 @@ struct stored_sample {
 struct stored_sample sample_get(struct db *db, struct arena *arena, int64_t sample);
 // Those that cannot be decompressed. The database may be of an earlier format.
 id_vec samples_damaged(struct db *db, struct arena *arena);
+// Gives it to another run, and packs it anew so that it needs no other sample.
+void sample_move(struct db *db, int64_t sample, int64_t run);

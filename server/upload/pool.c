@@ -190,3 +190,16 @@ void conversation_return(struct conversation **conversation) {
     pthread_cond_broadcast(&pool->returned);
     pthread_mutex_unlock(&pool->lock);
 }
+
+void conversations_end(struct upload_pool *pool, struct str project) {
+    struct digest digest = digest_of(project);
+    struct entries *lists[] = {&pool->open, &pool->finished};
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        for (struct entry *entry = TAILQ_FIRST(lists[i]); entry; entry = TAILQ_NEXT(entry, link)) {
+            if (digest_equal(&entry->project, &digest))
+                entry->project = (struct digest){0};
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+}

@@ -35,3 +35,5 @@ struct conversation *conversation_take(struct upload_pool *pool, struct str proj
                                        struct error *err);
 // Frees the upload if `run` has been set. Accepts a pointer to NULL.
 void conversation_return(struct conversation **conversation);
+// No request finds the conversations of this name again, as it has ceased to be their project's.
+void conversations_end(struct upload_pool *pool, struct str project);

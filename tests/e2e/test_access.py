@@ -24,6 +24,7 @@ def routes():
     for line in subprocess.check_output([SERVER, "routes"], text=True).splitlines():
         method, pattern, access, _ = line.split()
         path = pattern.replace("{project}", "shop").replace("{file...}", "")
+        path += "?dry_run=1" if method == "DELETE" else ""
         yield method, pattern, re.sub(r"\{.*?\}", "0" * 32, path), set(access.split(","))
 
 
@@ -45,7 +46,9 @@ class Walk(HostingCase):
         for method, pattern, _, access in table:
             with self.subTest(method=method, route=pattern):
                 self.assertEqual(access == {"socket"}, pattern.startswith("/api/v1/admin/"))
-                self.assertEqual(access == {"admin"}, pattern.endswith("/settings"))
+                is_deletion = method == "DELETE" and "{project}" in pattern
+                is_for_admins = is_deletion or pattern.endswith(("/settings", "/rename"))
+                self.assertEqual(access == {"admin"}, is_for_admins)
                 if method != "GET":
                     self.assertNotIn("read", access)
                     self.assertTrue("upload" not in access or re.search("/(runs|uploads|sources|binaries)", pattern))

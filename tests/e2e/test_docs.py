@@ -134,3 +134,5 @@ class Examples(Case):
         self.assertIn("secret:", self.shell(block("docs/hosting.md", "--webhook")))
         self.assertEqual(self.follow("docs/hosting.md", "racebook-server backup", 0, 0)[1], "ok\n")
         self.assertRegex(self.shell(block("docs/hosting.md", "--keep-days")), r"keep days: +90")
+        self.assertIn("rbk_", self.shell(block("docs/hosting.md", "--person-header")))
+        self.assertIn("Deleted the project owner/renamed", self.shell(block("docs/hosting.md", "delete-run")))

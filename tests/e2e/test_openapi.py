@@ -164,6 +164,9 @@ class OpenApi(Case):
         for route in (f"{P}/settings", "/api/v1/session", "/api/v1/admin/tokens", "/healthz", "/metrics"):
             self.call("GET", route)
         self.call("GET", "/{file}", file="")
+        self.call("POST", f"{P}/rename", {"name": "owner/repo"})
+        self.assertTrue(self.call("DELETE", f"{P}/runs/{{id}}", query="dry_run=1", id="1")["lost_decisions"])
+        self.call("DELETE", P)
 
     def test_every_route_answers_as_described(self):
         self.api, self.answered = self.server(), set()

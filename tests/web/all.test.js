@@ -15,6 +15,7 @@ import { runTests } from "./suites/runs.js";
 import { savingTests } from "./suites/saving.js";
 import { searchTests } from "./suites/search.js";
 import { sessionTests } from "./suites/sessions.js";
+import { settingsTests } from "./suites/settings.js";
 import { triageTests } from "./suites/triage.js";
 import { updateTests } from "./suites/updates.js";
 import { DESKTOP, launchBrowser, lender } from "./browser.js";
@@ -34,6 +35,7 @@ const SUITES = {
   saving: savingTests,
   access: accessTests,
   sessions: sessionTests,
+  settings: settingsTests,
   file: fileTests,
   hostile_text: hostileTextTests,
   accessibility: accessibilityTests,

@@ -8,6 +8,7 @@ import { racePage } from "./pages/race.js";
 import { racesPage } from "./pages/races.js";
 import { runPage } from "./pages/run.js";
 import { runsPage } from "./pages/runs.js";
+import { settingsPage } from "./pages/settings.js";
 import { signInPage } from "./pages/sign_in.js";
 import { endedNotice } from "./parts/account.js";
 import { failureView } from "./parts/failure.js";
@@ -25,6 +26,7 @@ const PAGES = {
   "races/id": racePage,
   runs: runsPage,
   "runs/id": runPage,
+  settings: settingsPage,
   "sign-in": signInPage,
 };
 const PATIENCE_MS = 300;

@@ -12,7 +12,11 @@
  * @typedef {{name: string, base: string | null, repository_url: string | null, open_count: number,
  *   new_count: number, regressed_count: number, fixed_count: number,
  *   ignored_count: number, last_run: BriefRun | null}} BriefProject
- * @typedef {BriefProject & {suites: string[], branches: string[], kinds: string[]}} Project
+ * @typedef {BriefProject & {suites: string[], branches: string[], kinds: string[], rules: Rule[]}} Project
+ * @typedef {{type: string, name: string, reason: string | null, actor: string | null, at: string,
+ *   until: string | null}} Rule
+ * @typedef {{public: boolean,
+ *   webhook: {url: string, secret: string, pending: number, last_error: string | null} | null}} Settings
  *
  * @typedef {{id: string, url: string, verdict: Verdict, suite: string | null, branch: string | null,
  *   commit: string | null, base: string | null, is_baseline: boolean, modified: boolean, complete: boolean,

@@ -36,8 +36,13 @@ export function itemAddress(project, list, id, query = {}) {
   return `${listAddress(project, list)}/${encodeURIComponent(id)}${queryText(query)}`;
 }
 
+/** @param {string} project */
+export function settingsAddress(project) {
+  return `#/projects/${encodeURIComponent(project)}/settings`;
+}
+
 /**
- * `page` names the view: "projects", "races", "races/id", "runs", "runs/id", "sign-in", or none.
+ * `page` names the view: "projects", "races", "races/id", "runs", "runs/id", "settings", "sign-in", or none.
  * @returns {Route & {page: string}}
  */
 export function currentRoute() {
@@ -51,7 +56,7 @@ export function currentRoute() {
   }
   const [first = "projects", project = "", list = "races", id = ""] = segments;
   if (!project) return { ...route, page: ["projects", "sign-in"].includes(first) ? first : "" };
-  if (first !== "projects" || segments.length > 4 || !["races", "runs"].includes(list)) return route;
+  if (first !== "projects" || segments.length > 4 || !["races", "runs", "settings"].includes(list)) return route;
   return { ...route, page: id ? `${list}/id` : list, project, id };
 }
 

@@ -1,8 +1,9 @@
 import { canOpen, getDocument, projectPath, snapshot } from "../lib/api.js";
 import { h, prose } from "../lib/dom.js";
 import { capitalized, count, plural } from "../lib/format.js";
-import { canTriage } from "../lib/session.js";
+import { canAdminister, canTriage } from "../lib/session.js";
 import { facts, notice, pageHead, table } from "../parts/blocks.js";
+import { deleteRunButton } from "../parts/deletion.js";
 import { dumpPanel } from "../parts/dumps.js";
 import { icon } from "../parts/icons.js";
 import { fails, revisionLabels, STATUSES, timeLabel, verdictLabel } from "../parts/labels.js";
@@ -112,6 +113,7 @@ function actions(project, run) {
     isWebAddress(run.job_url) && outLink(run.job_url, { class: "button" }, icon("out"), "CI job"),
     !snapshot && run.has_log && download(`${path}/log`, "log", "Log"),
     !snapshot && download(`${path}?format=html`, "html", "HTML file"),
+    canAdminister(project) && deleteRunButton(project, run.id),
   ];
 }
 

@@ -1,7 +1,8 @@
 // The bar above every page: where you are, and who you are.
 import { snapshot } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { listAddress } from "../lib/route.js";
+import { listAddress, settingsAddress } from "../lib/route.js";
+import { canTriage } from "../lib/session.js";
 import { account } from "./account.js";
 import { icon, logo } from "./icons.js";
 import { showKeys } from "./keys.js";
@@ -20,7 +21,11 @@ function tabs(page, project) {
   const tab = (href, text, list) =>
     h("a", { class: "tab", href, "aria-current": page.startsWith(list) && "true" }, text);
   if (snapshot) return [tab(`#${snapshot.start}`, "Run", "runs")];
-  return [tab(listAddress(project, "races"), "Races", "races"), tab(listAddress(project, "runs"), "Runs", "runs")];
+  return [
+    tab(listAddress(project, "races"), "Races", "races"),
+    tab(listAddress(project, "runs"), "Runs", "runs"),
+    canTriage(project) && tab(settingsAddress(project), "Settings", "settings"),
+  ];
 }
 
 /** @param {{page: string, project: string}} route */
