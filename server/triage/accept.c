@@ -128,7 +128,8 @@ static void choose_race(struct accepter *accepter, struct race *race) {
 static bool has_never_failed(const struct accepter *accepter, const struct pair *pair) {
     struct db *db = accepter->triage->db;
     VEC_EACH (site, &pair->sites) {
-        for (size_t i = 0; !(*site)->state.is_accepted && i < (*site)->pairs.count; i++) {
+        bool is_accepted = (*site)->state.is_accepted || is_chosen(accepter, *site);
+        for (size_t i = 0; !is_accepted && i < (*site)->pairs.count; i++) {
             const struct pair *other = (*site)->pairs.items[i];
             if (pair_has_failed(db, other->race->id, other->id))
                 return false;
@@ -174,6 +175,7 @@ static void choose_run(struct accepter *accepter) {
     struct stored_run stored = run_load(triage->db, triage->arena, accepter->run.run);
     // The store's knowledge passed these, and the file is to take its place.
     bool takes_known = accepter->acceptance->is_into_file && !accepter->run.used_baseline_file;
+    pair_vec rare = {0};
     VEC_EACH (hit, &stored.hits) {
         struct pair *pair = graph_load_pair(accepter->graph, hit->pair);
         // Its test may have been excused since the run.
@@ -184,10 +186,19 @@ static void choose_run(struct accepter *accepter) {
         enum reason reason = hit->verdict.reason;
         bool is_rare = reason == REASON_RARE_SIDE || reason == REASON_RARE_CONNECTION;
         scope_of(accepter, pair->race);
-        if (status_fails(hit->verdict.status) || (is_rare && has_never_failed(accepter, pair)))
+        if (status_fails(hit->verdict.status))
             choose_report(accepter, pair, hit->verdict.status);
-        if (takes_known && (!is_rare || is_chosen(accepter, pair)))
+        if (is_rare)
+            VEC_PUSH(triage->arena, &rare, pair);
+        else if (takes_known)
             VEC_PUSH(triage->arena, &accepter->acceptance->file_pairs, pair->id);
+    }
+    // These come last, as a rare side may be a site of a report that has just been chosen.
+    VEC_EACH (pair, &rare) {
+        if (has_never_failed(accepter, *pair))
+            choose_report(accepter, *pair, STATUS_KNOWN);
+        if (takes_known && is_chosen(accepter, *pair))
+            VEC_PUSH(triage->arena, &accepter->acceptance->file_pairs, (*pair)->id);
     }
     for (size_t i = 0; i < accepter->scopes.entries.count; i++)
         choose_other_sides(accepter, accepter->scopes.entries.items[i].value);

@@ -80,6 +80,11 @@ class BaselineFile(BankCase):
             self.statuses(self.race("Account.read", "Account.deposit"), self.race("Guard.set")), ["new", "known"]
         )
 
+    def test_a_rare_side_joins_what_failed_to_its_race(self):
+        (race,) = self.write_file(self.race("Account.deposit"))
+        self.write_file(self.race("Account.read", "Account.deposit"), self.race("Account.read", "Account.reset"))
+        self.assertEqual(re.findall(r"(?m)^(\S+) +accepted", self.file.read_text()), [race] * 3)
+
     def test_it_carries_ignores_and_rules(self):
         inside = self.race(["camlRe__Core.exec_4 lib/core.ml:9", "Audit.size"])
         (race,) = (report["race"] for report in self.upload(self.race("Audit.push"))["reports"])
