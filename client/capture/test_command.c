@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+// The starts of the variables that a command sets again.
+static const char *const repeated[] = {PROBE_TEST_VARIABLES, NULL};
+
 // Relative to `folder` if it is within that.
 static struct str seen_from(struct str folder, struct str path) {
     struct str below = path_below(path, folder);
@@ -84,7 +87,6 @@ static bool is_variable_name(struct str name) {
 
 static void add_variables(struct buffer *out, const struct test_origin *origin,
                           const struct test *picked) {
-    static const char *const repeated[] = {PROBE_TEST_VARIABLES, NULL};
     static const char *const picking[] = {"GTEST_FILTER=", "GTEST_SHARD_",
                                           "GTEST_TOTAL_SHARDS=", "GTEST_OUTPUT=", NULL};
     bool has_seed = picked->seed.len > 0 && picked->seed_told_by == TOLD_BY_ALCOTEST;
@@ -233,30 +235,31 @@ struct str test_command(const struct test_origin *origin, const struct test *pic
 
 // Set by racebook, shells and build tools, or repeated by the command.
 static bool is_accounted_for(struct str variable) {
-    static const char *const starts[] = {PROBE_TEST_VARIABLES,
-                                         "TSAN_OPTIONS",
-                                         "ASAN_OPTIONS",
-                                         "LD_PRELOAD",
-                                         "DUNE_",
-                                         "INSIDE_DUNE",
-                                         "BUILD_PATH_PREFIX_MAP",
-                                         "OCAML",
-                                         "CAML_",
-                                         "OPAM",
-                                         "MANPATH",
-                                         "PKG_CONFIG_PATH",
-                                         "TMPDIR",
-                                         "CLICOLOR",
-                                         "MAKE",
-                                         "MFLAGS",
-                                         "CTEST_",
-                                         "DART_",
-                                         "PWD",
-                                         "OLDPWD",
-                                         "SHLVL",
-                                         NULL};
-    return starts_with_any(variable, starts) || str_equal(variable, STR("_")) ||
-           getenv(variable.ptr);
+    static const char *const starts[] = {
+        "TSAN_OPTIONS",
+        "ASAN_OPTIONS",
+        "LD_PRELOAD",
+        "DUNE_",
+        "INSIDE_DUNE",
+        "BUILD_PATH_PREFIX_MAP",
+        "OCAML",
+        "CAML_",
+        "OPAM",
+        "MANPATH",
+        "PKG_CONFIG_PATH",
+        "TMPDIR",
+        "CLICOLOR",
+        "MAKE",
+        "MFLAGS",
+        "CTEST_",
+        "DART_",
+        "PWD",
+        "OLDPWD",
+        "SHLVL",
+        NULL,
+    };
+    return starts_with_any(variable, repeated) || starts_with_any(variable, starts) ||
+           str_equal(variable, STR("_")) || getenv(variable.ptr);
 }
 
 bool test_command_is_faithful(const struct test_origin *origin, const struct test *picked) {

@@ -148,11 +148,15 @@ static void record(struct test_logs *logs, struct test *test) {
 }
 
 static bool is_same_test(const struct test *a, const struct test *b) {
-    bool is_same = a->cases.count == b->cases.count && str_equal(a->seed, b->seed);
-    for (size_t i = 0; is_same && i < a->cases.count; i++)
-        is_same = str_equal(a->cases.items[i].name, b->cases.items[i].name) &&
-                  a->cases.items[i].number == b->cases.items[i].number;
-    return is_same;
+    if (a->cases.count != b->cases.count || !str_equal(a->seed, b->seed))
+        return false;
+    const struct test_case *other = b->cases.items;
+    VEC_EACH (each, &a->cases) {
+        if (!other || !str_equal(each->name, other->name) || each->number != other->number)
+            return false;
+        other++;
+    }
+    return true;
 }
 
 static bool copy_bytes(FILE *from, FILE *to, uint64_t count) {

@@ -165,7 +165,7 @@ static void read_ctest(struct test_names *names, struct str line) {
         if (str_contains(rest, STR("***")))
             name_run_test(&names->printed, TOLD_BY_CTEST,
                           str_slice(rest, 0, str_find(rest, STR(" ."))));
-    } else if ((at = str_find(line, STR("% tests passed, "))) != STR_NOWHERE) {
+    } else if (str_contains(line, STR("% tests passed, "))) {
         forget_run_test(&names->printed);
     }
 }

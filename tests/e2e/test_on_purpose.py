@@ -4,7 +4,6 @@ import json
 import tempfile
 
 import written_logs
-from frameworks import checkout_with_suite
 from support import Case
 
 PUT = written_logs.race("put bank.c:1", "get bank.c:2")
@@ -94,31 +93,3 @@ class Gate(Case):
         self.assertIn("no in_test rule", self.bank.racebook("reopen", "--in-test", "other", expect=2).stderr)
         file.write_text(file.read_text().replace("2999", "2001"))
         self.bank.upload(SAFE, expect=66)
-
-
-class LaterCases(Case):
-    def test_an_excused_case_does_not_hide_the_same_race_in_a_later_one(self):
-        for name, options, excused, later in [
-            ("negative", [], "loses money", "locked: keeps it"),
-            ("googletest", ["--gtest_filter=Bank.*"], "Bank.AtOnce", "Bank.Locked"),
-        ]:
-            with self.subTest(name):
-                checkout = checkout_with_suite(self, name)
-                checkout.racebook("ignore", "--in-test", excused, "--reason", "on purpose")
-                (checkout.root / "broken").unlink(missing_ok=True)
-                done = checkout.racebook("run", "--", f"./{name}", *options)
-                self.assertIn(f"running 1 case of {name} again", done.stderr)
-                self.assertNotIn("warning", done.stdout)
-                checkout.write({"broken": ""})
-                run = checkout.json("run", "--", f"./{name}", *options, expect=66)
-                self.assertEqual((run["rounds"], run["races"][0]["tests"][0]["case"]), (1, later))
-
-        # Neither way of verifying takes the excused case for the race.
-        (checkout.root / "broken").unlink()
-        race = run["races"][0]["id"]
-        self.assertIn("does not count", checkout.racebook("verify", race, "--", "./googletest", *options).stdout)
-
-    def test_where_it_cannot_run_them_it_warns(self):
-        checkout = checkout_with_suite(self, "qcheck")
-        checkout.racebook("ignore", "--in-test", "stock (*)", "--reason", "on purpose")
-        self.assertIn("may hide the same race", checkout.json("run", "--", "./qcheck", "-v")["warnings"][0])

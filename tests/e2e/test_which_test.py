@@ -48,7 +48,8 @@ class Frameworks(Case):
 
     def test_qcheck_gives_its_seed_and_when_verbose_its_case(self):
         checkout = checkout_with_suite(self, "qcheck")
-        for options, case in (["--verbose"], "stock (par)"), (["-v", "--no-colors", "-s", "7"], "stock (par)"), ([], None):
+        name = "stock (par)"
+        for options, case in (["--verbose"], name), (["-v", "--no-colors", "-s", "7"], name), ([], None):
             with self.subTest(options):
                 done = checkout.racebook("run", "--json", "--", "./qcheck", *options, expect=66)
                 (test,) = json.loads(done.stdout)["races"][0]["tests"]
@@ -145,7 +146,8 @@ class Frameworks(Case):
         compile_c(checkout.root, "runner", runner)
         checkout.commit({".gitignore": "runner\n"})
         tests = self.one_test_each(checkout, "./runner", "inline-test-runner", "bank")
-        self.assertEqual([tests["stock"]["case"], tests["till"]["case"]], ['lib/bank.ml: at \\"once\\"', "lib/bank.ml:3"])
+        self.assertEqual(tests["stock"]["case"], 'lib/bank.ml: at \\"once\\"')
+        self.assertEqual(tests["till"]["case"], "lib/bank.ml:3")
         self.again(checkout, tests["till"], "till")
 
     def test_any_other_test_is_named_by_its_frame(self):
@@ -269,14 +271,15 @@ class UploadedLogs(Case):
         checkout = checkout_with_suite(self, name)
         env = checkout.env | {"TSAN_OPTIONS": "atexit_sleep_ms=0"}
         checkout.write({"CTestTestfile.cmake": "add_test(first ./qcheck)\nadd_test(second ./qcheck -s 5)\n"})
-        log = subprocess.run(command, cwd=checkout.root, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
-        run = checkout.upload(log, expect=66)
+        done = subprocess.run(command, cwd=checkout.root, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        run = checkout.upload(done.stdout, expect=66)
         return {data: [test["case"] for test in tests] for data, tests in tests_by_data(run).items()}
 
     def test_each_frameworks_output_names_the_case(self):
         for name, command, expected in [
             ("googletest", ["./googletest"], {"stock": ["Bank.AtOnce"], "till": ["Sizes/Tills.Fill/1"]}),
-            ("alcotest", ["./alcotest", "-v"], {"stock": ["deposits: at once"], "till": ["deposits (2/é): it's <late>"]}),
+            ("alcotest", ["./alcotest", "-v"],
+             {"stock": ["deposits: at once"], "till": ["deposits (2/é): it's <late>"]}),
             ("ounit", ["./ounit", "-verbose", "true", "-runner", "sequential"],
              {"stock": ["bank:1:stock"], "till": ["bank:2:till"]}),
             ("qcheck", ["./qcheck", "-v"], {"stock": ["stock (par)"]}),
@@ -286,3 +289,31 @@ class UploadedLogs(Case):
             with self.subTest(command):
                 found = self.cases_in_output_of(name, *command)
                 self.assertEqual({data: sorted(cases) for data, cases in found.items()}, expected)
+
+
+class LaterCases(Case):
+    def test_an_excused_case_does_not_hide_the_same_race_in_a_later_one(self):
+        for name, options, excused, later in [
+            ("negative", [], "loses money", "locked: keeps it"),
+            ("googletest", ["--gtest_filter=Bank.*"], "Bank.AtOnce", "Bank.Locked"),
+        ]:
+            with self.subTest(name):
+                checkout = checkout_with_suite(self, name)
+                checkout.racebook("ignore", "--in-test", excused, "--reason", "on purpose")
+                (checkout.root / "broken").unlink(missing_ok=True)
+                done = checkout.racebook("run", "--", f"./{name}", *options)
+                self.assertIn(f"running 1 case of {name} again", done.stderr)
+                self.assertNotIn("warning", done.stdout)
+                checkout.write({"broken": ""})
+                run = checkout.json("run", "--", f"./{name}", *options, expect=66)
+                self.assertEqual((run["rounds"], run["races"][0]["tests"][0]["case"]), (1, later))
+
+        # verify does not take the excused case for the race.
+        (checkout.root / "broken").unlink()
+        race = run["races"][0]["id"]
+        self.assertIn("does not count", checkout.racebook("verify", race, "--", "./googletest", *options).stdout)
+
+    def test_where_it_cannot_run_them_it_warns(self):
+        checkout = checkout_with_suite(self, "qcheck")
+        checkout.racebook("ignore", "--in-test", "stock (*)", "--reason", "on purpose")
+        self.assertIn("may hide the same race", checkout.json("run", "--", "./qcheck", "-v")["warnings"][0])

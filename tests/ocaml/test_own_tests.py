@@ -2,7 +2,11 @@
 
 from switch import MEET, OcamlCase
 
-RACY = "let test_bump () = let r = ref 0 in Meet.race (fun () -> incr r) (fun () -> incr r); ignore (Sys.opaque_identity r)\n"
+RACY = """let test_bump () =
+  let r = ref 0 in
+  Meet.race (fun () -> incr r) (fun () -> incr r);
+  ignore (Sys.opaque_identity r)
+"""
 MAIN = "let () = test_bump ()\n"
 
 
