@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import checkouts, client, history, logs, store, symbols, uploads
+from . import checkouts, client, history, logs, provoking, store, symbols, uploads
 from .figures import Figure
 from .rig import ROOT, Rig, WrongResult
 
@@ -27,6 +27,9 @@ ROWS: dict[str, Row] = {
     "symbolize": symbols.symbolize,
     "accesses": symbols.accesses,
     "overhead": client.overhead,
+    "shy": provoking.shown_races,
+    "clean": provoking.clean_tests,
+    "job": provoking.whole_job,
     "follow": uploads.follow_sites,
     "generated": checkouts.generated_files,
     "moves": checkouts.moved_folder,

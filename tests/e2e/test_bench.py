@@ -20,6 +20,7 @@ class Bench(Case):
         names = "upload distinct store pages clients symbolize accesses overhead follow disk memory"
         names += " generated moves files commits branches retention"
         names += " reports programs logs"
+        names += " shy clean" + " job" * ("Not measured for OCaml" not in done.stderr)
         self.assertEqual({row[0][2:] for row in rows}, set(names.split()))
         for row in rows:
             self.assertRegex(row[2], r"^-?\d", row)

@@ -27,6 +27,34 @@ int main(void) {
 }
 """
 
+# What the probe sees of an OCaml runtime: its names, its hook, and the lock that a domain takes at both ends.
+# The second domain starts late, so that TSan by itself finds the two ordered.
+RUNTIME = r"""
+#include <pthread.h>
+#include <unistd.h>
+pthread_mutex_t all_domains = PTHREAD_MUTEX_INITIALIZER;
+int hits;
+void (*caml_domain_terminated_hook)(void);
+void caml_tsan_exit_on_raise(void) {}
+const char *__tsan_default_suppressions(void) { return "deadlock:pthread_mutex_lock\n"; }
+static void *backup_thread_func(void *unused) { pause(); return unused; }
+static void *domain_thread_func(void *unused) {
+    pthread_t backup;
+    pthread_mutex_lock(&all_domains), pthread_mutex_unlock(&all_domains);
+    pthread_create(&backup, NULL, backup_thread_func, NULL);
+    hits++;
+    if (caml_domain_terminated_hook) caml_domain_terminated_hook();
+    pthread_mutex_lock(&all_domains), pthread_mutex_unlock(&all_domains);
+    return unused;
+}
+void caml_domain_spawn(pthread_t *domain) { pthread_create(domain, NULL, domain_thread_func, NULL); }
+int main(void) {
+    pthread_t first, second;
+    caml_domain_spawn(&first), usleep(5000), caml_domain_spawn(&second);
+    pthread_join(first, NULL), pthread_join(second, NULL);
+}
+"""
+
 UNCHANGED = r"""
 #include <errno.h>
 #include <pthread.h>
@@ -118,6 +146,12 @@ class Shows(Case):
         common = ["logged", "pool-after-256-tests"]
         self.assert_shown(checkout, "test_gcc", [*common, "tickets", "after-a-loop", "after-256-tests"])
         self.assert_shown(checkout, "test_clang", [*common, "semaphore"])
+
+    def test_ocaml_domains(self):
+        checkout = self.checkout(server=self.server())
+        for compiler in COMPILERS:
+            compile_c(checkout.root, compiler, RUNTIME, compiler, flags=("-rdynamic",))
+            self.assert_shown(checkout, compiler, [f"domains-{compiler}"])
 
     def test_cxx(self):
         checkout = self.checkout(server=self.server())
