@@ -8,6 +8,8 @@ enum {
     STEPS = 24,
     STEPS_WHEN_SPENT = 6,
     WALKS_WHEN_SPENT = 8,
+    // Waiting for a core is charged in part, or a busy machine would use the budget up.
+    BUSY_MACHINE_DIVISOR = 5,
     // One grant in so many is uneven. Threads in step meet best, so that is tried first.
     UNEVEN_WHEN_NEW = 50,
     UNEVEN_WHEN_KNOWN = 3,
@@ -59,11 +61,12 @@ void budget_charge(int64_t cost_ns) {
     grant.left_ns -= cost_ns;
 }
 
-void budget_charge_since(int64_t began_ns, int64_t most_ns) {
+void budget_charge_since(int64_t began_ns, int64_t busy_ns) {
     static _Atomic int64_t charged_until_ns;
     int64_t now_ns = clock_now_ns(), until_ns = atomic_exchange(&charged_until_ns, now_ns);
     int64_t cost_ns = now_ns - (until_ns > began_ns ? until_ns : began_ns);
-    budget_charge(cost_ns < most_ns ? cost_ns : most_ns);
+    budget_charge(cost_ns < busy_ns ? cost_ns
+                                    : busy_ns + (cost_ns - busy_ns) / BUSY_MACHINE_DIVISOR);
 }
 
 // False if there is nothing to give.
@@ -119,6 +122,6 @@ void budget_at_step(struct thread *self) {
     bool is_new = place_visit(place) == 0;
     if (is_new)
         place_expect_more(&self->walks);
-    if (is_new || grant.is_used_up || grant.left_ns <= 0)
+    if (is_new || (self->is_main && (grant.is_used_up || grant.left_ns <= 0)))
         give_grant(is_new, is_new ? UNEVEN_WHEN_NEW : UNEVEN_WHEN_KNOWN);
 }

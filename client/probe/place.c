@@ -21,8 +21,15 @@ int __wrap_pthread_once(int *is_done, void (*initialize)(void)) {
 // Weak, or a program with another libc could not load the probe.
 __attribute__((weak)) int __real__dl_find_object(void *address, void *result);
 
+// A coroutine's stack may end in a made-up address, at which the unwinder would look for code. So a
+// walk is left at the first address that is in no module.
+static THREAD_LOCAL void **way_out;
+
 int __wrap__dl_find_object(void *address, void *result) {
-    return __real__dl_find_object(address, result);
+    int failure = __real__dl_find_object(address, result);
+    if (failure && way_out)
+        __builtin_longjmp(way_out, 1);
+    return failure;
 }
 
 struct walk {
@@ -48,7 +55,11 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *stat
 uint64_t place_here(void) {
     struct walk walk;
     walk.distinct_count = walk.frame_count = walk.hash = 0;
-    _Unwind_Backtrace(add_frame, &walk);
+    void *jump[5];
+    way_out = jump;
+    if (__builtin_setjmp(jump) == 0)
+        _Unwind_Backtrace(add_frame, &walk);
+    way_out = NULL;
     return walk.hash | 1;
 }
 

@@ -87,6 +87,7 @@ struct thread {
     atomic_uint turn;          // In which its delay began.
     atomic_uint wakes;         // A futex.
     atomic_uint slow_in_grant; // Others gave up waiting for it under this grant.
+    atomic_uint done_in_grant; // It has taken all its steps of this grant.
 
     // Only the thread itself uses these.
     uint32_t grant, steps_left, delay_count;
@@ -155,13 +156,14 @@ extern struct grant grant;
 
 void budget_start(void);
 void budget_at_spawn(void);
-// For the main thread, which is the one that hands a pool its work.
+// For a thread that may be about to hand a pool some work.
 void budget_at_step(struct thread *self);
 // Where the thread is, or 0 if that is not worth the time to find out.
 uint64_t budget_find_place(struct thread *self);
 void budget_charge(int64_t cost_ns);
-// Time in which several threads were delayed is charged once. `most_ns` caps the charge.
-void budget_charge_since(int64_t began_ns, int64_t most_ns);
+// Time in which several threads were delayed is charged once. What passes `busy_ns` was spent
+// waiting for a core.
+void budget_charge_since(int64_t began_ns, int64_t busy_ns);
 uint64_t random_mix(uint64_t value);
 uint64_t random_next(void);
 
@@ -170,6 +172,13 @@ uint64_t random_next(void);
 bool locks_are_owned(void);
 // A deadline that never comes.
 extern const struct timespec locks_never;
+
+// turns.c
+
+// False while the main thread is to keep its lead over the others.
+bool turns_include(struct thread *self);
+// Delays the calling thread, and charges the budget. `patience_ns` is as in a grant.
+void turns_wait(struct thread *self, enum delay_state state, int64_t patience_ns);
 
 // delay.c
 

@@ -66,7 +66,8 @@ static struct thread *add_thread(enum thread_kind kind, bool is_main) {
         entry->rank = is_main ? 0 : random_next();
         entry->delay = DELAY_NONE;
         entry->latest_lock = entry->may_own_lock = 0;
-        entry->slow_in_grant = entry->grant = entry->steps_left = entry->delay_count = 0;
+        entry->slow_in_grant = entry->done_in_grant = entry->grant = entry->steps_left =
+            entry->delay_count = 0;
         // No depth has been seen lately.
         entry->walks.step_count += UINT16_MAX;
     }

@@ -99,10 +99,18 @@ void two_forward(void) {
     pthread_join(start(forward), NULL);
     pthread_join(other, NULL);
 }
+// As at the bottom of some coroutines' stacks, the return address leads nowhere.
+void from_nowhere(void) {
+    void *volatile *slot = (void **)__builtin_frame_address(0) + 1, *address = *slot;
+    *slot = (void *)0xdeaddeaddead;
+    two_forward();
+    *slot = address;
+}
 int main(int count, char **words) {
 #define CASE(name) if (strcmp(words[1], name) == 0)
     CASE("inversion") pthread_join(start(forward), NULL), pthread_join(start(backward), NULL);
     CASE("leak") start(idle), usleep(100000);
+    CASE("coroutine") from_nowhere();
     CASE("signal") {
         signal(SIGUSR1, on_signal);
         pthread_t thread = start(await_signal);
@@ -221,7 +229,7 @@ class Rates(Case):
 class NothingElseChanges(Case):
     def test_reports_signals_and_forks(self):
         shop = checkout_with(self, UNCHANGED, COMPILERS)
-        script = "for name in inversion leak signal fork exit; do $0 $name || exit; done"
+        script = "for name in inversion leak coroutine signal fork exit; do $0 $name || exit; done"
         for compiler in COMPILERS:
             with self.subTest(compiler):
                 run = shop.json("run", "--project", compiler, "sh", "-c", script, f"./test_{compiler}", expect=66)
