@@ -87,3 +87,12 @@ export function loadBank(server) {
   checkout.exec("gcc", "-g", "-pthread", "-fsanitize=thread", "-Wl,--build-id", "bank.c", "-o", "bank");
   return checkout.racebook(["run", "--", "./bank"]);
 }
+
+/** A C program that crashes, run live. */
+export function loadCrash(server) {
+  const checkout = new Checkout(server, "crash");
+  const source = "static int peek(int *cell) {\n    return *cell;\n}\n\nint main(void) {\n    return peek(0);\n}\n";
+  checkout.commit({ "crash.c": source, ".gitignore": "/crash\n" });
+  checkout.exec("gcc", "-g", "-fsanitize=thread", "-Wl,--build-id", "crash.c", "-o", "crash");
+  return checkout.racebook(["run", "--", "./crash"]);
+}

@@ -1,7 +1,9 @@
 // What the pages say of runs that are not whole, are large, or have been overtaken by later decisions.
 import assert from "node:assert/strict";
+import { assertAccessible } from "../audit.js";
 import { assertShows, decide, go, listedIds, press } from "../browser.js";
 import { FATAL, numbered, race } from "../logs.js";
+import { loadCrash } from "../projects.js";
 
 const COUNTER = race("count lib/stats.c:12");
 const OTHER = race("store lib/cache.c:9");
@@ -30,6 +32,12 @@ export function runTests({ test, server, at }) {
     await page.locator("[data-row]").click();
     await page.getByText(caption).waitFor();
     assert.equal(await page.locator(".chart rect.miss").count(), 1);
+  });
+
+  test("a run's page has the stack of a test that crashed", async (page) => {
+    await go(page, loadCrash(server).url);
+    await assertShows(page.getByRole("region", { name: /crashed/ }), /peek\s+crash\.c:2\s+main\s+crash\.c:6/);
+    await assertAccessible(page);
   });
 
   test("a run whose log is cut off inside a known report is not green anywhere", async (page) => {

@@ -108,3 +108,8 @@ export function overallRate(rates, base) {
     { hits: 0, runs: 0 },
   );
 }
+
+/** @param {string} word */
+export function shellQuoted(word) {
+  return /^[\w./:@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

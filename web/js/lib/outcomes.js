@@ -12,7 +12,7 @@ import { count, plural } from "./format.js";
  * @returns {Outcome[]}
  */
 export function outcomes({ rates, first_seen: first }, runs, reports) {
-  // A rate is over the latest rounds of its suite and branch.
+  // A rate is over the latest complete rounds of its suite and branch.
   const roundsLeft = new Map(rates.map((rate) => [rate, rate.runs]));
   /** @param {BriefRun} run Each is asked about once, the newest first. */
   function couldShow(run) {
@@ -21,7 +21,7 @@ export function outcomes({ rates, first_seen: first }, runs, reports) {
     const isLater = Number(run.id) > Number(first?.run);
     if (!own) return isLater && showing.some((rate) => rate.branch === run.base);
     const left = roundsLeft.get(own) ?? 0;
-    if (run.complete || run.report_count > 0) roundsLeft.set(own, left - run.rounds);
+    if (run.complete) roundsLeft.set(own, left - run.rounds);
     return left > 0;
   }
   return runs

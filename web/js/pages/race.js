@@ -126,17 +126,16 @@ export async function racePage({ project, id, query }) {
     h(
       "div",
       { class: "columns" },
-      h("div", {}, sitesPanel(project, race), race.report && [...contextPanels(race.report), rawPanel(race.report)]),
       h(
         "div",
         {},
         testsPanel(race),
-        hitsPanel(project, race, latest?.runs ?? null),
-        reproducePanel(race),
-        commitRangePanel(project, race),
+        sitesPanel(project, race),
         offersPanel(race),
-        historyPanel(project, race),
+        commitRangePanel(project, race),
+        race.report && [...contextPanels(race.report), rawPanel(race.report)],
       ),
+      h("div", {}, hitsPanel(project, race, latest?.runs ?? null), reproducePanel(race), historyPanel(project, race)),
     ),
   ];
   return { title: race.title, content };

@@ -1,12 +1,8 @@
 // How to send a first run to this server.
 import { h, prose } from "../lib/dom.js";
+import { shellQuoted } from "../lib/format.js";
 import { session } from "../lib/session.js";
 import { command, placeholder } from "./blocks.js";
-
-/** @param {string} word */
-function shellQuoted(word) {
-  return /^[\w./:@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 /** @param {string} [project] Left out, the client takes it from the checkout. */
 export function firstUpload(project) {

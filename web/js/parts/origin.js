@@ -1,11 +1,9 @@
 // Where a race comes from: the commits between which it came, and the rules that would suit it.
 import { h, prose } from "../lib/dom.js";
+import { shellQuoted } from "../lib/format.js";
 import { command, panel } from "./blocks.js";
 import { commitLink, itemLink } from "./links.js";
 /** @import { RaceDetails, Sighting } from "../lib/documents.js" */
-
-/** @param {string} word */
-const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /**
  * @param {string} project
@@ -24,7 +22,7 @@ function endRow(project, label, end) {
 export function commitRangePanel(project, { id, command: tests, commit_range: range }) {
   if (!range) return null;
   const { lacked, showed } = range;
-  const ends = [showed.commit, lacked ? lacked.commit : "GOOD_COMMIT"].map((commit) => quoted(commit ?? ""));
+  const ends = [showed.commit, lacked ? lacked.commit : "GOOD_COMMIT"].map((commit) => shellQuoted(commit ?? ""));
   return panel(
     "When it came",
     h(
@@ -53,12 +51,12 @@ export function offersPanel({ offers: { inside, skip } }) {
     inside &&
       offer(
         "Both accesses are inside one dependency. If it is not yours to fix, let every race inside it pass:",
-        `ignore --inside ${quoted(inside)} --reason TEXT`,
+        `ignore --inside ${shellQuoted(inside)} --reason TEXT`,
       ),
     skip.length > 0 &&
       offer(
         "This site is a small helper with unrelated callers, so several bugs may be one race here. To tell them apart:",
-        `skip ${skip.map(quoted).join(" ")}`,
+        `skip ${skip.map(shellQuoted).join(" ")}`,
       ),
   );
 }
