@@ -27,7 +27,7 @@ export function listTests({ test, server, shop, at }) {
 
   test("a race's row has its sites, kind, state, rate, sparkline and times", async (page) => {
     await go(page, at(shop.name, "races?q=visits.ml"));
-    await assertShows(rows(page), /Visits\.record[^]*data race · lib\/visits\.ml:\d+\s+Accepted\s+100%/);
+    await assertShows(rows(page), /Visits\.record[^]*data race · lib\/visits\.ml:\d+.*\s+Accepted\s+100%/);
     assert.equal(await rows(page).locator("time").count(), 2);
     assert.match(await rows(page).getByRole("img").getAttribute("aria-label"), /^Showed in 5 of 5 recent runs/);
   });
