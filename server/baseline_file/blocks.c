@@ -119,8 +119,8 @@ void blocks_warn_of_unused(const struct blocks *blocks, str_vec *warnings) {
     if (count > 0)
         VEC_PUSH(blocks->arena, warnings,
                  arena_format(blocks->arena,
-                              "Line %zu of the baseline file%s lets nothing pass, as no anchor "
-                              "further down is for that site. It was edited, or a merge has kept "
-                              "it. The next `racebook accept` drops it.",
+                              "Line %zu of the baseline file%s lets nothing pass, as no `site` "
+                              "line further down agrees with it. One of them was edited, or a "
+                              "merge has kept this one. The next `racebook accept` drops it.",
                               first, count > 1 ? ", like others," : ""));
 }

@@ -7,13 +7,13 @@
 #define WHY_ACCEPTED "why accepted: "
 #define WHY_IGNORED "why ignored: "
 
-// In the order of an `anchor` line. Format 1 has a `site` line, with an order of its own.
+// In the order of a `site` line. Both formats start it with these four, which scripts may look for.
 enum site_field {
-    SITE_RACE,
     SITE_PATH,
-    SITE_LINE,
-    SITE_COLUMN,
     SITE_FUNCTION,
+    SITE_LINE,
+    SITE_RACE,
+    SITE_COLUMN,
     SITE_KIND,
     SITE_FORM,
     SITE_EXPRESSION,

@@ -56,7 +56,7 @@ static bool add_anchored(struct reader *reader, const struct str *fields, struct
     return true;
 }
 
-static bool read_anchor(struct reader *reader, const str_vec *fields, struct error *err) {
+static bool read_site(struct reader *reader, const str_vec *fields, struct error *err) {
     return add_anchored(reader, fields->items, (struct state){0}, err);
 }
 
@@ -70,7 +70,7 @@ static bool read_state(struct str text, struct state *state) {
            until_read(text, &state->ignore.until);
 }
 
-static bool read_site(struct reader *reader, const str_vec *given, struct error *err) {
+static bool read_format_1_site(struct reader *reader, const str_vec *given, struct error *err) {
     struct str fields[SITE_FIELD_COUNT + 1] = {0};
     for (size_t i = 0; i < given->count; i++)
         fields[format_1_fields[i]] = given->items[i];
@@ -154,8 +154,8 @@ static const struct entry_type {
     bool may_have_more;
     bool (*read)(struct reader *reader, const str_vec *fields, struct error *err);
 } entry_types[] = {
-    {"site", 1, COUNT(format_1_fields), false, read_site},
-    {"anchor", 2, SITE_FIELD_COUNT, false, read_anchor},
+    {"site", 1, COUNT(format_1_fields), false, read_format_1_site},
+    {"site", 2, SITE_FIELD_COUNT, false, read_site},
     {"seen", 2, 3, true, read_seen},
     {"source", 0, 2, false, read_source},
     {"skip", 0, 1, false, read_skip},

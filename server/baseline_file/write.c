@@ -111,7 +111,7 @@ static void add_details(struct writer *writer, const site_vec *sites) {
     VEC_EACH (site, sites) {
         struct str fields[SITE_FIELD_COUNT];
         site_fields_write(arena, *site, fields);
-        VEC_PUSH(arena, &writer->details, entry(arena, "anchor", fields, COUNT(fields)));
+        VEC_PUSH(arena, &writer->details, entry(arena, "site", fields, COUNT(fields)));
         VEC_EACH (evidence, &(*site)->listing->evidence) {
             struct str line = evidence_entry(arena, (*site)->race->name, evidence);
             if (map_add(arena, &listed, line))
@@ -135,6 +135,8 @@ static void put_race(struct writer *writer, const struct race *race) {
     site_vec sites = {0};
     VEC_EACH (site, &race->sites)
         VEC_PUSH(writer->arena, &sites, *site);
+    if (sites.count == 0)
+        return;
     VEC_SORT(&sites, compare_sites);
     put_line(writer, STR(""));
     put_heading(writer, race, &sites);
@@ -181,10 +183,8 @@ void baseline_file_write(struct buffer *out, const struct baseline_file *file) {
     put_line(&writer, STR("# The races that racebook lets pass. `racebook accept` adds to them."));
     put_line(&writer, arena_format(&arena, "format %d", BASELINE_FILE_FORMAT));
     VEC(const struct race *) races = {0};
-    VEC_EACH (race, &file->graph.races) {
-        if ((*race)->sites.count > 0)
-            VEC_PUSH(&arena, &races, *race);
-    }
+    VEC_EACH (race, &file->graph.races)
+        VEC_PUSH(&arena, &races, *race);
     VEC_SORT(&races, compare_races);
     VEC_EACH (race, &races)
         put_race(&writer, *race);

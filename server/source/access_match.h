@@ -11,4 +11,4 @@ struct access_search {
 
 // The result's `split_read` is set where `n := !n + 1` has become `let v = !n in n := v + 1`.
 struct anchor_match access_find(struct arena *arena, const struct anchor *anchor,
-                                struct source *source, struct access_search search);
+                                struct source *source, struct access_search given);

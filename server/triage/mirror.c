@@ -93,7 +93,7 @@ static void take_race(struct mirror *mirror, const struct race *listed) {
         if (site->race == race)
             VEC_PUSH(mirror->triage->arena, &sites, site);
     }
-    if (listed->is_set && sites.count == listed->sites.count)
+    if (listed->is_set && sites.count > 0 && sites.count == listed->sites.count)
         link_sites(mirror, race, sites.items, sites.count);
     for (size_t i = sites.count > 1; i < sites.count && !listed->is_set; i++)
         link_sites(mirror, race, (struct site *[]){sites.items[0], sites.items[i]}, 2);

@@ -44,6 +44,8 @@ class BaselineFile(BankCase):
         self.assertEqual(self.file.read_text().splitlines(), lines)
         self.file.write_text("".join(f"{line}\n" for line in lines if " in Bank.Audit.push:" not in line))
         self.assertEqual(self.statuses(push, deposit), ["new", "known"])
+        self.file.write_text("".join(f"{line}\n" for line in lines if not line.startswith("site\tlib/account.ml")))
+        self.assertEqual(self.statuses(push, deposit), ["known", "new"])
 
     def test_accepting_again_only_adds_and_prune_refreshes_and_drops_what_is_gone(self):
         self.write_file(self.race("Account.deposit"), self.race("Audit.push"), self.race("Guard.set"))
@@ -62,7 +64,7 @@ class BaselineFile(BankCase):
     def test_a_line_that_a_merge_kept_twice_counts_once(self):
         self.write_file(self.race("Account.deposit"), self.race("Audit.push"))
         whole = self.file.read_text()
-        self.file.write_text(re.sub(r"(?m)^(anchor|seen|\w+   accepted).*\n", r"\g<0>\g<0>", whole))
+        self.file.write_text(re.sub(r"(?m)^(site|seen|\w+   accepted).*\n", r"\g<0>\g<0>", whole))
         self.repo.racebook("accept")
         self.assertEqual(self.file.read_text(), whole)
 
@@ -223,9 +225,9 @@ class BaselineFile(BankCase):
         for text, line, cause in (
             (b"", 1, "empty"),
             (b"".join(lines[:5]), 6, "cut off"),
-            (good[: good.index(b"data race")], 8, "fields"),
+            (good[: good.index(b"data race")], 9, "fields"),
             (good.replace(b"format 2", b"format 3"), 2, "newer racebook"),
-            (good.replace(b"anchor\t", b"<<<<<<< HEAD\nanchor\t"), 8, "merge conflict"),
+            (good.replace(b"\nsite\t", b"\n<<<<<<< HEAD\nsite\t"), 9, "merge conflict"),
             (good.replace(b"\t", b" "), 8, "tab"),
             (good.replace(b"accepted", b"approved"), 5, "state"),
         ):

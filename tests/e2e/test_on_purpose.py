@@ -74,7 +74,7 @@ class Gate(Case):
         self.excuse()
         self.bank.racebook("accept", "--baseline", file.name)
         self.assertIn("\nin_test\tnegative.exe\t-\ton purpose\n", file.read_text())
-        self.assertNotIn("\nanchor", file.read_text())
+        self.assertNotIn("\nsite", file.read_text())
 
         def anew():
             self.bank.env["RACEBOOK_DATA"] = tempfile.mkdtemp(dir=self.scratch)
