@@ -17,7 +17,8 @@ static struct str program_name(const struct recording *recording, const struct r
     return is_known ? recording->programs->items[program].name : STR("");
 }
 
-// The first part tells the versions of the files at the sites, and the second the whole tree.
+// The first part tells the versions of the files at the sites, the second the test, and the third
+// the whole tree.
 static struct str sample_key(const struct recording *recording, const struct finding *finding,
                              struct buffer *scratch) {
     buffer_resize(scratch, 0);
@@ -25,9 +26,17 @@ static struct str sample_key(const struct recording *recording, const struct fin
         buffer_add(scratch, side->observed->key);
         buffer_add(scratch, side->observed->location.file_hash);
     }
-    return arena_format(recording->analysis->arena, "%.*s:%lld", SAMPLE_KEY_LEN,
-                        digest_of(buffer_str(scratch)).hex,
-                        (long long)recording->analysis->code.tree_id);
+    struct digest sites = digest_of(buffer_str(scratch)), test = {0};
+    buffer_resize(scratch, 0);
+    buffer_add(scratch, program_name(recording, finding->report));
+    if (finding->report->test) {
+        buffer_add(scratch, finding->report->test->program);
+        test_write_cases(scratch, finding->report->test);
+    }
+    if (scratch->len > 0)
+        test = digest_of(buffer_str(scratch));
+    return arena_format(recording->analysis->arena, "%.*s%.8s:%lld", SAMPLE_KEY_LEN, sites.hex,
+                        test.hex, (long long)recording->analysis->code.tree_id);
 }
 
 static bool is_of_same_tree(struct str key, struct str other) {

@@ -42,6 +42,13 @@ class Gate(Case):
             self.assertEqual(tests, [("test/safe.exe", "new", False), ("test/negative.exe", "ignored", True)])
             self.assertEqual(failed["state"], "open")
 
+    def test_a_failure_has_the_report_of_its_own_test(self):
+        self.excuse()
+        self.bank.upload(NEGATIVE)
+        own = shown_by("test/safe.exe", log=written_logs.race(["put bank.c:1", "safe safe.c:4"], "get bank.c:2"))
+        (failed,) = self.bank.upload(NEGATIVE + own, expect=66)["races"]
+        self.assertEqual([frame["function"] for frame in failed["report"]["accesses"][0]["frames"]], ["put", "safe"])
+
     def test_reopen_ends_it(self):
         self.excuse()
         race = self.bank.upload(NEGATIVE)["races"][0]
