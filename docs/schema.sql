@@ -151,33 +151,12 @@ CREATE TABLE race (
 ) STRICT;
 CREATE INDEX race_by_merge ON race (merged_into) WHERE merged_into IS NOT NULL;
 CREATE INDEX race_by_expiry ON race (ignored_until) WHERE ignored_until IS NOT NULL;
-CREATE TRIGGER race_bucket_leave AFTER DELETE ON race WHEN old.merged_into IS NULL BEGIN
-    UPDATE race_bucket SET race_count = race_count - 1
-    WHERE (project, state, is_accepted, is_quiet, kind)
-        = (old.project, old.state, old.is_accepted, old.is_quiet, old.kind);
-END;
-CREATE TRIGGER race_bucket_change AFTER UPDATE OF merged_into, state, is_accepted, is_quiet, kind ON race
-WHEN (old.merged_into, old.state, old.is_accepted, old.is_quiet, old.kind)
-    IS NOT (new.merged_into, new.state, new.is_accepted, new.is_quiet, new.kind)
-BEGIN
-    UPDATE race_bucket SET race_count = race_count - 1
-    WHERE old.merged_into IS NULL AND (project, state, is_accepted, is_quiet, kind)
-        = (old.project, old.state, old.is_accepted, old.is_quiet, old.kind);
-    INSERT INTO race_bucket
-    SELECT new.project, new.state, new.is_accepted, new.is_quiet, new.kind, 1
-    WHERE new.merged_into IS NULL
-    ON CONFLICT DO UPDATE SET race_count = race_count + 1;
-END;
-CREATE INDEX race_by_last_seen
-ON race (project, state, is_accepted, is_quiet, kind, ((ifnull(last_run, 0) + 1) << 32) - id DESC)
+CREATE INDEX race_by_last_seen ON race (project, ((ifnull(last_run, 0) + 1) << 32) - id DESC)
 WHERE merged_into IS NULL;
-CREATE INDEX race_by_first_seen
-ON race (project, state, is_accepted, is_quiet, kind, ((ifnull(first_run, 0) + 1) << 32) - id DESC)
+CREATE INDEX race_by_first_seen ON race (project, ((ifnull(first_run, 0) + 1) << 32) - id DESC)
 WHERE merged_into IS NULL;
-CREATE INDEX race_by_reports
-ON race (project, state, is_accepted, is_quiet, kind, ((min(report_count, 1 << 30) + 1) << 32) - id DESC)
+CREATE INDEX race_by_reports ON race (project, ((min(report_count, 1 << 30) + 1) << 32) - id DESC)
 WHERE merged_into IS NULL;
-CREATE INDEX race_regressed ON race (project) WHERE is_regressed;
 
 CREATE TABLE site (
     id INTEGER PRIMARY KEY AUTOINCREMENT, -- Its id for users too, so never reused.
@@ -407,18 +386,6 @@ CREATE TABLE webhook_delivery (
     due_at INTEGER NOT NULL
 ) STRICT;
 
--- How many races a project has in each bucket. A bucket is the races that agree in all that a list
--- can filter by, so any such filter is a choice of buckets.
-CREATE TABLE race_bucket (
-    project INTEGER NOT NULL,
-    state TEXT NOT NULL,
-    is_accepted INTEGER NOT NULL,
-    is_quiet INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    race_count INTEGER NOT NULL,
-    PRIMARY KEY (project, state, is_accepted, is_quiet, kind)
-) STRICT, WITHOUT ROWID;
-
 -- One row. The policy is stored, so that every server that opens the folder follows the same one.
 CREATE TABLE retention (
     keep_days INTEGER NOT NULL, -- In these two, 0 is no limit.
@@ -431,24 +398,17 @@ CREATE TABLE race_text (
     race INTEGER PRIMARY KEY,
     text TEXT NOT NULL
 ) STRICT;
-CREATE TRIGGER race_text_change AFTER UPDATE ON race_text
-WHEN old.race <= (SELECT last_race FROM race_indexed) BEGIN
+CREATE TRIGGER race_text_change AFTER UPDATE ON race_text BEGIN
     INSERT INTO race_search (race_search, rowid, text) VALUES ('delete', old.race, old.text);
     INSERT INTO race_search (rowid, text) VALUES (new.race, new.text);
 END;
-CREATE TRIGGER race_text_leave AFTER DELETE ON race_text
-WHEN old.race <= (SELECT last_race FROM race_indexed) BEGIN
+CREATE TRIGGER race_text_leave AFTER DELETE ON race_text BEGIN
     INSERT INTO race_search (race_search, rowid, text) VALUES ('delete', old.race, old.text);
 END;
 
 -- The search tests each race that this index gives it, so the index needs no positions.
 CREATE VIRTUAL TABLE race_search
 USING fts5(text, content = '', tokenize = 'trigram', columnsize = 0, detail = none);
-
--- One row. Later races are not in the index yet (store/search_index.h).
-CREATE TABLE race_indexed (
-    last_race INTEGER NOT NULL
-) STRICT;
 
 -- The site of each of a sample's stacks, as it was judged (store/sample_sites.h). Samples from
 -- before this table have none.

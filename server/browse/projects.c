@@ -18,19 +18,12 @@ struct shown_project browse_project(struct db *db, struct arena *arena, int64_t 
                                   query_str(&q, 2, arena)};
 }
 
-bucket_vec browse_buckets(struct db *db, struct arena *arena, int64_t project) {
-    SCOPED(query_release)
-    struct query q = db_query(db,
-                              "SELECT state, kind, is_accepted, is_quiet, race_count"
-                              " FROM race_bucket WHERE project = ?1 AND race_count > 0"
-                              " ORDER BY race_count DESC",
-                              SQL_INT(project));
-    bucket_vec buckets = {0};
-    while (query_next(&q))
-        VEC_PUSH(arena, &buckets,
-                 (struct bucket){query_str(&q, 0, arena), query_str(&q, 1, arena), query_int(&q, 2),
-                                 query_int(&q, 3), query_int(&q, 4)});
-    return buckets;
+str_vec browse_kinds(struct db *db, struct arena *arena, int64_t project) {
+    return query_strs(db_query(db,
+                               "SELECT kind FROM race WHERE project = ?1 AND merged_into IS NULL"
+                               " GROUP BY kind ORDER BY count(*) DESC",
+                               SQL_INT(project)),
+                      arena);
 }
 
 str_vec browse_branches(struct db *db, struct arena *arena, int64_t project) {

@@ -43,13 +43,8 @@ const struct project_table project_tables[] = {
     OF_RACES("race_file"),
     OF_RACES("race_program"),
     OF_RACES("race_text"),
-    // Later races take the ids of these, and must be indexed.
-    {"race_indexed",
-     "UPDATE race_indexed SET last_race ="
-     " min(last_race, (SELECT ifnull(max(id), 0) FROM race WHERE project != ?1))"},
     OF_PROJECT("site"),
     OF_PROJECT("race"),
-    OF_PROJECT("race_bucket"),
     OF_PROJECT("awaited_binary"),
     OF_PROJECT("webhook_delivery"),
     OF_PROJECT("webhook"),
@@ -101,7 +96,7 @@ bool project_delete(struct store *store, int64_t project, bool is_dry_run,
         db_query(db, "SELECT id FROM binary WHERE project = ?1", SQL_INT(project)), &arena);
     *deleted = (struct deleted_project){
         .runs = db_run(db, "SELECT count(*) FROM run WHERE project = ?1", SQL_INT(project)),
-        .races = db_run(db, "SELECT sum(race_count) FROM race_bucket WHERE project = ?1",
+        .races = db_run(db, "SELECT count(*) FROM race WHERE project = ?1 AND merged_into IS NULL",
                         SQL_INT(project)),
         .binaries = (int64_t)binaries.count,
         .revoked_tokens = (int64_t)tokens.count,

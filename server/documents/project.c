@@ -20,23 +20,13 @@ json_t *project_brief_document(struct view *view) {
         {"last_run", last_run ? run_brief_document(view, last_run) : json_null()});
 }
 
-static json_t *kinds_document(struct view *view) {
-    json_t *kinds = json_array();
-    struct map listed = {0};
-    bucket_vec buckets = browse_buckets(view->db, view->arena, view->project.id);
-    VEC_EACH (bucket, &buckets) {
-        if (map_add(view->arena, &listed, bucket->kind))
-            json_array_append_new(kinds, json_text(bucket->kind));
-    }
-    return kinds;
-}
-
 json_t *project_document(struct view *view) {
     int64_t project = view->project.id;
     return JSON_SET(project_brief_document(view),
                     {"suites", json_texts(browse_suites(view->db, view->arena, project))},
                     {"branches", json_texts(browse_branches(view->db, view->arena, project))},
-                    {"kinds", kinds_document(view)}, {"rules", project_rules_document(view)});
+                    {"kinds", json_texts(browse_kinds(view->db, view->arena, project))},
+                    {"rules", project_rules_document(view)});
 }
 
 json_t *project_rules_document(struct view *view) {

@@ -18,9 +18,7 @@ const struct table tables[] = {
     {"sign_in", BOUND_BY_ITSELF, NULL},
     {"triage_answer", BOUND_BY_ITSELF, NULL},
     {"webhook_delivery", BOUND_BY_ITSELF, NULL},
-    // Triggers keep these in step with race and race_text.
-    {"race_bucket", BOUND_BY_ITSELF, NULL},
-    {"race_search", BOUND_BY_ITSELF, NULL},
+    {"race_search", BOUND_BY_ITSELF, NULL}, // Triggers keep it in step with race_text.
 
     {"log", BOUND_BY_RETENTION, NULL},
     {"binary", BOUND_BY_RETENTION, NULL},
@@ -52,9 +50,6 @@ const struct table tables[] = {
     REMOVED_WHERE("race_file", "race IN old_race"),
     REMOVED_WHERE("race_program", "race IN old_race"),
     REMOVED_WHERE("race_text", "race IN old_race"),
-    {"race_indexed", BOUND_BY_REMOVAL,
-     "UPDATE race_indexed SET last_race = min(last_race, (SELECT ifnull(max(race), 0) FROM "
-     "race_text))"},
     REMOVED_WHERE("race_series",
                   "race IN old_race OR series IN (SELECT series FROM run AS old"
                   " WHERE id IN old_run AND NOT EXISTS (SELECT 1 FROM run"

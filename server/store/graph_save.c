@@ -4,12 +4,9 @@
 #include "server/races/race_state.h"
 #include "server/races/title.h"
 #include "server/store/races.h"
-#include "server/store/search_index.h"
 #include "server/store/series.h"
 #include "server/store/states.h"
 #include "server/store/tests.h"
-
-enum { INDEXED_AT_ONCE_MAX = 1000 };
 
 struct saver {
     struct db *db;
@@ -170,24 +167,19 @@ static void save_showing(const struct saver *saver, const struct pair *pair) {
 }
 
 static void add_races(const struct saver *saver) {
-    int64_t before = db_run(saver->db, "SELECT max(id) FROM race");
-    size_t count = 0;
+    int64_t first = 0;
     VEC_EACH (race, &saver->graph->races) {
-        if ((*race)->id == 0 && !(*race)->merged_into) {
-            insert_race(saver, *race);
-            count++;
-        }
+        if ((*race)->id || (*race)->merged_into)
+            continue;
+        insert_race(saver, *race);
+        first = first ? first : (*race)->id;
     }
-    if (count == 0)
-        return;
-    db_run(saver->db,
-           "INSERT INTO race_bucket SELECT project, state, is_accepted, is_quiet, kind, count(*)"
-           " FROM race NOT INDEXED WHERE id > ?1 GROUP BY state, is_accepted, kind"
-           " ON CONFLICT DO UPDATE SET race_count = race_count + excluded.race_count",
-           SQL_INT(before));
-    // A verdict does not wait for the index of many. The upkeep sees to them.
-    if (count <= INDEXED_AT_ONCE_MAX)
-        search_index_catch_up(saver->db);
+    // In one statement, as the index writes out its buffer after each.
+    if (first)
+        db_run(saver->db,
+               "INSERT INTO race_search (rowid, text) SELECT race, text FROM race_text"
+               " WHERE race >= ?1",
+               SQL_INT(first));
 }
 
 // A race that has absorbed many is recounted once.

@@ -1,6 +1,5 @@
 #include "server/upkeep/upkeep.h"
 
-#include "server/store/search_index.h"
 #include "server/triage/triage.h"
 #include "server/upkeep/announce.h"
 #include "server/upkeep/journal.h"
@@ -29,13 +28,12 @@ static bool pause_for(const struct upkeep *upkeep, int ms) {
     return poll(&(struct pollfd){.fd = upkeep->stop_fd, .events = POLLIN}, 1, ms) <= 0;
 }
 
-static void catch_up(struct store *store) {
+static void expire_ignores(struct store *store) {
     struct error err;
     SCOPED(store_return) struct db *db = store_write(store);
     triage_expire(db, time(NULL));
-    search_index_catch_up(db);
     if (!store_commit(db, &err))
-        journal_write("expiring ignores and indexing races: %s", err.text);
+        journal_write("expiring ignores: %s", err.text);
 }
 
 static void apply_retention(struct store *store) {
@@ -55,7 +53,7 @@ static void *tidy(void *context) {
     const struct upkeep *upkeep = context;
     apply_retention(upkeep->engine->store);
     while (pause_for(upkeep, TIDY_INTERVAL_MS)) {
-        catch_up(upkeep->engine->store);
+        expire_ignores(upkeep->engine->store);
         apply_retention(upkeep->engine->store);
     }
     return NULL;
@@ -80,7 +78,7 @@ struct upkeep *upkeep_create(struct engine *engine, struct str base_url) {
     struct upkeep *upkeep = allocated(malloc(sizeof(*upkeep)));
     *upkeep = (struct upkeep){.engine = engine, .base_url = base_url};
     // A server that lives for one command has no later chance.
-    catch_up(engine->store);
+    expire_ignores(engine->store);
     upkeep->stop_fd = eventfd(0, EFD_CLOEXEC);
     bool ok = upkeep->stop_fd >= 0 && pthread_create(&upkeep->tidier, NULL, tidy, upkeep) == 0 &&
               pthread_create(&upkeep->announcer, NULL, announce, upkeep) == 0;

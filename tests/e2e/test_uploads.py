@@ -92,19 +92,16 @@ class Conversation(Case):
             functions = [frame["function"] for frame in report["accesses"][0]["frames"]]
             self.assertEqual(functions, [frame.split()[0] for frame in stacks[number]])
 
-    def test_races_are_found_before_and_after_they_are_indexed(self):
+    def test_a_merged_race_is_found_by_the_words_of_both(self):
         def found(word):
             return [race["id"] for race in self.host.request("GET", f"{PROJECT}/races?q={word}").json["races"]]
 
-        run = self.post("/runs", written_logs.numbered(range(2000)).encode()).json
+        run = self.post("/runs", written_logs.numbered(range(200)).encode()).json
         ids = [report["race"] for report in run["reports"]]
-        for older, younger in ((1500, 1600), (1700, 1800)):
-            self.assertEqual(found(f"work{younger}_put"), [ids[younger]])
-            self.post("/triage", {"action": "merge", "races": [ids[older], ids[younger]]})
-            self.assertEqual([found(f"work{n}_put") for n in (older, younger)], [[ids[older]]] * 2)
-            self.post("/runs", written_logs.numbered([5000 + older]).encode())  # A small run indexes all.
-        self.assertEqual((found("work1600_put"), len(found("work6700"))), ([ids[1500]], 1))
-        self.assertEqual(self.host.request("GET", PROJECT).json["open_count"], 2000)
+        self.assertEqual(found("work160_put"), [ids[160]])
+        self.post("/triage", {"action": "merge", "races": [ids[150], ids[160]]})
+        self.assertEqual([found(f"work{n}_put") for n in (150, 160)], [[ids[150]]] * 2)
+        self.assertEqual(self.host.request("GET", PROJECT).json["open_count"], 199)
 
     def test_a_preview_stores_nothing_and_can_be_finished(self):
         path = f"/uploads/{self.start(bundle(('log', LOG)))['upload']}"
