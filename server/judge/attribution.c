@@ -149,7 +149,7 @@ static bool builds_unit(struct log_facts *facts, const struct tree_file *file,
     if (!declared) {
         const int *votes = map_get(&facts->votes, library);
         return !is_wrapped || map_get(&facts->own_libraries, library) ||
-               (facts->tree->libraries.entries.count == 0 && (!votes || *votes > 0));
+               (tree_folders(facts->tree)->libraries.entries.count == 0 && (!votes || *votes > 0));
     }
     VEC_EACH (wrapper, declared) {
         if (wrapper->len == 0 ? !is_wrapped : str_equal_fold(*wrapper, library))
@@ -292,7 +292,8 @@ static bool may_be_own(const struct log_facts *facts, const struct frame *frame,
         return name->scope.len > 0 && is_in_own_scope(facts, name);
     if (frame->file.len == 0)
         return !map_get(&facts->lined_modules, frame->module) || is_in_own_scope(facts, name);
-    if (!facts->tree)
+    // No tree lists a file such as `rows.txt`, and no library has its code in one.
+    if (!facts->tree || file_kind_of(frame->file) == FILE_NOT_SOURCE)
         return !path_looks_vendored(frame->file);
     // A bare name that several of the checkout's files have.
     return !str_contains(frame->file, STR("/")) && tree_find_stem(facts->tree, frame->file);

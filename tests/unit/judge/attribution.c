@@ -12,8 +12,19 @@
 #define DUNE FILES "library app lib\nunwrapped vendor/hash\nvendored vendor\n"
 #define CALLER "|camlDune__exe__Main.f_1 test/main.ml:3"
 
+struct parts {
+    struct tree_reader reader;
+    struct split_tree split;
+};
+
+static bool read_part(struct tree_reader *reader, UNUSED struct arena *arena, struct str hash,
+                      struct str *text) {
+    *text = *(const struct str *)map_get(&((struct parts *)reader)->split.parts, hash);
+    return true;
+}
+
+// The state is how many other files the checkout has. Enough of them put its tree in parts.
 static void test_site_of_a_stack(void **state) {
-    (void)state;
     static const struct {
         const char *name, *tree, *frames, *want;
     } cases[] = {
@@ -28,6 +39,11 @@ static void test_site_of_a_stack(void **state) {
         {"the same without dune files", FILES,
          "camlRe__Compile.f_1 lib/compile.ml:9|camlRe__Core.g_2 lib/core.ml:9" CALLER,
          "test/main.ml:3"},
+        {"the same outside any dune library", DUNE,
+         "camlRe__Main.f_1 test/main.ml:9|camlApp__Compile.f_1 lib/compile.ml:9",
+         "lib/compile.ml:9"},
+        {"code in a file that no tree lists", FILES, "f src/rows.txt:2|g lib/stubs.c:4",
+         "src/rows.txt:2"},
         {"vendored", DUNE, "camlHash.f_1 vendor/hash/hash.ml:9" CALLER, "test/main.ml:3"},
         {"inlined stdlib", DUNE, "camlApp__Compile.f_1 /workspace_root/buffer.ml:9",
          "lib/compile.ml:0"},
@@ -90,12 +106,21 @@ static void test_site_of_a_stack(void **state) {
         for (unsigned number = 0; str_next(&frames, '|', &frame); number++)
             buffer_format(&text, "    #%u %.*s (t.exe+0x%u0)\n", number, STR_ARG(frame),
                           number + 1);
+        SCOPED(buffer_release) struct buffer files = {0};
+        buffer_add(&files, str_from(cases[i].tree));
+        struct str root = str_slice(str_from(cases[i].tree),
+                                    str_find(buffer_str(&files), STR("root /")), SIZE_MAX);
+        for (int other = 0; other < *(const int *)*state; other++)
+            buffer_format(&files, FILE_OF(9, "other/unit%d.c"), other);
+        struct parts parts = {{.read = read_part}, tree_split(&arena, buffer_str(&files))};
+        struct str top = arena_format(&arena, "%.*s%.*s", STR_ARG(parts.split.top), STR_ARG(root));
         struct log log = {0};
         struct tree tree;
         struct error err;
         CHECK(log_parse(&arena, buffer_str(&text), &log, &err) &&
-                  tree_parse(&arena, str_from(cases[i].tree), &tree, &err),
+                  tree_parse(&arena, top, &tree, &err),
               "%s: %s", cases[i].name, err.text);
+        tree.reader = &parts.reader;
         const struct attribution *attributions =
             frames_attribute(&arena, &log, cases[i].tree ? &tree : NULL, NULL);
         const struct stack *stack = log.reports.items[0].sections[0].stack;
@@ -109,6 +134,10 @@ static void test_site_of_a_stack(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_site_of_a_stack)};
+    static int few = 0, many = 300;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(test_site_of_a_stack, &few),
+        cmocka_unit_test_prestate(test_site_of_a_stack, &many),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
