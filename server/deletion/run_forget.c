@@ -31,6 +31,8 @@ static const char *const choose_the_rest[] = {
     " EXCEPT SELECT value FROM race CROSS JOIN pair ON pair.race = race.id, json_each(sites)"
     " WHERE project = (SELECT project FROM run WHERE id = ?1) AND pair.id NOT IN lone_pair"
     " AND pair.report_count > 0",
+    // The checkout's baseline file has these too.
+    "DELETE FROM lone_site WHERE (SELECT is_mirrored FROM site WHERE site.id = lone_site.id)",
     "INSERT OR IGNORE INTO lone_pair SELECT pair.id FROM race CROSS JOIN pair ON pair.race = "
     "race.id, json_each(sites)"
     " WHERE project = (SELECT project FROM run WHERE id = ?1) AND pair.report_count = 0 AND value "
