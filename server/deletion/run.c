@@ -54,18 +54,18 @@ static void hand_samples_on(const struct run_deletion *deletion) {
     struct value run = SQL_INT(deletion->run);
     // The next run that shows the pair then replaces its sample.
     db_run(db,
-           "UPDATE pair SET sample_key = '', sample = (SELECT hit.sample FROM hit INDEXED BY "
-           "hit_by_race"
+           "UPDATE pair SET sample_key = '', sample = (SELECT hit.sample FROM hit"
+           " INDEXED BY hit_by_race"
            "  CROSS JOIN sample ON sample.id = hit.sample"
-           "  WHERE race = pair.race AND hit.pair = pair.id AND hit.run != ?1 ORDER BY hit.run "
-           "DESC LIMIT 1)"
+           "  WHERE race = pair.race AND hit.pair = pair.id AND hit.run != ?1"
+           "  ORDER BY hit.run DESC LIMIT 1)"
            " WHERE sample IN " OWN_SAMPLES,
            run);
     id_vec samples = {0}, heirs = {0};
     SCOPED(query_release)
     struct query rows = db_query(db,
-                                 "SELECT sample, min(run) FROM hit WHERE race IN touched_race AND "
-                                 "run != ?1 AND sample IN " OWN_SAMPLES " GROUP BY sample",
+                                 "SELECT sample, min(run) FROM hit WHERE race IN touched_race"
+                                 " AND run != ?1 AND sample IN " OWN_SAMPLES " GROUP BY sample",
                                  run);
     while (query_next(&rows)) {
         VEC_PUSH(deletion->arena, &samples, query_int(&rows, 0));
@@ -78,16 +78,16 @@ static void hand_samples_on(const struct run_deletion *deletion) {
 static void drop_references(const struct run_deletion *deletion) {
     static const char *const statements[] = {
         "UPDATE pair_test SET run = others.last_run, test = others.test,"
-        " is_on_baseline = iif((SELECT is_baseline FROM run WHERE id = ?1), others.baseline_count "
-        "> 0, is_on_baseline)"
-        " FROM (SELECT hit.pair, program, name, max(hit.run) AS last_run, test, sum(is_baseline) "
-        "AS baseline_count"
+        " is_on_baseline = iif((SELECT is_baseline FROM run"
+        " WHERE id = ?1), others.baseline_count > 0, is_on_baseline)"
+        " FROM (SELECT hit.pair, program, name, max(hit.run) AS last_run, test,"
+        " sum(is_baseline) AS baseline_count"
         "  FROM hit CROSS JOIN run ON run.id = hit.run"
         "  CROSS JOIN hit_test ON hit_test.run = hit.run AND hit_test.hit = hit.number"
         "  CROSS JOIN run_test ON run_test.run = hit.run AND run_test.number = test"
         "  WHERE race IN touched_race AND hit.run != ?1 GROUP BY hit.pair, program, name) AS others"
-        " WHERE (pair_test.pair, pair_test.program, pair_test.name) = (others.pair, "
-        "others.program, others.name)",
+        " WHERE (pair_test.pair, pair_test.program, pair_test.name) = (others.pair,"
+        " others.program, others.name)",
         "DELETE FROM pair_test WHERE run = ?1",
         "UPDATE race SET first_run = nullif(first_run, ?1), last_run = nullif(last_run, ?1)"
         " WHERE ?1 IN (first_run, last_run)",
@@ -108,8 +108,8 @@ static void renew_races(const struct run_deletion *deletion) {
     if (deletion->is_baseline)
         db_run(db,
                "UPDATE race SET is_known = 0 WHERE id IN touched_race AND merged_into IS NULL"
-               " AND NOT EXISTS (SELECT 1 FROM pair CROSS JOIN pair_shown ON pair = pair.id WHERE "
-               "race = race.id)"
+               " AND NOT EXISTS (SELECT 1 FROM pair CROSS JOIN pair_shown ON pair = pair.id"
+               " WHERE race = race.id)"
                " AND NOT EXISTS (SELECT 1 FROM site WHERE race = race.id"
                "  AND (is_accepted OR is_split OR id IN (SELECT site FROM site_state)))");
     struct rules rules = project_rules_load(db, deletion->arena, deletion->project);

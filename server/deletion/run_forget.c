@@ -33,10 +33,10 @@ static const char *const choose_the_rest[] = {
     " AND pair.report_count > 0",
     // The checkout's baseline file has these too.
     "DELETE FROM lone_site WHERE (SELECT is_mirrored FROM site WHERE site.id = lone_site.id)",
-    "INSERT OR IGNORE INTO lone_pair SELECT pair.id FROM race CROSS JOIN pair ON pair.race = "
-    "race.id, json_each(sites)"
-    " WHERE project = (SELECT project FROM run WHERE id = ?1) AND pair.report_count = 0 AND value "
-    "IN lone_site",
+    "INSERT OR IGNORE INTO lone_pair SELECT pair.id FROM race"
+    " CROSS JOIN pair ON pair.race = race.id, json_each(sites)"
+    " WHERE project = (SELECT project FROM run WHERE id = ?1) AND pair.report_count = 0"
+    " AND value IN lone_site",
     "INSERT OR IGNORE INTO touched_race SELECT race FROM site WHERE id IN lone_site"
     " UNION SELECT race FROM pair WHERE id IN lone_pair",
     "INSERT INTO old_race SELECT id FROM touched_race AS touched"
@@ -57,8 +57,8 @@ static const char *const forget[] = {
 static void warn_of_fixes(struct run_deletion *deletion) {
     str_vec names =
         query_strs(db_query(deletion->db,
-                            "SELECT name FROM race WHERE id IN (SELECT race FROM pair WHERE id IN "
-                            "lone_pair AND " HAS_FIXED_SITE ") ORDER BY id"),
+                            "SELECT name FROM race WHERE id IN (SELECT race FROM pair"
+                            " WHERE id IN lone_pair AND " HAS_FIXED_SITE ") ORDER BY id"),
                    deletion->arena);
     for (size_t i = 0; i < names.count && i < NAMED_RACES_MAX; i++)
         VEC_PUSH(
@@ -81,14 +81,14 @@ static void list_lost_decisions(struct run_deletion *deletion) {
     struct query rows = db_query(
         deletion->db,
         "WITH lost (race, action) AS ("
-        " SELECT ifnull(merged_into, race.id), action FROM race CROSS JOIN decision ON "
-        "decision.race = race.id"
+        " SELECT ifnull(merged_into, race.id), action FROM race"
+        " CROSS JOIN decision ON decision.race = race.id"
         "  WHERE (race.id IN old_race OR merged_into IN old_race) AND actor != ''"
         " UNION SELECT race, 'accept' FROM site WHERE id IN lone_site AND is_accepted"
         " UNION SELECT race, 'ignore' FROM site CROSS JOIN site_state ON site = site.id"
         "  WHERE site.id IN lone_site AND ignored_until"
-        " UNION SELECT race, CASE WHEN report_count = 0 THEN 'merge' WHEN is_accepted THEN "
-        "'accept' ELSE 'ignore' END"
+        " UNION SELECT race, CASE WHEN report_count = 0 THEN 'merge'"
+        " WHEN is_accepted THEN 'accept' ELSE 'ignore' END"
         "  FROM pair WHERE id IN lone_pair AND (is_accepted OR ignored_until OR report_count = 0))"
         " SELECT name, title, group_concat(action) FROM lost CROSS JOIN race ON race.id = lost.race"
         " GROUP BY race.id ORDER BY race.id");

@@ -55,8 +55,8 @@ static int64_t end_own_showings(const struct run_deletion *deletion) {
     return db_run(
         deletion->db,
         "DELETE FROM pair_shown WHERE branch = ?2 AND pair IN (SELECT pair FROM hit AS own"
-        " WHERE run = ?1 AND NOT EXISTS (SELECT 1 FROM hit INDEXED BY hit_by_race CROSS JOIN run "
-        "ON run.id = hit.run"
+        " WHERE run = ?1 AND NOT EXISTS (SELECT 1 FROM hit INDEXED BY hit_by_race"
+        " CROSS JOIN run ON run.id = hit.run"
         "  WHERE race = own.race AND pair = own.pair AND run != ?1 AND is_baseline"
         "  AND run.branch = ?2)) RETURNING 1",
         SQL_INT(deletion->run), SQL_TEXT(deletion->branch));
@@ -120,19 +120,19 @@ void deletion_leave_series(const struct run_deletion *deletion) {
         WITHOUT_OWN_ROUNDS("race_series", "rounds_before", "series"),
         WITHOUT_OWN_ROUNDS("run", "rounds_before", "series"),
         // If the run came before the race's code changed, this only puts off calling it fixed.
-        "UPDATE race_series SET misses = max(0, misses - (SELECT counted_rounds FROM run WHERE id "
-        "= ?1))"
+        "UPDATE race_series SET misses = max(0, misses - (SELECT counted_rounds FROM run"
+        " WHERE id = ?1))"
         " WHERE series = (SELECT series FROM run WHERE id = ?1) AND misses > 0 AND last_run < ?1",
         "UPDATE race SET is_quiet = 0 WHERE project = (SELECT project FROM run WHERE id = ?1)"
-        " AND is_quiet AND NOT EXISTS (SELECT 1 FROM race_series WHERE race = race.id AND misses > "
-        "0)",
+        " AND is_quiet AND NOT EXISTS (SELECT 1 FROM race_series WHERE race = race.id"
+        " AND misses > 0)",
     };
     deletion_run_all(deletion, statements, COUNT(statements));
     struct value series = SQL_INT(deletion->series), run = SQL_INT(deletion->run);
     struct run_code tip =
         choose_tip(deletion, db_query(deletion->db,
-                                      "SELECT id FROM run WHERE series = ?1 AND id != ?2 AND "
-                                      "repeat_of IS NULL ORDER BY id DESC LIMIT ?3",
+                                      "SELECT id FROM run WHERE series = ?1 AND id != ?2"
+                                      " AND repeat_of IS NULL ORDER BY id DESC LIMIT ?3",
                                       series, run, SQL_INT(TIP_CANDIDATES_MAX)));
     db_run(deletion->db,
            "UPDATE series SET tip_run = ?3,"
@@ -148,8 +148,8 @@ static void undo_return(const struct run_deletion *deletion, const site_vec *sit
         return;
     SCOPED(query_release)
     struct query others = db_query(deletion->db,
-                                   "SELECT count(*), max(is_baseline OR revision = '') FROM hit "
-                                   "CROSS JOIN run ON run.id = hit.run"
+                                   "SELECT count(*), max(is_baseline OR revision = '') FROM hit"
+                                   " CROSS JOIN run ON run.id = hit.run"
                                    " WHERE race = ?1 AND run > ?2 AND run != ?3 AND status != ?4",
                                    SQL_INT(site->race->id), SQL_INT(site->state.fix.last_run),
                                    SQL_INT(deletion->run), SQL_INT(STATUS_KNOWN));
@@ -171,8 +171,8 @@ void deletion_undo_returns(const struct run_deletion *deletion) {
     id_vec races = query_ids(
         db_query(db,
                  "SELECT DISTINCT hit.race FROM hit CROSS JOIN site ON site.race = hit.race"
-                 " CROSS JOIN site_state ON site_state.site = site.id WHERE run = ?1 AND status != "
-                 "?2 AND has_returned",
+                 " CROSS JOIN site_state ON site_state.site = site.id WHERE run = ?1"
+                 " AND status != ?2 AND has_returned",
                  SQL_INT(deletion->run), SQL_INT(STATUS_KNOWN)),
         deletion->arena);
     VEC_EACH (id, &races) {

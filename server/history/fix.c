@@ -136,7 +136,8 @@ static bool follows_race(struct history *history, const struct race *race, struc
         if (history_contains(history, commit, run->commit) != CONTAINS_NO)
             return true;
     }
-    return false;
+    // With its runs deleted, nothing tells. A copy that is missed would let a regression pass.
+    return runs.count == 0;
 }
 
 static bool has_fixed_code(struct history *history, const site_vec *sites,

@@ -109,8 +109,8 @@ struct digest session_create(struct db *db, int64_t token, const str_vec *earlie
                SQL_TEXT(digest_str(&hash)), SQL_TEXT(digest_str(&earlier_hash)));
     }
     db_run(db,
-           "INSERT OR REPLACE INTO sign_in (session, token, expires_at) VALUES (?1, ?2, "
-           "unixepoch() + ?3)",
+           "INSERT OR REPLACE INTO sign_in (session, token, expires_at)"
+           " VALUES (?1, ?2, unixepoch() + ?3)",
            SQL_TEXT(digest_str(&hash)), SQL_INT(token), SQL_INT(SESSION_LIFETIME_S));
     return secret;
 }

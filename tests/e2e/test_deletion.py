@@ -202,7 +202,8 @@ class Projects(HostingCase):
         race = self.ok(self.hosted.request("POST", f"{P}/runs", race_log("a"), token))["races"][0]["id"]
         for name, status in (("taken", 409), (" ", 400), ("..", 400), ("a\tb", 400), (7, 400), ("x" * 256, 413)):
             self.assertEqual(self.hosted.request("POST", f"{P}/rename", {"name": name}, token).status, status, name)
-        self.assertIn("Renamed shop to acme/café", self.admin("rename-project", "--project", "shop", "acme/café").stdout)
+        done = self.admin("rename-project", "--project", "shop", "acme/café")
+        self.assertIn("Renamed shop to acme/café", done.stdout)
         self.ok(self.hosted.request("GET", f"/api/v1/projects/acme%2Fcaf%C3%A9/races/{race}", token=token))
         stale = self.hosted.request("POST", f"{P}/runs", race_log("a"), token)
         self.assert_refused(stale, 403, "for the project acme/café, not for shop")

@@ -83,6 +83,17 @@ export function sessionTests({ test }) {
     { refusals },
   );
 
+  test("behind a proxy that signs people in, the page names the person and has no Sign out", async (page) => {
+    const token = server.admin("token", "create", "--all-projects", "--scope", "triage", "--person-header", "Person");
+    const added = { authorization: `Bearer ${token}`, person: "reviewer" };
+    await page.context().clearCookies();
+    await page.route("**/api/**", (route) => route.continue({ headers: { ...route.request().headers(), ...added } }));
+    await go(page, race.url);
+    await assertShows(page.getByRole("banner"), /reviewer\s*$/);
+    await submit(page, "Add note", { Note: "by proxy" });
+    await awaitText(page.getByRole("region", { name: "History" }), /reviewer[^]*by proxy/);
+  });
+
   test(
     "projects do not vanish without a word when one of two sign-ins ends, or the last",
     async (page) => {

@@ -92,6 +92,13 @@ export function settingsTests({ test }) {
       await decide(page, "Make public");
       await assertShows(region(page, "Who may read it"), /Public: anyone/);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
+      const [tab, signOut] = await Promise.all(
+        [page.getByRole("link", { name: "Settings" }), page.getByRole("button", { name: "Sign out" })].map((each) =>
+          each.boundingBox(),
+        ),
+      );
+      assert.ok(tab.y >= signOut.y + signOut.height, "Sign out covers the tab");
+      await assertAccessible(page);
 
       await submit(page, "Delete project", { name: "fourth" });
       const dialog = page.getByRole("dialog");

@@ -105,7 +105,7 @@ function nameSetting(project) {
   }
   return setting(
     "Name",
-    "Its tokens follow a new name. Old links stop working, and uploads must give the new name, as with `--project`.",
+    "Its tokens follow a new name. Old links stop working, and uploads must give the new name.",
     form(field("Project name", h("input", { name: "name", required: true, value: project })), {
       label: "Rename",
       submit,
