@@ -30,7 +30,7 @@ class Help(Case):
     def grammar(self, program):
         """Each command, and "" for none, with the options that its --help lists."""
         section = re.search(r"^Commands.*\n((?:  .*\n)+)", self.output(program, "--help"), re.M)[1]
-        commands = ["", *re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", section, re.M)]
+        commands = ["", *re.findall(r"^  ([a-z]+(?:[ -][a-z]+)?)  ", section, re.M)]
         self.assertGreater(len(commands), 8)
         helps = {command: self.output(program, *command.split(), "--help") for command in commands}
         return {command: set(re.findall(r"^  (--[a-z-]+)", text, re.M)) for command, text in helps.items()}
@@ -52,7 +52,7 @@ class Help(Case):
                 grammar = self.grammar(program)
                 page = (ROOT / f"packaging/man/{program}.1").read_text().replace("\\-", "-")
                 commands, options = re.search(r"\.SH COMMANDS(.*)\.SH OPTIONS(.*)\.SH EXIT", page, re.S).groups()
-                commands = re.findall(r'^\.TP\n\.BI? "?([a-z]+(?: [a-z]+)?)', commands, re.M)
+                commands = re.findall(r'^\.TP\n\.BI? "?([a-z]+(?:[ -][a-z]+)?)', commands, re.M)
                 options = re.findall(r"^\.TP\n\.BI? (\S+)", options, re.M)
                 self.assertEqual(["", *commands], list(grammar))
                 self.assertEqual(set(options), {"--help"}.union(*grammar.values()))
