@@ -106,14 +106,15 @@ static int compare_accesses(const void *a, const void *b) {
 
 static bool can_hold(const struct source *source, const struct access *outer,
                      const struct access *inner) {
-    bool is_call = outer->form == ACCESS_CALL;
+    // In `print_int t.count` the read is the access, whatever the value is then passed to.
+    if (outer->form == ACCESS_CALL && outer->class != CLASS_MEMORY)
+        return false;
     // `a.(i)` is a read, and so is `Array.get a i`. What a closure does is an access of its own.
-    bool is_read =
-        inner->form == ACCESS_READ || (inner->form == ACCESS_CALL && inner->class == CLASS_MEMORY &&
-                                       source->is_ocaml && outer->class == CLASS_MEMORY);
-    return is_read && (outer->form == ACCESS_WRITE ||
-                       (is_call && outer->class == CLASS_MEMORY && source->is_ocaml) ||
-                       (inner->form == ACCESS_READ && span_holds(outer->data, inner->data.first)));
+    bool is_read = inner->form == ACCESS_READ ||
+                   (inner->form == ACCESS_CALL && source->is_ocaml && inner->class == CLASS_MEMORY);
+    return is_read &&
+           (outer->form == ACCESS_WRITE || (outer->form == ACCESS_CALL && source->is_ocaml) ||
+            (inner->form == ACCESS_READ && span_holds(outer->data, inner->data.first)));
 }
 
 static void join_wholes(const struct source *source, access_vec *all) {

@@ -58,6 +58,14 @@ class Accesses(Case):
         self.assertEqual([race["sites"][0]["data"] for race in run["races"] if race["status"] == "new"],
                          ["totals.errors"])
 
+    def test_a_read_stays_known_when_it_becomes_an_argument(self):
+        data = "struct { long calls, bytes; } totals;\nlong twice(long n) { return 2 * n; }"
+        repo = self.checkout()
+        self.run_c(repo, program("if (n == 1) totals.bytes = 1; else totals.calls = 2 * totals.bytes;", data))
+        repo.racebook("accept")
+        changed = program("if (n == 1) totals.bytes = 1; else totals.calls = twice(totals.bytes);", data)
+        self.run_c(repo, changed, expect=0)
+
     def test_a_container_in_cpp(self):
         repo = self.checkout()
         data = "#include <vector>\nstd::vector<long> seen(1);"

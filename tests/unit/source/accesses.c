@@ -81,6 +81,8 @@ static void test_an_access_through_edits(void **state) {
          "let f () =\n n := limit (); (*@*)\n work ();\n n := 0\n"},
         {"the second of two, deleted", "let f () =\n n := 0;\n work ();\n n := limit () (*@*)\n",
          "let f () =\n n := 0;\n work ()\n"},
+        {"passed to a function now", "let f s =\n 1 + s.count (*@*)\n",
+         "let f s =\n print_int\n s.count (*@*)\n"},
         {"made atomic", "let f () =\n incr n (*@*)\n", "let f () =\n Atomic.incr n\n"},
         {"the same field of another record", "let f t =\n t.left.size <- 0 (*@*)\n",
          "let f t =\n ignore t.left;\n t.right.size <- 0\n"},
