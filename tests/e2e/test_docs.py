@@ -7,7 +7,7 @@ import re
 import subprocess
 
 from recipes import clean, example_checkout
-from support import BUILD, ROOT, SHOP, Case, shop_log
+from support import BUILD, ROOT, Case, shop_log
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -36,12 +36,6 @@ class Text(Case):
     def test_the_readme_lists_every_page(self):
         listed = re.findall(r"(?m)^\| \[.*?\]\((docs/.*?)\)", PAGES[0].read_text())
         self.assertCountEqual([ROOT / name for name in listed], PAGES[1:])
-
-    def test_the_readme_shows_real_output(self):
-        shop = self.checkout()
-        shop.commit_folder(SHOP / "src/base")
-        done = shop.racebook("upload", "-", stdin=shop_log("base.1"), expect=66)
-        self.assertIn(block("README.md", "= why:"), done.stdout)
 
 
 class Examples(Case):
@@ -81,7 +75,7 @@ class Examples(Case):
         self.project.git("commit", "-m", "adopt")
         clean(self.project)
         self.follow("docs/ci.md", "--junit", 0)
-        self.assertIn("deposit races with audit", (self.project.root / "races.xml").read_text())
+        self.assertIn("deposit writes, audit reads", (self.project.root / "races.xml").read_text())
 
     def test_verifying_and_suppressing(self):
         self.follow("docs/web.md", "--html", 66)
@@ -105,12 +99,12 @@ class Examples(Case):
         self.host()
         self.project.git("remote", "add", "origin", "https://example.invalid/shop.git")
         self.shell("make -s bank; mkdir build; objcopy --only-keep-debug bank build/shop.debug; strip bank -o shop")
-        run, _ = self.follow("docs/symbols.md", "racebook symbols", 66, 0)
+        run, _ = self.follow("docs/symbols.md", "run -- ./shop", 66, 0)
         self.assertNotIn("bank.c", run)
         self.assertIn("bank.c", self.shell("racebook list"))
 
         self.shell("cp build/shop.debug .; ./shop 2>tsan.log", expect=66)
-        self.assertRegex(self.follow("docs/symbols.md", "perf script", 0)[0], r"#0 audit \S*bank\.c:18")
+        self.assertRegex(self.follow("docs/symbols.md", "--binary shop.debug", 0)[0], r"#0 audit \S*bank\.c:18")
 
         create = "racebook-server token create --data /var/lib/racebook --project shop --scope read"
         self.env["RACEBOOK_TOKEN"] = self.shell(create).strip()

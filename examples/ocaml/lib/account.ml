@@ -7,4 +7,5 @@ let deposit account amount =
   Mutex.protect account.lock (fun () ->
       account.balance <- account.balance + amount)
 
-let audit account = Printf.sprintf "The audit found %d." account.balance
+let audit account =
+  string_of_int account.balance

@@ -15,5 +15,5 @@ let () =
         wait 0.2)
   in
   wait 0.05;
-  print_endline (Account.audit account);
+  print_endline ("The audit found " ^ Account.audit account);
   Domain.join teller
