@@ -21,4 +21,4 @@ class Example(OcamlCase):
         bank = self.checkout("bank")
         bank.commit_folder(ROOT / "examples/ocaml")
         shown = bank.racebook("run", "--", "dune", "runtest", expect=66).stdout
-        self.assertIn(block("README.md", "new race"), re.sub(r"holding M\d+", "holding M740", shown))
+        self.assertIn(block("README.md", "^^^"), re.sub(r"holding M\d+", "holding M740", shown))
