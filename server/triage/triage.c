@@ -2,6 +2,7 @@
 
 #include "common/date.h"
 #include "server/history/fix.h"
+#include "server/judge/follow.h"
 #include "server/races/race_state.h"
 #include "server/store/excused.h"
 #include "server/store/fixes.h"
@@ -78,13 +79,23 @@ void triage_ignore(struct triage *triage, int64_t until, bool is_edit) {
     triage_save(triage, graph);
 }
 
-// A squash of the fix may be on the baseline already.
+static bool tip_has_lost_any(struct history *history, const site_vec *sites) {
+    VEC_EACH (site, sites) {
+        if (site_is_lost(history_code(history, history->tip.tree), *site))
+            return true;
+    }
+    return false;
+}
+
+// A squash of the fix may be on the baseline already. Where no run has had the fix itself, a mere
+// edit there may have come before it.
 static void look_for_copy_at_tip(struct history *history, const site_vec *sites) {
     struct event event = {
         .type = EVENT_FIX_COPIED, .fix.commit = history->tip.commit, .arena = history->arena};
     const struct state *state = &sites->items[0]->state;
     if (!state_awaits_fix(state) || state->fix.is_undated ||
-        !run_at_commit(history->db, history->project, fix_commit(history, &state->fix)) ||
+        !(run_at_commit(history->db, history->project, fix_commit(history, &state->fix)) ||
+          tip_has_lost_any(history, sites)) ||
         !fix_is_copied(history, sites, &history->tip, 0))
         return;
     sites_apply(sites, &event);
