@@ -115,7 +115,7 @@ static void take_stored(struct updater *updater, const struct placed_site *place
         kept = keep(updater, &placed->now);
         renew_listing(updater, kept, site);
         update->added++;
-        kept->state.is_accepted = is_ignored && site->state.is_accepted;
+        kept->state.is_accepted = is_ignored && update->takes_all && site->state.is_accepted;
     }
     stand_for(updater, site, kept);
     apply(updater, kept,

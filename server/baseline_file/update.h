@@ -13,6 +13,9 @@ struct baseline_update {
     struct map asked;   // The rows of the store's sites that the file is to have.
     id_vec asked_pairs; // Those of its pairs whose sites are asked for, even if undecided.
     struct str reason;  // Of an accept.
+    // An ignored site brings its accept along. Otherwise one that the file has dropped would pass
+    // again when the ignore ends.
+    bool takes_all;
     const struct tree *accepted_tree; // The code that ran; NULL keeps the old file's list.
     str_vec undecided_paths;          // In the stacks of that run's races that still fail.
 

@@ -259,6 +259,7 @@ json_t *decide_into_file(struct engine *engine, struct upload *upload,
                                      .evidence_of = evidence_of,
                                      .callers_of = callers_of,
                                      .old = checkout.file ? checkout.file : &empty,
+                                     .takes_all = !checkout.file || decision->action == FILE_REOPEN,
                                      .prune = decision->prune,
                                      .now = decision->now};
     if (!decide(&triage, upload, decision, &update, err))
