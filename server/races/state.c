@@ -55,9 +55,11 @@ static struct state accept_return(struct state state, int64_t now) {
     return state;
 }
 
-static struct state unaccept(struct state state) {
-    state.is_accepted = state.fix.is_waived && state.fix.was_accepted;
-    state.fix.is_waived = state.fix.was_accepted = false;
+// No file holds the accept of a return, so it must outlast a visit to another branch.
+static struct state unaccept(struct state state, const struct event *event) {
+    state.is_accepted &= !event->is_unlisted && state.fix.is_waived && state.fix.was_accepted;
+    if (!event->is_unlisted)
+        state.fix.is_waived = state.fix.was_accepted = false;
     if (!state.is_accepted)
         state.accepted_tree = 0;
     return state;
@@ -170,7 +172,7 @@ struct state state_after(struct state state, const struct event *event) {
     case EVENT_ACCEPT_RETURN:
         return accept_return(state, event->now);
     case EVENT_UNACCEPT:
-        return unaccept(state);
+        return unaccept(state, event);
     case EVENT_IGNORE:
         state.ignore = event->ignore;
         return expire(state, event->now);

@@ -76,6 +76,7 @@ struct event {
     int64_t now;
     int64_t tree;         // For accept.
     bool renews_tree;     // For accept: no side of the race is left to fail against the older code.
+    bool is_unlisted;     // For unaccept: nobody said so, but this branch's baseline file lacks it.
     struct ignore ignore; // For ignore.
     // For resolve and vanished. For a copy or an arrival only its commit, and for a deleted return
     // only whether one is left.

@@ -23,7 +23,9 @@ static struct race *stored_race(const struct mirror *mirror, const struct race *
 
 static void apply(const struct mirror *mirror, struct site *site, enum event_type type,
                   struct ignore ignore) {
-    site_apply(site, &(struct event){.type = type, .now = mirror->triage->now, .ignore = ignore});
+    site_apply(
+        site, &(struct event){
+                  .type = type, .now = mirror->triage->now, .is_unlisted = true, .ignore = ignore});
 }
 
 // An ignore that no file has been given yet is waiting for the next accept.
