@@ -1,0 +1,48 @@
+"""The gate's promises hold in random histories, and the model would notice if they did not."""
+
+import unittest
+from unittest import mock
+
+from model.histories import breach, describe, history, shrink, steps_of
+from model.host import Host
+from model.team import Team
+
+SEEDS = range(60)
+ADOPTED = "edit main a racy; run main; accept-run"
+IN_FILE = f"{ADOPTED} --on=main --file"
+# Histories that have broken a promise.
+FINDS = {
+    "a fix is named after its squash, by a commit that has had no run": f"""
+        {ADOPTED}; edit one a atomic; squash one; run main; resolve a one
+        edit two a racy; run two; expect a regressed""",
+    "an ignore brings back no accept that the file has dropped": f"""
+        {IN_FILE}; delete-lines main a; ignore a 2 --on=main; wait 2; run main; expect a new""",
+    "the accept of a regression outlasts a visit to a branch whose file lacks the race": f"""
+        use-local-data; {IN_FILE}; edit main a atomic; resolve a main; edit two a racy; run two
+        accept-run --on=two; run main; run two; expect a known""",
+}
+
+
+class Model(unittest.TestCase):
+    def setUp(self):
+        self.host = self.enterContext(Host())
+
+    def test_random_histories_break_no_promise(self):
+        for seed in SEEDS:
+            steps = history(seed)
+            if broken := breach(self.host, steps):
+                self.fail(describe(f"seed {seed}", *shrink(self.host, steps, broken)))
+
+    def test_earlier_finds(self):
+        for name, text in FINDS.items():
+            with self.subTest(name):
+                self.assertIsNone(breach(self.host, steps_of(text)))
+
+    def test_a_race_that_passes_with_no_decision_is_noticed_and_its_history_shrunk(self):
+        def accept_unseen(team, _):
+            self.host.request(team.project, "triage", {"action": "accept", "branch": "main"})
+
+        steps = steps_of("comment one m; edit main a racy; run main ci; wait 1; run main; run one")
+        with mock.patch.object(Team, "wait", accept_unseen):
+            steps, broken = shrink(self.host, steps, breach(self.host, steps))
+        self.assertEqual((broken.promise, steps), (1, ["edit main a racy", "run main", "wait 1", "run main"]))
