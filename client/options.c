@@ -1,7 +1,5 @@
 #include "client/options.h"
 
-#include <string.h>
-
 #define FIELD(name) offsetof(struct options, name)
 
 const struct option_spec option_specs[] = {
@@ -68,45 +66,15 @@ const struct option_spec option_specs[] = {
     {0},
 };
 
-static const struct option_spec *spec_find(unsigned groups, struct str name) {
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
-        if ((spec->group & groups) && str_equal(name, str_from(spec->name)))
-            return spec;
-    return NULL;
-}
-
-// Takes one option, and its value, from the front of `*rest`.
-static bool option_take(struct arena *arena, unsigned groups, char ***rest, struct options *options,
-                        struct error *err) {
-    struct str word = str_from(*(*rest)++);
-    if (str_equal(word, STR("--help")) || str_equal(word, STR("-h"))) {
-        options->help = true;
-        return true;
-    }
-    size_t equals = str_find(word, STR("="));
-    struct str written = str_slice(word, 0, equals), name = written;
-    const struct option_spec *spec = str_eat(&name, STR("--")) ? spec_find(groups, name) : NULL;
-    if (!spec)
-        return error_set(err, ERR_INVALID, "unknown option %.*s", STR_ARG(written));
-
-    void *field = (char *)options + spec->offset;
-    if (!spec->value) {
+static void option_keep(struct arena *arena, const struct command_line *line,
+                        struct options *options) {
+    void *field = (char *)options + line->spec->offset;
+    if (!line->spec->value)
         *(bool *)field = true;
-        return equals == STR_NOWHERE ||
-               error_set(err, ERR_INVALID, "--%s takes no value", spec->name);
-    }
-    struct str value = {0};
-    if (equals != STR_NOWHERE)
-        value = str_slice(word, equals + 1, word.len);
-    else if (**rest && !str_starts(str_from(**rest), STR("--")))
-        value = str_from(*(*rest)++);
-    if (value.len == 0)
-        return error_set(err, ERR_INVALID, "--%s needs a value: %s", spec->name, spec->value);
-    if (field == &options->binaries)
-        VEC_PUSH(arena, &options->binaries, value);
+    else if (field == &options->binaries)
+        VEC_PUSH(arena, &options->binaries, line->text);
     else
-        *(struct str *)field = value;
-    return true;
+        *(struct str *)field = line->text;
 }
 
 static bool check_counts(const struct syntax *syntax, const struct options *options,
@@ -123,21 +91,22 @@ static bool check_counts(const struct syntax *syntax, const struct options *opti
 
 bool options_parse(struct arena *arena, const struct syntax *syntax, char **arguments,
                    struct options *options, struct error *err) {
-    bool ok = true, is_past_options = false;
-    while (*arguments && !options->command) {
-        const char *word = *arguments;
-        struct error later; // Reading goes on after a mistake, so that a later --json counts.
-        if (!is_past_options && strcmp(word, "--") == 0) {
-            is_past_options = true;
-            arguments++;
-        } else if (!is_past_options && word[0] == '-' && word[1] != '\0') {
-            ok &= option_take(arena, syntax->groups, &arguments, options, ok ? err : &later);
-        } else if (syntax->takes_command &&
-                   (is_past_options || (ok && options->operands.count == syntax->max_operands))) {
-            options->command = arguments;
-        } else {
-            VEC_PUSH(arena, &options->operands, str_from(*arguments++));
-        }
+    struct command_line line = command_line_open(arena, option_specs, syntax->groups, arguments);
+    struct error later; // Reading goes on after a mistake, so that a later --json counts.
+    bool ok = true;
+    for (enum word_kind kind;
+         !options->command && (kind = command_line_next(&line, ok ? err : &later));) {
+        if (kind == WORD_OPTION || (kind == WORD_MISTAKE && !line.spec->value))
+            option_keep(arena, &line, options);
+        else if (kind == WORD_UNKNOWN && ok)
+            error_fill(err, ERR_INVALID, "unknown option %.*s", STR_ARG(line.text));
+        else if (kind == WORD_OPERAND && syntax->takes_command &&
+                 (line.is_past_options || (ok && options->operands.count == syntax->max_operands)))
+            options->command = line.rest;
+        else if (kind == WORD_OPERAND)
+            VEC_PUSH(arena, &options->operands, line.text);
+        options->help |= kind == WORD_HELP;
+        ok &= kind != WORD_UNKNOWN && kind != WORD_MISTAKE;
     }
     return ok && (options->help || check_counts(syntax, options, err));
 }

@@ -2,8 +2,7 @@
 // NULL if the option was not given.
 #pragma once
 
-#include "common/arena.h"
-#include "common/error.h"
+#include "common/command_line.h"
 
 // Options come in groups, and a command takes whole groups.
 enum option_group {
@@ -47,15 +46,6 @@ struct options {
     char **command; // The test command, up to a NULL; NULL if there is none.
 };
 
-struct option_spec {
-    const char *name;  // Without the dashes.
-    const char *value; // What help calls its value; NULL for a switch.
-    enum option_group group;
-    size_t offset; // In struct options.
-    const char *help;
-};
-
-// Ends with a NULL name.
 extern const struct option_spec option_specs[];
 
 struct syntax {

@@ -90,12 +90,7 @@ const struct command *command_find(struct str name) {
 void command_print_help(const struct command *command) {
     printf("Usage: racebook %s [options]%s%s\n\n%s\n\nOptions:\n", command->name,
            *command->operands ? " " : "", command->operands, command->summary);
-    for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-        if (!(spec->group & command->syntax.groups))
-            continue;
-        int width = printf("  --%s %s", spec->name, spec->value ? spec->value : "");
-        printf("%*s%s\n", OPTION_WIDTH - width, "", spec->help);
-    }
+    option_specs_print(option_specs, command->syntax.groups, OPTION_WIDTH);
     printf("%-*s%s\n", OPTION_WIDTH, "  --help", "show this help");
     if (command->details)
         printf("\n%s\n", command->details);

@@ -81,6 +81,8 @@ class Help(Case):
             (["frobnicate"], "unknown command frobnicate"),
             (["upload"], "an argument is missing"),
             (["upload", "--nope", "a.log"], "unknown option --nope"),
+            (["accept", "--base", "main"], "unknown option --base"),
+            (["upload", "-x", "a.log"], "unknown option -x"),
             (["upload", "a.log", "--suite"], "--suite needs a value"),
             (["upload", "--allow-empty=no", "a.log"], "--allow-empty takes no value"),
             (["upload", "--branch", "a\nb", "a.log"], "--branch: it holds a control character"),
