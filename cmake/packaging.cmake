@@ -4,9 +4,18 @@ function(install_matching pattern destination)
   install(FILES ${paths} DESTINATION ${destination})
 endfunction()
 
-foreach(section 1 5 8)
-  install_matching(packaging/man/*.${section} ${CMAKE_INSTALL_MANDIR}/man${section})
-endforeach()
+# The man pages are made by running the programs. Each needs both, for `racebook symbolize --help`.
+if(NOT (CMAKE_CROSSCOMPILING OR RACEBOOK_SANITIZE OR RACEBOOK_FUZZ))
+  set(man ${PROJECT_SOURCE_DIR}/packaging/man)
+  foreach(name racebook racebook-server)
+    add_custom_command(OUTPUT ${name}.1 VERBATIM
+                       COMMAND ${man}/fill $<TARGET_FILE:${name}> ${man}/${name}.1.in ${name}.1
+                       DEPENDS racebook racebook-server ${man}/${name}.1.in ${man}/fill ${man}/fill.awk)
+    install(FILES ${PROJECT_BINARY_DIR}/${name}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endforeach()
+  add_custom_target(man_pages ALL DEPENDS racebook.1 racebook-server.1)
+  add_dependencies(programs man_pages)
+endif()
 install_matching(packaging/completions/*.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 # Debian's zsh looks in the first below /usr, and in the second below /usr/local.
 foreach(folder vendor-completions site-functions)

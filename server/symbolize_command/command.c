@@ -25,8 +25,9 @@ static const char usage[] =
     "It understands ThreadSanitizer logs, `perf script` output, folded stacks and\n"
     "one address a line.\n"
     "\n"
-    "  --binary FILE  an executable, library or debug file to look addresses up in;\n"
-    "                 files that the input names by a full path are found without it\n";
+    "Files that the input names by a full path are found without --binary.\n"
+    "\n"
+    "  --binary FILE  an executable, library or debug file to look addresses up in\n";
 
 struct command {
     struct catalog *catalog;

@@ -50,7 +50,8 @@ class Help(Case):
         for program in ("racebook", "racebook-server"):
             with self.subTest(program):
                 grammar = self.grammar(program)
-                page = (ROOT / f"packaging/man/{program}.1").read_text().replace("\\-", "-")
+                self.output(ROOT / "packaging/man/fill", program, ROOT / f"packaging/man/{program}.1.in", "page")
+                page = (self.scratch / "page").read_text().replace("\\-", "-").replace("\\&", "")
                 commands, options = re.search(r"\.SH COMMANDS(.*)\.SH OPTIONS(.*)\.SH EXIT", page, re.S).groups()
                 commands = re.findall(r'^\.TP\n\.BI? "?([a-z]+(?:[ -][a-z]+)?)', commands, re.M)
                 options = re.findall(r"^\.TP\n\.BI? (\S+)", options, re.M)
