@@ -1,5 +1,6 @@
-// TSan's atomic updates, which order threads as locks do. The probe's versions are reached only
-// where TSan is a shared library, as with gcc. Each ends in a tail call, as in locks.c.
+// TSan's atomic operations. An update orders threads as a lock does. The probe's versions are
+// reached only where TSan is a shared library, as with gcc. Each ends in a tail call, as in
+// locks.c.
 #include "client/probe/next.h"
 #include "client/probe/provoke.h"
 
@@ -15,6 +16,17 @@ static void before_update(const volatile void *address, int order, const void *c
         delay_at_step(self, NULL);
 }
 
+static void count_load(int order) {
+    struct thread *self = order == __ATOMIC_RELAXED ? NULL : threads_self();
+    if (self)
+        atomic_store_explicit(&self->load_count, self->load_count + 1, memory_order_relaxed);
+}
+
+#define DEFINE_LOAD(name, type)                                                                    \
+    EXPORT type name(const volatile type *address, int order) {                                    \
+        count_load(order);                                                                         \
+        return NEXT(name)(address, order);                                                         \
+    }
 #define DEFINE_UPDATE(name, type)                                                                  \
     EXPORT type name(volatile type *address, type value, int order) {                              \
         before_update(address, order, __builtin_return_address(0));                                \
@@ -26,13 +38,14 @@ static void before_update(const volatile void *address, int order, const void *c
         failed_at = *address == *expected ? NULL : address;                                        \
         return NEXT(name)(address, expected, value, order, failure);                               \
     }
-#define DEFINE_UPDATES(bits)                                                                       \
+#define DEFINE_ATOMICS(bits)                                                                       \
+    DEFINE_LOAD(__tsan_atomic##bits##_load, int##bits##_t)                                         \
     DEFINE_UPDATE(__tsan_atomic##bits##_exchange, int##bits##_t)                                   \
     DEFINE_UPDATE(__tsan_atomic##bits##_fetch_add, int##bits##_t)                                  \
     DEFINE_UPDATE(__tsan_atomic##bits##_fetch_sub, int##bits##_t)                                  \
     DEFINE_COMPARISON(__tsan_atomic##bits##_compare_exchange_strong, int##bits##_t)                \
     DEFINE_COMPARISON(__tsan_atomic##bits##_compare_exchange_weak, int##bits##_t)
 
-DEFINE_UPDATES(8)
-DEFINE_UPDATES(32)
-DEFINE_UPDATES(64)
+DEFINE_ATOMICS(8)
+DEFINE_ATOMICS(32)
+DEFINE_ATOMICS(64)

@@ -69,16 +69,22 @@ void budget_charge_since(int64_t began_ns, int64_t busy_ns) {
                                     : busy_ns + (cost_ns - busy_ns) / BUSY_MACHINE_DIVISOR);
 }
 
+static int64_t clamp(int64_t value, int64_t least, int64_t most) {
+    return value < least ? least : value > most ? most : value;
+}
+
 // False if there is nothing to give.
 static bool give_grant(bool is_new, uint32_t uneven_one_in) {
     int64_t now_ns = clock_now_ns();
     int64_t credit_ns = allowed_ns(is_new ? FOR_NEW_PLACES : FOR_KNOWN_PLACES, now_ns) - spent_ns;
-    if (is_new ? spent_ns > allowed_ns(FOR_SMALL_GRANTS, now_ns) : credit_ns <= 0)
+    int64_t reserve_ns = is_new ? allowed_ns(FOR_SMALL_GRANTS, now_ns) - spent_ns : credit_ns;
+    if (reserve_ns <= 0)
         return false;
-    int64_t patience_ns = credit_ns / (is_new ? 4 : 32);
-    grant.patience_ns = patience_ns < PATIENCE_MIN_NS   ? PATIENCE_MIN_NS
-                        : patience_ns > PATIENCE_MAX_NS ? PATIENCE_MAX_NS
-                                                        : patience_ns;
+    int64_t share = is_new ? 4 : 32;
+    grant.patience_ns = clamp(credit_ns / share, PATIENCE_MIN_NS, PATIENCE_MAX_NS);
+    // These waits are mostly for threads that are being started or joined, and then cost nothing.
+    grant.start_patience_ns = clamp(reserve_ns / share / 3, PATIENCE_MIN_NS, PATIENCE_MAX_NS);
+    grant.end_patience_ns = 3 * grant.start_patience_ns;
     grant.steps = credit_ns > 0 ? STEPS : STEPS_WHEN_SPENT;
     grant.left_ns = is_new || credit_ns > GRANT_NS ? GRANT_NS : credit_ns;
     grant.is_uneven = random_next() % uneven_one_in == 0;

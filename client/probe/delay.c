@@ -4,11 +4,8 @@
 
 #include <errno.h>
 
-enum {
-    END_PATIENCE_FACTOR = 3,
-    // The main thread goes first in a turn, as it would without delays, except now and then.
-    FOLLOWS_ONE_IN = 8,
-};
+// The main thread goes first in a turn, as it would without delays, except now and then.
+enum { FOLLOWS_ONE_IN = 8 };
 
 // The first such place is that of the loop which used up the steps.
 static bool has_left_loop(struct thread *self) {
@@ -104,7 +101,7 @@ void delay_at_start(void) {
     if (!enter(self))
         return;
     if (grant.left_ns > 0 && !self->is_main)
-        turns_wait(self, DELAY_AT_START, grant.patience_ns);
+        turns_wait(self, DELAY_AT_START, grant.start_patience_ns);
     is_inside = false;
 }
 
@@ -114,7 +111,7 @@ void delay_at_end(void) {
         return;
     int errno_before = errno;
     if (grant.left_ns > 0 && !self->is_main)
-        turns_wait(self, DELAY_AT_END, END_PATIENCE_FACTOR * grant.patience_ns);
+        turns_wait(self, DELAY_AT_END, grant.end_patience_ns);
     errno = errno_before;
     // It stays inside: the locks that it takes from here on are the runtime's.
 }

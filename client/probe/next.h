@@ -17,11 +17,12 @@
     X(write) X(fflush) X(dup2) \
     X(sem_wait) X(sem_trywait) X(sem_post) X(dl_iterate_phdr)
 
-#define ATOMIC_UPDATES(X, bits) \
-    X(__tsan_atomic##bits##_exchange) \
+#define ATOMIC_FUNCTIONS(X, bits) \
+    X(__tsan_atomic##bits##_load) X(__tsan_atomic##bits##_exchange) \
     X(__tsan_atomic##bits##_fetch_add) X(__tsan_atomic##bits##_fetch_sub) \
     X(__tsan_atomic##bits##_compare_exchange_strong) X(__tsan_atomic##bits##_compare_exchange_weak)
-#define REPLACED_TSAN_FUNCTIONS(X) ATOMIC_UPDATES(X, 8) ATOMIC_UPDATES(X, 32) ATOMIC_UPDATES(X, 64)
+#define REPLACED_TSAN_FUNCTIONS(X) \
+    ATOMIC_FUNCTIONS(X, 8) ATOMIC_FUNCTIONS(X, 32) ATOMIC_FUNCTIONS(X, 64)
 // clang-format on
 
 #define NEXT_ENUMERATOR(name) NEXT_##name,

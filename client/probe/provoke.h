@@ -84,6 +84,7 @@ struct thread {
     _Atomic enum delay_state delay;
     _Atomic uintptr_t latest_lock;
     atomic_bool may_own_lock;
+    atomic_uint load_count;    // Of atomics.
     atomic_uint turn;          // In which its delay began.
     atomic_uint wakes;         // A futex.
     atomic_uint slow_in_grant; // Others gave up waiting for it under this grant.
@@ -148,6 +149,7 @@ struct grant {
     atomic_uint number;
     atomic_uint steps;           // For each thread.
     _Atomic int64_t patience_ns; // How long a delayed thread lets another one run.
+    _Atomic int64_t start_patience_ns, end_patience_ns; // The same, at the ends of a domain.
     _Atomic int64_t left_ns;
     atomic_bool is_uneven;  // Threads skip delays at random, and so fall out of step.
     atomic_bool is_used_up; // A worker has taken all of its steps.

@@ -13,6 +13,8 @@
 #define DELAY_MAX_NS MILLISECONDS(300)
 // Within a turn, the thread that went before needs only a head start.
 #define HEAD_START_NS MICROSECONDS(300)
+// A thread that loads an atomic this often does little else.
+#define SPIN_NS 500
 #define SYMBOLIZING_MAX_NS MILLISECONDS(3000)
 #define POLL_MIN_NS MICROSECONDS(30)
 #define POLL_MAX_NS MILLISECONDS(1)
@@ -24,7 +26,9 @@ struct wait {
     bool has_timed_out;
     bool was_idle; // It waited for something other than a thread's work.
     int known_count;
-    int64_t cpu_ns[THREADS_MAX]; // Of the first `known_count` threads, when the wait began.
+    // Of the first `known_count` threads, when the wait began.
+    int64_t cpu_ns[THREADS_MAX];
+    uint32_t load_counts[THREADS_MAX];
 };
 
 static void wake(struct thread *thread) {
@@ -95,6 +99,12 @@ static bool may_arrive(const struct thread *thread, enum delay_state state) {
            (has_steps || thread->may_own_lock || (state == DELAY_AFTER_LOOP && !thread->is_main));
 }
 
+// A thread that spins on an atomic is as good as blocked.
+static bool is_spinning(const struct wait *wait, const struct thread *thread, int64_t used_ns) {
+    uint32_t loads = thread->load_count - wait->load_counts[thread - threads->all];
+    return used_ns > HEAD_START_NS && loads > used_ns / SPIN_NS;
+}
+
 // Patience is measured in the other thread's CPU time, so that a busy machine does not use it up.
 static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience_ns) {
     if (other->delay != DELAY_NONE || !may_arrive(other, wait->self->delay))
@@ -110,6 +120,8 @@ static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience
         used_ns = clock_now_ns() - wait->began_ns;
     else
         return false;
+    if (activity == ACTIVITY_RUNNING && is_spinning(wait, other, used_ns))
+        return false;
     wait->was_idle |= activity == ACTIVITY_SLEEPING;
     if (used_ns < patience_ns)
         return true;
@@ -121,8 +133,11 @@ static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience
 }
 
 static bool is_any_awaited(struct wait *wait, int64_t patience_ns) {
-    for (; wait->known_count < threads->count; wait->known_count++)
-        wait->cpu_ns[wait->known_count] = thread_cpu_ns(&threads->all[wait->known_count]);
+    for (; wait->known_count < threads->count; wait->known_count++) {
+        struct thread *thread = &threads->all[wait->known_count];
+        wait->cpu_ns[wait->known_count] = thread_cpu_ns(thread);
+        wait->load_counts[wait->known_count] = thread->load_count;
+    }
     for (int i = 0; i < wait->known_count; i++)
         if (is_awaited(wait, &threads->all[i], patience_ns))
             return true;
