@@ -86,8 +86,9 @@ bool ocaml_hides_lock_order(void) {
 void ocaml_start(void) {
     if (!ocaml_is_present())
         return;
-    hides_lock_order = __tsan_default_suppressions &&
-                       chars_find(__tsan_default_suppressions(), "deadlock:pthread_mutex_lock\n");
+    // ThreadSanitizer's own version of the function returns NULL.
+    const char *suppressions = __tsan_default_suppressions ? __tsan_default_suppressions() : NULL;
+    hides_lock_order = suppressions && chars_find(suppressions, "deadlock:pthread_mutex_lock\n");
     if (&caml_domain_terminated_hook)
         caml_domain_terminated_hook = delay_at_end;
     long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);

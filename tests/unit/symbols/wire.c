@@ -30,7 +30,7 @@ static void test_a_false_count_allocates_nothing(void **state) {
     (void)state;
     SCOPED(arena_release) struct arena arena = {0};
     struct answer got = {0};
-    struct str in = STR("\0\0\0\0\0pppppppppppp\0");
+    struct str in = STR("\0\0\0\0pppppppppppp\0");
     assert_false(wire_get_answer(&arena, &in, &got));
     assert_int_equal(got.places.count, 0);
 }
