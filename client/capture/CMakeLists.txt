@@ -1,7 +1,6 @@
 add_subdirectory(../probe ../probe)
 
 racebook_module(capture . common PkgConfig::libdw PkgConfig::libelf)
-target_sources(capture PRIVATE ../shell.c)
 
 # A copy with a path that is known now, which the name of a target's file is not.
 set(probe_copy ${CMAKE_CURRENT_BINARY_DIR}/racebook-probe.so)

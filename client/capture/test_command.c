@@ -3,7 +3,7 @@
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "client/capture/test_arguments.h"
-#include "client/shell.h"
+#include "common/shell.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "client/commands/on_purpose.h"
 
-#include "client/shell.h"
 #include "client/terminal/words.h"
 #include "client/upload/conversation.h"
 #include "common/file.h"
+#include "common/shell.h"
 
 #include <fcntl.h>
 

@@ -2,8 +2,8 @@
 
 #include "client/capture/inline_test.h"
 #include "client/capture/paths.h"
-#include "client/shell.h"
 #include "client/state.h"
+#include "common/shell.h"
 #include "common/test_label.h"
 
 #include <sys/stat.h>

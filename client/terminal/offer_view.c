@@ -1,6 +1,6 @@
 #include "client/terminal/offer_view.h"
 
-#include "client/shell.h"
+#include "common/shell.h"
 
 static void add_once(struct arena *arena, offer_vec *offers, struct str command,
                      const char *purpose) {

@@ -1,6 +1,5 @@
 #include "client/terminal/run_view.h"
 
-#include "client/shell.h"
 #include "client/terminal/blame_view.h"
 #include "client/terminal/dump_view.h"
 #include "client/terminal/offer_view.h"
@@ -8,6 +7,7 @@
 #include "client/terminal/report_view.h"
 #include "client/terminal/words.h"
 #include "common/map.h"
+#include "common/shell.h"
 #include "common/test_label.h"
 
 #include <string.h>

@@ -2,10 +2,10 @@
 
 #include "client/context/baseline_branch.h"
 #include "client/context/snapshot.h"
-#include "client/shell.h"
 #include "client/upload/dumps.h"
 #include "common/digest.h"
 #include "common/json_fields.h"
+#include "common/shell.h"
 #include "common/text.h"
 
 enum { COMMAND_MAX_BYTES = 4000 };

@@ -3,12 +3,12 @@
 #include "client/capture/paths.h"
 #include "client/capture/recovery.h"
 #include "client/context/remote.h"
-#include "client/shell.h"
 #include "client/stream.h"
 #include "common/data_folder.h"
 #include "common/file.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
+#include "common/shell.h"
 
 #include <dirent.h>
 #include <errno.h>

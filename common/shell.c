@@ -1,4 +1,4 @@
-#include "client/shell.h"
+#include "common/shell.h"
 
 #include <ctype.h>
 #include <string.h>
