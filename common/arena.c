@@ -122,3 +122,15 @@ static int compare_texts(const void *a, const void *b) {
 void texts_sort(str_vec *texts) {
     VEC_SORT(texts, compare_texts);
 }
+
+bool texts_contain(const str_vec *texts, struct str text) {
+    VEC_EACH (item, texts)
+        if (str_equal(*item, text))
+            return true;
+    return false;
+}
+
+void texts_add_once(struct arena *arena, str_vec *texts, struct str text) {
+    if (!texts_contain(texts, text))
+        VEC_PUSH(arena, texts, arena_copy(arena, text));
+}

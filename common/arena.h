@@ -56,3 +56,6 @@ __attribute__((returns_nonnull)) void *arena_grow(struct arena *arena, const voi
 void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 // Bytewise.
 void texts_sort(str_vec *texts);
+bool texts_contain(const str_vec *texts, struct str text);
+// Adds a copy of `text`, unless it is there.
+void texts_add_once(struct arena *arena, str_vec *texts, struct str text);

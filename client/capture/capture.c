@@ -10,6 +10,7 @@
 #include "client/capture/paths.h"
 #include "client/capture/recovery.h"
 #include "common/file.h"
+#include "common/path.h"
 
 #include <string.h>
 #include <unistd.h>

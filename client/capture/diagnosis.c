@@ -1,7 +1,6 @@
 #include "client/capture/diagnosis.h"
 
 #include "client/capture/hangs.h"
-#include "client/capture/paths.h"
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/tsan_fatal.h"

@@ -3,6 +3,7 @@
 #include "client/capture/paths.h"
 #include "common/buffer.h"
 #include "common/file.h"
+#include "common/path.h"
 
 #include <dirent.h>
 #include <fcntl.h>

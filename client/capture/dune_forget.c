@@ -3,6 +3,7 @@
 #include "client/capture/dune_results.h"
 #include "client/capture/paths.h"
 #include "common/file.h"
+#include "common/path.h"
 #include "common/text.h"
 
 #include <errno.h>

@@ -2,7 +2,6 @@
 
 #include "client/capture/dune_forget.h"
 #include "client/capture/dune_results.h"
-#include "client/capture/paths.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -4,6 +4,7 @@
 #include "client/capture/paths.h"
 #include "common/buffer.h"
 #include "common/file.h"
+#include "common/path.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

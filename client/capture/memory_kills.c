@@ -1,7 +1,7 @@
 #include "client/capture/memory_kills.h"
 
-#include "client/capture/paths.h"
 #include "common/file.h"
+#include "common/path.h"
 
 enum { FILE_MAX_BYTES = 64 << 10 };
 

@@ -14,18 +14,9 @@
 
 enum { COPY_BYTES = 16 << 20 };
 
-struct str path_parent(struct str path) {
-    size_t slash = str_find_last(path, STR("/"));
-    return str_slice(path, 0, slash == STR_NOWHERE ? 0 : slash);
-}
-
 const char *path_folder(struct arena *arena, struct str path) {
     return arena_format(arena, "%.*s.", (int)(path.len - str_after_last(path, '/').len), path.ptr)
         .ptr;
-}
-
-struct str path_below(struct str path, struct str folder) {
-    return folder.len > 0 && str_eat(&path, folder) && str_eat(&path, STR("/")) ? path : STR("");
 }
 
 bool path_has(struct str folder, const char *name) {
@@ -51,18 +42,6 @@ bool listing_is_folder(DIR *listing, const struct dirent *entry) {
         return entry->d_type == DT_DIR;
     return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISDIR(status.st_mode);
-}
-
-bool texts_contain(const str_vec *texts, struct str text) {
-    VEC_EACH (item, texts)
-        if (str_equal(*item, text))
-            return true;
-    return false;
-}
-
-void texts_add_once(struct arena *arena, str_vec *texts, struct str text) {
-    if (!texts_contain(texts, text))
-        VEC_PUSH(arena, texts, arena_copy(arena, text));
 }
 
 bool path_move(const char *from, const char *to, struct error *err) {

@@ -1,4 +1,4 @@
-// Paths, and lists of them.
+// What the file system has at a path.
 #pragma once
 
 #include "common/arena.h"
@@ -6,12 +6,8 @@
 
 #include <dirent.h>
 
-// All before the last slash; empty if there is none.
-struct str path_parent(struct str path);
 // The folder in which the file at `path` would be created, by a name that is never empty.
 const char *path_folder(struct arena *arena, struct str path);
-// What follows `folder` and a slash; empty if `path` is not below it, or `folder` is empty.
-struct str path_below(struct str path, struct str folder);
 // Whether `folder` has an entry called `name`.
 bool path_has(struct str folder, const char *name);
 // Renames a file, or copies it if `to` is on another file system.
@@ -23,7 +19,3 @@ struct str path_resolve(struct arena *arena, const char *path);
 void listing_release(DIR **listing);
 // A link is no folder.
 bool listing_is_folder(DIR *listing, const struct dirent *entry);
-
-bool texts_contain(const str_vec *texts, struct str text);
-// Adds a copy of `text`, unless it is there.
-void texts_add_once(struct arena *arena, str_vec *texts, struct str text);

@@ -4,6 +4,7 @@
 #include "client/capture/paths.h"
 #include "common/file.h"
 #include "common/map.h"
+#include "common/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,6 +3,7 @@
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "client/probe/protocol.h"
+#include "common/path.h"
 
 struct program_name program_name(struct arena *arena, struct str executable, struct str root) {
     struct dune_file built;

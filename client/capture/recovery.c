@@ -3,6 +3,7 @@
 #include "client/capture/paths.h"
 #include "client/probe/protocol.h"
 #include "common/file.h"
+#include "common/path.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

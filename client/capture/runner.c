@@ -4,6 +4,7 @@
 #include "client/capture/paths.h"
 #include "common/file.h"
 #include "common/limits.h"
+#include "common/path.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

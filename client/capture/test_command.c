@@ -3,6 +3,7 @@
 #include "client/capture/dune.h"
 #include "client/capture/paths.h"
 #include "client/capture/test_arguments.h"
+#include "common/path.h"
 #include "common/shell.h"
 
 #include <limits.h>

@@ -1,6 +1,7 @@
 #include "client/capture/test_log.h"
 
 #include "client/capture/paths.h"
+#include "common/path.h"
 
 #include <stdio.h>
 #include <unistd.h>

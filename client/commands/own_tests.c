@@ -1,7 +1,6 @@
 #include "client/commands/own_tests.h"
 
 #include "client/capture/inline_test.h"
-#include "client/capture/paths.h"
 #include "client/state.h"
 #include "common/shell.h"
 #include "common/test_label.h"

@@ -2,6 +2,7 @@
 
 #include "client/capture/paths.h"
 #include "client/context/git.h"
+#include "common/path.h"
 
 static struct git_job settings_start(const char *folder) {
     return git_start(

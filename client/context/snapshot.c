@@ -7,6 +7,7 @@
 #include "client/context/source.h"
 #include "common/file_kind.h"
 #include "common/limits.h"
+#include "common/path.h"
 #include "common/tree_text.h"
 
 #define ANCESTORS_LIMIT "--max-count=200"

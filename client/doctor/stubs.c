@@ -5,6 +5,7 @@
 #include "client/doctor/checks.h"
 #include "common/file.h"
 #include "common/limits.h"
+#include "common/path.h"
 
 enum { DEPTH_MAX = 16, OBJECT_MAX_BYTES = 8 << 20 };
 

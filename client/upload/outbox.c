@@ -8,6 +8,7 @@
 #include "common/file.h"
 #include "common/json_fields.h"
 #include "common/limits.h"
+#include "common/path.h"
 #include "common/shell.h"
 
 #include <dirent.h>

@@ -3,6 +3,7 @@
 #include "server/export/html.h"
 
 #include "common/digest.h"
+#include "common/path.h"
 #include "server/export/web_files.h"
 
 // A module at a data: address cannot import by a relative path, so each goes by a bare name.
@@ -19,11 +20,6 @@ static void add_percent_encoded(struct buffer *out, struct str text) {
     }
 }
 
-static struct str folder_of(struct str path) {
-    size_t slash = str_find_last(path, STR("/"));
-    return str_slice(path, 0, slash == STR_NOWHERE ? 0 : slash);
-}
-
 // Appends the module with each `from "./x.js"` and `from "../x.js"` turned into a bare name.
 static void add_module_source(struct buffer *out, const struct embedded_file *module) {
     const struct str import = STR(" from \".");
@@ -32,10 +28,10 @@ static void add_module_source(struct buffer *out, const struct embedded_file *mo
         size_t path_start = at + import.len - 1;
         add_percent_encoded(out, str_slice(rest, 0, path_start));
         rest = str_slice(rest, path_start, rest.len);
-        struct str folder = folder_of(str_from(module->name));
+        struct str folder = path_parent(str_from(module->name));
         str_eat(&rest, STR("./"));
         while (str_eat(&rest, STR("../")))
-            folder = folder_of(folder);
+            folder = path_parent(folder);
         buffer_format(out, MODULE_PREFIX "%.*s/", STR_ARG(folder));
     }
     add_percent_encoded(out, rest);

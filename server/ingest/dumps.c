@@ -12,16 +12,9 @@ static struct symbolize_job job_of(struct upload *upload, int64_t project) {
                                   .project = project};
 }
 
-static bool contains(const str_vec *texts, struct str text) {
-    VEC_EACH (each, texts)
-        if (str_equal(*each, text))
-            return true;
-    return false;
-}
-
 static void add_new(struct arena *arena, str_vec *texts, const str_vec *more) {
     VEC_EACH (text, more)
-        if (!contains(texts, *text))
+        if (!texts_contain(texts, *text))
             VEC_PUSH(arena, texts, *text);
 }
 

@@ -1,6 +1,7 @@
 #include "server/judge/attribution.h"
 
 #include "common/file_kind.h"
+#include "common/path.h"
 #include "common/report_kind.h"
 #include "server/judge/path_spellings.h"
 #include "server/judge/system_frames.h"

@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 #include "common/digest.h"
+#include "common/path.h"
 #include "server/races/rules.h"
 #include "server/source/path.h"
 #include "server/tsan/global.h"

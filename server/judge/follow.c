@@ -1,5 +1,6 @@
 #include "server/judge/follow.h"
 
+#include "common/path.h"
 #include "server/source/access_anchor.h"
 #include "server/source/access_match.h"
 #include "server/source/lexer.h"

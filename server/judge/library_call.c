@@ -1,5 +1,6 @@
 #include "server/judge/library_call.h"
 
+#include "common/path.h"
 #include "server/source/access_scan.h"
 #include "server/source/names.h"
 #include "server/source/path.h"

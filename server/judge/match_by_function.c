@@ -1,6 +1,7 @@
 #include "server/judge/match_by_function.h"
 
 #include "common/buffer.h"
+#include "common/path.h"
 #include "server/source/path.h"
 
 enum { SHIFT_SEARCH_MAX = 1024 };

@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 #include "common/digest.h"
+#include "common/path.h"
 #include "server/judge/c_access.h"
 #include "server/judge/ocaml_access.h"
 #include "server/judge/system_frames.h"

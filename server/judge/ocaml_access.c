@@ -1,5 +1,6 @@
 #include "server/judge/ocaml_access.h"
 
+#include "common/path.h"
 #include "server/judge/library_call.h"
 #include "server/judge/system_frames.h"
 #include "server/source/access_scan.h"

@@ -1,6 +1,6 @@
 #include "server/judge/path_spellings.h"
 
-#include "common/buffer.h"
+#include "common/path.h"
 
 // How many folders and names the two paths share at their ends.
 static size_t shared_end(struct str a, struct str b) {
@@ -38,16 +38,8 @@ const struct tree_file *virtual_include_resolve(const struct tree *tree, struct 
 static struct str without_dots(struct arena *arena, struct str path) {
     if (!str_contains(path, STR("./")))
         return path;
-    SCOPED(buffer_release) struct buffer out = {0};
-    struct str rest = path;
-    for (struct str name; str_next(&rest, '/', &name);) {
-        size_t parent = str_find_last(buffer_str(&out), STR("/"));
-        if (str_equal(name, STR("..")) && parent != STR_NOWHERE)
-            buffer_resize(&out, parent);
-        else if (name.len > 0 && !str_equal(name, STR(".")) && !str_equal(name, STR("..")))
-            buffer_format(&out, "/%.*s", STR_ARG(name));
-    }
-    return arena_copy(arena, str_slice(buffer_str(&out), !str_starts(path, STR("/")), out.len));
+    struct str normal = path_normal(arena, path);
+    return str_slice(normal, !str_starts(path, STR("/")), normal.len);
 }
 
 static bool is_end_of(struct str path, struct str longer) {

@@ -1,6 +1,7 @@
 // The debuginfod protocol: debuggers and profilers fetch a project's files by build id.
 
 #include "common/file.h"
+#include "common/path.h"
 #include "server/http/route.h"
 #include "server/store/binaries.h"
 #include "server/store/content.h"
@@ -114,23 +115,12 @@ static bool section_get(struct request *request, struct error *err) {
 }
 
 // A debugger joins the unit's folder and the file's name as they are: "/build/../lib//a.c".
-static struct str normal_path(struct arena *arena, struct str path) {
-    SCOPED(buffer_release) struct buffer out = {0};
-    for (struct str part; str_next(&path, '/', &part);) {
-        if (str_equal(part, STR("..")) && out.len > 0)
-            buffer_resize(&out, str_find_last(buffer_str(&out), STR("/")));
-        else if (part.len > 0 && !str_equal(part, STR(".")) && !str_equal(part, STR("..")))
-            buffer_format(&out, "/%.*s", STR_ARG(part));
-    }
-    return arena_copy(arena, buffer_str(&out));
-}
-
 // The path only picks an entry of a tree. No file is opened by it.
 static bool source_get(struct request *request, struct error *err) {
     struct arena *arena = request->arena;
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     struct str build_id = request_path(request, "build_id"), text = {0};
-    struct str path = normal_path(arena, request_path(request, "path"));
+    struct str path = path_normal(arena, request_path(request, "path"));
     const int64_t trees[] = {build_sources_tree(db, request->project, build_id),
                              build_tree(db, request->project, build_id)};
     for (size_t i = 0; i < COUNT(trees); i++) {

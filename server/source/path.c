@@ -1,5 +1,6 @@
 #include "server/source/path.h"
 
+#include "common/path.h"
 #include "server/source/words.h"
 
 #include <ctype.h>
@@ -18,11 +19,6 @@ struct str path_without_build_folder(struct str path) {
     while (str_eat(&path, STR("./")) || str_eat(&path, STR("../"))) {
     }
     return path;
-}
-
-struct str path_stem(struct str path) {
-    struct str name = str_after_last(path, '/');
-    return str_slice(name, 0, str_find(name, STR(".")));
 }
 
 struct str path_module(struct arena *arena, struct str path) {

@@ -5,8 +5,6 @@
 
 // A compiler's path without dune's build folder or leading dots.
 struct str path_without_build_folder(struct str path);
-// A file's name without folder and endings: "cache" for lib/cache.pp.ml.
-struct str path_stem(struct str path);
 // The OCaml module that a file is: "Cache".
 struct str path_module(struct arena *arena, struct str path);
 // As dune names what a preprocessor made of lib/cache.ml: lib/cache.pp.ml.

@@ -1,5 +1,6 @@
 #include "server/symbols/ocaml_rows.h"
 
+#include "common/path.h"
 #include "server/symbols/name.h"
 #include "server/symbols/ocaml_name.h"
 
@@ -29,13 +30,8 @@ static struct line_row line_row_of(const struct code_row *row) {
     return (struct line_row){row->place.file, row->place.line, row->place.column + 1};
 }
 
-static struct str file_stem(struct str path) {
-    struct str name = str_after_last(path, '/');
-    return str_slice(name, 0, str_find(name, STR(".")));
-}
-
 static bool is_of_unit(struct str file, struct str unit) {
-    return str_equal_fold(file_stem(file), str_after_last(unit, '.'));
+    return str_equal_fold(path_stem(file), str_after_last(unit, '.'));
 }
 
 // A module's initialisation has no row of its own at its start, and may begin with inlined code.
@@ -50,7 +46,7 @@ static const struct code_row *first_own_row(const code_row_vec *rows, struct str
 static start_vec *find_starts(struct ocaml_rows *finder, struct str file) {
     start_vec *starts = ARENA_NEW(finder->arena, start_vec, 1);
     // A symbol has its unit's name with a capital.
-    struct str clue = str_slice(file_stem(file), 1, SIZE_MAX);
+    struct str clue = str_slice(path_stem(file), 1, SIZE_MAX);
     VEC_EACH (symbol, finder->symbols) {
         struct str text = str_from(symbol->value);
         if (!str_contains(text, clue) || !is_ocaml_symbol(text))
