@@ -5,6 +5,6 @@
 
 struct engine {
     struct store *store;
-    struct symbolizer *symbolizer; // symbolize/symbolize.h
+    struct symbolizer *symbolizer; // symbolize/symbolizer.h
     struct upload_pool *pool;      // upload/pool.h: conversations that are under way.
 };

@@ -1,9 +1,9 @@
 #include "server/database/db.h"
 
 #include "server/database/connection.h"
-#include "server/database/old_sqlite.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 // Queries that nest may have the same text, so one text can have several of these.
 struct statement {
@@ -37,6 +37,21 @@ __attribute__((constructor)) static void db_start(void) {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
+static void unixepoch(sqlite3_context *result, UNUSED int count, UNUSED sqlite3_value **arguments) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    sqlite3_result_int64(result, now.tv_sec);
+}
+
+// SQLite has it only from 3.38 on. This one takes no arguments.
+static void define_unixepoch(struct db *db) {
+    // As it is called deterministic, a statement asks for the time once and not for each row.
+    // Should this fail, so does each statement that names the function.
+    sqlite3_create_function(db->handle, "unixepoch", 0,
+                            SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL, unixepoch,
+                            NULL, NULL);
+}
+
 struct db *db_open(const char *path, int flags) {
     struct db *db = allocated(calloc(1, sizeof(*db)));
     int code = sqlite3_open_v2(path, &db->handle,
@@ -49,7 +64,7 @@ struct db *db_open(const char *path, int flags) {
     // Otherwise a misspelled "column" would be taken for a text.
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
-    old_sqlite_define_functions(db);
+    define_unixepoch(db);
     return db;
 }
 

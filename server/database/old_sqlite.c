@@ -2,26 +2,10 @@
 
 #include "server/database/connection.h"
 
-#include <time.h>
-
 #define ARROW "'value ->> ''awaits'''"
 #define CALL "'json_extract(value, ''$.awaits'')'"
 
 enum { FIRST_VERSION_WITH_ARROW = 3038000 };
-
-static void unixepoch(sqlite3_context *result, UNUSED int count, UNUSED sqlite3_value **arguments) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    sqlite3_result_int64(result, now.tv_sec);
-}
-
-void old_sqlite_define_functions(struct db *db) {
-    // As it is called deterministic, a statement asks for the time once and not for each row.
-    // Should this fail, so does each statement that names the function.
-    sqlite3_create_function(db->handle, "unixepoch", 0,
-                            SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL, unixepoch,
-                            NULL, NULL);
-}
 
 void old_sqlite_run_migration(struct db *db, struct str sql) {
     SCOPED(arena_release) struct arena arena = {0};

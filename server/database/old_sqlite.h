@@ -1,11 +1,9 @@
 // What lets racebook run on SQLite 3.37, although its released migrations use 3.38's unixepoch()
-// and ->>. No other SQL may be newer than 3.37; scripts/check-sql sees to that.
+// and ->>. db_open defines the first. No other SQL may be newer than 3.37; scripts/check-sql sees
+// to that.
 #pragma once
 
 #include "server/database/db.h"
-
-// Defines unixepoch(), without arguments.
-void old_sqlite_define_functions(struct db *db);
 
 // Runs a migration with json_extract in the place of ->>.
 void old_sqlite_run_migration(struct db *db, struct str sql);

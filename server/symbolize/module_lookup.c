@@ -1,6 +1,6 @@
 #include "server/symbolize/module_lookup.h"
 
-#include "server/symbolize/symbolize.h"
+#include "server/symbolize/symbolizer.h"
 
 #include <errno.h>
 #include <time.h>

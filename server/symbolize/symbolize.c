@@ -4,13 +4,7 @@
 #include "server/symbolize/mangled_names.h"
 #include "server/symbolize/module_lookup.h"
 
-#include <stdlib.h>
-
 enum { MAX_LISTED_MODULES = 2000, MAX_WARNINGS = 20 };
-
-struct symbolizer {
-    struct resolver *resolver;
-};
 
 // One call of engine_symbolize.
 struct symbolizing {
@@ -26,25 +20,6 @@ struct lack {
     bool names, lines;
     bool only_generated_lines;
 };
-
-struct symbolizer *symbolizer_create(struct store *store, struct error *err) {
-    if (!binaries_sweep(store, err))
-        return NULL;
-    struct symbolizer *symbolizer = allocated(malloc(sizeof(*symbolizer)));
-    symbolizer->resolver = resolver_create();
-    return symbolizer;
-}
-
-void symbolizer_release(struct symbolizer **symbolizer) {
-    if (*symbolizer)
-        resolver_release(&(*symbolizer)->resolver);
-    free(*symbolizer);
-    *symbolizer = NULL;
-}
-
-struct resolver *symbolizer_resolver(const struct symbolizer *symbolizer) {
-    return symbolizer->resolver;
-}
 
 bool engine_missing_binaries(struct engine *engine, const struct symbolize_job *job,
                              str_vec *build_ids, struct error *err) {
@@ -272,5 +247,5 @@ bool engine_symbolize(struct engine *engine, struct symbolize_job *job, struct e
     if (state.replacement_count > 0)
         VEC_EACH (stack, &job->log->stacks)
             rewrite_stack(&state, *stack);
-    return log_demangle(engine->symbolizer->resolver, job->arena, job->log, err);
+    return log_demangle(symbolizer_resolver(engine->symbolizer), job->arena, job->log, err);
 }
