@@ -2,7 +2,6 @@
 
 #include "client/capture/descriptors.h"
 #include "client/capture/paths.h"
-#include "client/commands/on_purpose.h"
 #include "client/commands/own_tests.h"
 #include "client/state.h"
 #include "common/clock.h"
@@ -80,6 +79,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
         .stderr_fd = STDERR_FILENO,
         .passed_fds = inherited_fds,
     };
+    rounds->on_purpose = (struct on_purpose){.session = session, .capture = &rounds->capture};
     rounds->history_name = history_name(session);
     rounds->history_before = state_read(session, rounds->history_name);
     rounds->history = history_parse(&rounds->capture, rounds->history_before);
@@ -89,7 +89,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
 bool rounds_run(struct rounds *rounds, struct round *round, struct error *err) {
     if (!capture_round(&rounds->capture, round, err))
         return false;
-    on_purpose_run_later_cases(rounds, round);
+    on_purpose_run_later_cases(&rounds->on_purpose, round);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/capture/history.h"
+#include "client/commands/on_purpose.h"
 #include "client/upload/prepare.h"
 #include "client/upload/submit.h"
 
@@ -11,8 +12,7 @@ struct rounds {
     struct capture capture;
     struct history history;
     struct str history_name, history_before;
-    bool has_asked_for_rules;
-    str_vec in_test_rules; // Their names.
+    struct on_purpose on_purpose;
 };
 
 // Reads --repeat as a number. `*count` is left alone if the option was not given.
