@@ -7,7 +7,7 @@
 
 id_vec descriptors_list(struct arena *arena) {
     id_vec open_now = {0};
-    SCOPED(listing_release) DIR *listing = opendir("/proc/self/fd");
+    SCOPED(dir_release) DIR *listing = opendir("/proc/self/fd");
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         uint64_t fd;
         if (str_to_u64(str_from(entry->d_name), 10, &fd) && fd > STDERR_FILENO &&

@@ -67,12 +67,12 @@ static bool may_hold_results(struct str folder) {
 }
 
 static void walk_below(struct walk *walk, void (*visit)(struct walk *, struct str), int depth) {
-    SCOPED(listing_release) DIR *listing = depth > 0 ? opendir(walk->path.ptr) : NULL;
+    SCOPED(dir_release) DIR *listing = depth > 0 ? opendir(walk->path.ptr) : NULL;
     size_t length = walk->path.len;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct str name = str_from(entry->d_name);
         buffer_format(&walk->path, "/%s", entry->d_name);
-        if (!listing_is_folder(listing, entry))
+        if (!dir_entry_is_folder(listing, entry))
             visit(walk, name);
         else if (str_equal(name, STR(DUNE_2_ACTIONS)))
             walk_below(walk, visit_action, depth - 1);

@@ -30,17 +30,17 @@ struct str path_resolve(struct arena *arena, const char *path) {
     return arena_copy(arena, str_from(realpath(path, resolved)));
 }
 
-void listing_release(DIR **listing) {
-    if (*listing)
-        closedir(*listing);
-    *listing = NULL;
+void dir_release(DIR **dir) {
+    if (*dir)
+        closedir(*dir);
+    *dir = NULL;
 }
 
-bool listing_is_folder(DIR *listing, const struct dirent *entry) {
+bool dir_entry_is_folder(DIR *dir, const struct dirent *entry) {
     struct stat status;
     if (entry->d_type != DT_UNKNOWN)
         return entry->d_type == DT_DIR;
-    return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    return fstatat(dirfd(dir), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISDIR(status.st_mode);
 }
 

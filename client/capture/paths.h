@@ -16,6 +16,6 @@ MUST_USE bool path_move(const char *from, const char *to, struct error *err);
 struct str path_resolve(struct arena *arena, const char *path);
 
 // A guard for SCOPED. Accepts a pointer to NULL.
-void listing_release(DIR **listing);
+void dir_release(DIR **dir);
 // A link is no folder.
-bool listing_is_folder(DIR *listing, const struct dirent *entry);
+bool dir_entry_is_folder(DIR *dir, const struct dirent *entry);

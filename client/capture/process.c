@@ -76,7 +76,7 @@ static bool is_locked(const char *path) {
 
 // Regular files only, since a test that runs as another user may write here too.
 static bool list_files(struct arena *arena, struct str folder, str_vec *paths, struct error *err) {
-    SCOPED(listing_release) DIR *listing = opendir(folder.ptr);
+    SCOPED(dir_release) DIR *listing = opendir(folder.ptr);
     if (!listing)
         return error_errno(err, "opening %s", folder.ptr);
     for (const struct dirent *entry; (entry = readdir(listing));) {

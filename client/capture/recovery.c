@@ -29,7 +29,7 @@ static bool is_filled_file(DIR *listing, const struct dirent *entry) {
 }
 
 static bool move_logs(struct arena *arena, struct str from, struct str to) {
-    SCOPED(listing_release) DIR *listing = opendir(from.ptr);
+    SCOPED(dir_release) DIR *listing = opendir(from.ptr);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         struct str name = str_from(entry->d_name);
         struct error err;
@@ -43,7 +43,7 @@ static bool move_logs(struct arena *arena, struct str from, struct str to) {
 }
 
 static bool holds_file(struct str folder) {
-    SCOPED(listing_release) DIR *listing = opendir(folder.ptr);
+    SCOPED(dir_release) DIR *listing = opendir(folder.ptr);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (is_filled_file(listing, entry))
             return true;

@@ -8,15 +8,10 @@
 
 enum { THREADS_NAMED = 4, FRAMES_SHOWN = 24, NAME_MAX_BYTES = 160 };
 
-static bool is_plumbing(const json_t *frame) {
-    return strcmp(field(frame, "owner"), "runtime") == 0 ||
-           strcmp(field(frame, "owner"), "stdlib") == 0;
-}
-
 // The position of the innermost frame that is somebody's own code, or else the number of frames.
 static size_t first_own(const json_t *frames) {
     size_t at = 0;
-    while (at < json_array_size(frames) && is_plumbing(json_array_get(frames, at)))
+    while (at < json_array_size(frames) && frame_is_system(json_array_get(frames, at)))
         at++;
     return at;
 }
@@ -93,7 +88,7 @@ static void print_stack(struct terminal *out, const json_t *stack, bool is_crash
             repeats++;
         bool is_telling = at == called || (at < own && is_crash &&
                                            (name_of(frame).len > 0 || !*field(frame, "module")));
-        if (!is_plumbing(frame) || is_telling || own == count)
+        if (!frame_is_system(frame) || is_telling || own == count)
             print_frame(out, frame, shown++ == 0, repeats);
     }
     if (count == 0)

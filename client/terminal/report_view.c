@@ -70,7 +70,7 @@ static bool is_owned_by(const json_t *frame, const char *owner) {
     return strcmp(field(frame, "owner"), owner) == 0;
 }
 
-static bool is_plumbing(const json_t *frame) {
+bool frame_is_system(const json_t *frame) {
     return is_owned_by(frame, "runtime") || is_owned_by(frame, "stdlib");
 }
 
@@ -78,7 +78,7 @@ static void print_frame(const struct report_view *view, const char *lead, const 
     print_gutter(view);
     terminal_print(view->out, STYLE_FAINT, "%6s ", lead);
     print_name(view, frame);
-    if (!is_plumbing(frame)) {
+    if (!frame_is_system(frame)) {
         terminal_print(view->out, STYLE_PLAIN, "  ");
         report_view_print_place(view->out, STYLE_FAINT, frame);
     }
@@ -102,7 +102,7 @@ static void print_callees(const struct report_view *view, const json_t *frames, 
         called--;
     for (size_t i = 0; i < site; i++) {
         const json_t *frame = json_array_get(frames, i);
-        if (i == called || (!is_plumbing(frame) && (view->is_full || i == 0))) {
+        if (i == called || (!frame_is_system(frame) && (view->is_full || i == 0))) {
             print_frame(view, "inside", frame);
             print_folded(view, 0);
         }
@@ -114,7 +114,7 @@ static void print_callers(const struct report_view *view, const json_t *frames, 
     size_t shown = 0, folded = 0;
     for (size_t i = first; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
-        if (is_plumbing(frame) || (!view->is_full && shown == BRIEF_CALLERS)) {
+        if (frame_is_system(frame) || (!view->is_full && shown == BRIEF_CALLERS)) {
             folded++;
             continue;
         }
@@ -264,7 +264,7 @@ static bool has_same_stack(const json_t *a, const json_t *b) {
             return frame == other;
         if (!is_same_place(frame, other) && !json_equal(frame, other))
             return false;
-        callers += i > site_index(a) && !is_plumbing(frame);
+        callers += i > site_index(a) && !frame_is_system(frame);
     }
     return true;
 }
@@ -319,7 +319,7 @@ static struct str why_unresolved(const struct report_view *view) {
     json_array_foreach (json_object_get(view->report, "accesses"), i, access)
         json_array_foreach (json_object_get(access, "frames"), j, frame)
             if (*field(frame, "unresolved") &&
-                (j == site_index(access) || (view->is_full && !is_plumbing(frame))))
+                (j == site_index(access) || (view->is_full && !frame_is_system(frame))))
                 return json_get_str(frame, "unresolved");
     return STR("");
 }

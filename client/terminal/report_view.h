@@ -14,7 +14,7 @@
 struct report_view {
     struct terminal *out;
     const json_t *report; // May be JSON's null.
-    bool is_full;         // Every frame that is not plumbing, lines of context, the other sections.
+    bool is_full;         // All frames but system ones, lines of context, the other sections.
     int gutter;           // The width of a line number.
 };
 
@@ -26,3 +26,5 @@ bool report_view_shows(const struct report_view *view, const json_t *site);
 void report_view_remark(const struct report_view *view, const char *label, struct str text);
 // "lib/cache.ml:9" for a frame or a site; without a file, the binary and the offset, if any.
 void report_view_print_place(struct terminal *out, enum style style, const json_t *frame);
+// Whether a frame is the runtime's or the standard library's.
+bool frame_is_system(const json_t *frame);

@@ -232,8 +232,8 @@ static int64_t store_run(struct ingest *ingest, bool *is_new) {
     return run;
 }
 
-// With a trial, nothing is committed.
-static bool ingest_run(struct engine *engine, struct upload *upload, const struct trial *trial,
+// In a dry run, nothing is committed.
+static bool ingest_run(struct engine *engine, struct upload *upload, const struct dry_run *dry_run,
                        int64_t *run, struct error *err) {
     SCOPED(arena_release) struct arena arena = {0};
     struct ingest ingest = {.arena = &arena, .upload = upload};
@@ -252,19 +252,19 @@ static bool ingest_run(struct engine *engine, struct upload *upload, const struc
                  upload->envelope.repository_url);
     bool is_new = false;
     *run = store_run(&ingest, &is_new);
-    if (trial)
-        trial->look(trial->state, db, *run);
-    return is_new && !trial ? store_commit(db, err) : db_check(db, err);
+    if (dry_run)
+        dry_run->read(dry_run->state, db, *run);
+    return is_new && !dry_run ? store_commit(db, err) : db_check(db, err);
 }
 
 bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run, struct error *err) {
     return ingest_run(engine, upload, NULL, run, err);
 }
 
-bool ingest_try(struct engine *engine, struct upload *upload, struct trial trial,
-                struct error *err) {
+bool ingest_dry_run(struct engine *engine, struct upload *upload, struct dry_run dry_run,
+                    struct error *err) {
     int64_t run;
-    return ingest_run(engine, upload, &trial, &run, err);
+    return ingest_run(engine, upload, &dry_run, &run, err);
 }
 
 json_t *ingest_preview(struct engine *engine, struct upload *upload, struct error *err) {

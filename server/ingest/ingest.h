@@ -8,14 +8,14 @@
 MUST_USE bool ingest_finish(struct engine *engine, struct upload *upload, int64_t *run,
                             struct error *err);
 
-struct trial {
-    void (*look)(void *state, struct db *db, int64_t run);
+struct dry_run {
+    void (*read)(void *state, struct db *db, int64_t run);
     void *state;
 };
 
-// Lets `trial` read the store as it would be with the run, and then takes all of that back.
-MUST_USE bool ingest_try(struct engine *engine, struct upload *upload, struct trial trial,
-                         struct error *err);
+// Lets `dry_run.read` read the store as it would be with the run, and then takes all of that back.
+MUST_USE bool ingest_dry_run(struct engine *engine, struct upload *upload, struct dry_run dry_run,
+                             struct error *err);
 
 // Groups the reports and stores nothing: {"site_count", "report_count", "races": [id], "problems"}.
 // Returns NULL and fills `err` on failure.

@@ -43,6 +43,7 @@ bool preview_add_race(struct request *request, struct upload *upload, json_t *pr
     const json_t *id;
     json_array_foreach (json_object_get(preview, "races"), i, id)
         if (str_equal(json_str(id), wanted.id))
-            return ingest_try(request->engine, upload, (struct trial){add_race, &wanted}, err);
+            return ingest_dry_run(request->engine, upload, (struct dry_run){add_race, &wanted},
+                                  err);
     return true;
 }

@@ -49,7 +49,7 @@ static bool record_failure(const struct attempt *attempt, const struct build *bu
 }
 
 static bool ask_build(const struct attempt *attempt, const struct build *build,
-                      struct lookup *lookup, struct error *err) {
+                      struct module_lookup *lookup, struct error *err) {
     struct engine *engine = attempt->engine;
     struct arena *arena = attempt->arena;
     const frame_vec *frames = &attempt->module->frames;
@@ -75,8 +75,8 @@ static bool ask_build(const struct attempt *attempt, const struct build *build,
     return true;
 }
 
-static bool try_build(const struct attempt *attempt, struct str build_id, struct lookup *lookup,
-                      struct error *err) {
+static bool try_build(const struct attempt *attempt, struct str build_id,
+                      struct module_lookup *lookup, struct error *err) {
     int64_t tried = 0;
     for (;;) {
         struct build build;
@@ -87,7 +87,7 @@ static bool try_build(const struct attempt *attempt, struct str build_id, struct
             return true;
         bool is_last = tried != 0;
         tried = build.debug.id;
-        *lookup = (struct lookup){.binary = build.debug, .reason = build.debug.problem};
+        *lookup = (struct module_lookup){.binary = build.debug, .reason = build.debug.problem};
         if (build.debug.failures >= BINARY_MAX_FAILURES)
             lookup->outcome = LOOKUP_UNREADABLE;
         else if (!attempt->module->is_certain && !build.code.id)
@@ -100,9 +100,9 @@ static bool try_build(const struct attempt *attempt, struct str build_id, struct
 }
 
 bool module_look_up(struct engine *engine, struct arena *arena, int64_t project,
-                    const struct module *module, struct lookup *lookup, struct error *err) {
+                    const struct module *module, struct module_lookup *lookup, struct error *err) {
     const struct attempt attempt = {engine, arena, project, module};
-    *lookup = (struct lookup){.outcome = LOOKUP_NO_BINARY};
+    *lookup = (struct module_lookup){.outcome = LOOKUP_NO_BINARY};
     str_vec candidates = {0};
     if (module->build_id.len > 0)
         VEC_PUSH(arena, &candidates, module->build_id);

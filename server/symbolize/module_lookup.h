@@ -5,7 +5,7 @@
 #include "server/store/binaries.h"
 #include "server/symbolize/modules.h"
 
-struct lookup {
+struct module_lookup {
     enum {
         LOOKUP_NO_BINARY,
         LOOKUP_NO_CODE,    // Only a debug file of that name, which cannot be shown to fit.
@@ -21,7 +21,8 @@ struct lookup {
 
 // `*lookup` lives in `arena`. A bad binary is an outcome, not a failure.
 MUST_USE bool module_look_up(struct engine *engine, struct arena *arena, int64_t project,
-                             const struct module *module, struct lookup *lookup, struct error *err);
+                             const struct module *module, struct module_lookup *lookup,
+                             struct error *err);
 // Tells retention that a run has named the build.
 MUST_USE bool build_touch(struct engine *engine, struct arena *arena, int64_t project,
                           struct str build_id, struct error *err);

@@ -105,7 +105,7 @@ static struct str explain_answered(struct arena *arena, struct str name,
 }
 
 static struct str explain(struct arena *arena, const struct module *module,
-                          const struct lookup *lookup) {
+                          const struct module_lookup *lookup) {
     struct str name = str_after_last(module->name, '/');
     const char *advice = "has not been uploaded. Send it with `racebook symbols`";
     if (lookup->outcome == LOOKUP_ANSWERED)
@@ -145,7 +145,7 @@ static void warn(struct symbolize_job *job, struct str text) {
 }
 
 static void record_module(struct symbolizing *state, const struct module *module,
-                          const struct lookup *lookup, struct lack lack) {
+                          const struct module_lookup *lookup, struct lack lack) {
     struct arena *arena = &state->scratch;
     bool is_answered = lookup->outcome == LOOKUP_ANSWERED;
     bool is_best = is_answered && lookup->binary.detail >= DETAIL_LINES;
@@ -176,7 +176,7 @@ static bool symbolize_module(struct symbolizing *state, const struct module *mod
     bool needs_binary = !module->is_system; // For its accesses.
     VEC_EACH (frame, &module->frames)
         needs_binary |= frame_needs_binary(*frame);
-    struct lookup lookup = {.outcome = LOOKUP_NO_BINARY};
+    struct module_lookup lookup = {.outcome = LOOKUP_NO_BINARY};
     if (needs_binary &&
         !module_look_up(state->engine, &state->scratch, project, module, &lookup, err))
         return false;

@@ -91,11 +91,12 @@ static bool unpack_zstd(Elf *elf, Elf_Scn *section, GElf_Shdr *header, size_t si
 }
 
 static bool unpack(Elf *elf, Elf_Scn *section, GElf_Shdr *header) {
-    GElf_Chdr packing;
-    if (!gelf_getchdr(section, &packing) || packing.ch_size > BINARY_MAX_BYTES)
+    GElf_Chdr compression;
+    if (!gelf_getchdr(section, &compression) || compression.ch_size > BINARY_MAX_BYTES)
         return false;
-    return elf_compress(section, 0, 0) >= 0 || (packing.ch_type == COMPRESSION_ZSTD &&
-                                                unpack_zstd(elf, section, header, packing.ch_size));
+    return elf_compress(section, 0, 0) >= 0 ||
+           (compression.ch_type == COMPRESSION_ZSTD &&
+            unpack_zstd(elf, section, header, compression.ch_size));
 }
 
 // These tell of variables, macros and unwinding, and are often half of the debug information.

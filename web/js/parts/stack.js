@@ -52,16 +52,16 @@ export function stackList({ frames, site }) {
   const called = site !== null && frames[site - 1]?.owner !== "runtime" ? site - 1 : null;
   const rows = [];
   /** @type {Frame[]} */
-  let plumbing = [];
+  let folded = [];
   for (const [index, frame] of frames.entries()) {
     if (frame.owner !== "project" && index !== site && index !== called) {
-      plumbing.push(frame);
+      folded.push(frame);
       continue;
     }
-    if (plumbing.length) rows.push(fold(plumbing));
-    plumbing = [];
+    if (folded.length) rows.push(fold(folded));
+    folded = [];
     rows.push(frameRow(frame, index === site));
   }
-  if (plumbing.length) rows.push(fold(plumbing));
+  if (folded.length) rows.push(fold(folded));
   return h("ol", { class: "stack" }, rows);
 }
