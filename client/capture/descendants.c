@@ -8,7 +8,7 @@ enum { STAT_MAX_BYTES = 4096, MAPS_MAX_BYTES = 16 << 20, STOP_PASSES_MAX = 100 }
 // Of /proc/ID/stat, counted from the one after the name.
 enum { FIELD_STATE, FIELD_PARENT, FIELD_GROUP, FIELD_STARTED = 19 };
 
-struct task task_read(pid_t id) {
+static struct task task_read(pid_t id) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct str text, fields[FIELD_STARTED + 1];
     struct error gone;
@@ -65,7 +65,7 @@ bool task_maps_file(pid_t process, struct str name, bool *is_mapped) {
     return true;
 }
 
-bool tasks_contain(const task_vec *tasks, pid_t id) {
+static bool tasks_contain(const task_vec *tasks, pid_t id) {
     VEC_EACH (task, tasks)
         if (task->id == id)
             return true;

@@ -13,11 +13,9 @@ struct task {
 };
 typedef VEC(struct task) task_vec;
 
-struct task task_read(pid_t id);
 task_vec task_threads(struct arena *arena, pid_t process);
 // False if that cannot be read.
 bool task_maps_file(pid_t process, struct str name, bool *is_mapped);
-bool tasks_contain(const task_vec *tasks, pid_t id);
 // Passes over those that are gone.
 void tasks_signal(const task_vec *tasks, int number);
 

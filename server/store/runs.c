@@ -222,11 +222,6 @@ void baseline_set_tip(struct db *db, int64_t project, struct str base, int64_t r
            SQL_TEXT(base), SQL_INT(run));
 }
 
-struct str run_commit(struct db *db, struct arena *arena, int64_t run) {
-    return query_first_str(db_query(db, "SELECT revision FROM run WHERE id = ?1", SQL_INT(run)),
-                           arena);
-}
-
 int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base) {
     // The larger id is the code that came later, unless a revert has brought old code back.
     return db_run(db,

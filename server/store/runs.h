@@ -88,6 +88,5 @@ bool baseline_has_commit(struct db *db, int64_t project, struct str base, struct
 // Whether the baseline has had runs of both commits, and first of `commit`.
 bool baseline_ran_before(struct db *db, int64_t project, struct str base, struct str commit,
                          struct str other);
-struct str run_commit(struct db *db, struct arena *arena, int64_t run);
 // The code at which the branch last passed or a race was last accepted, or 0.
 int64_t baseline_passed_tree(struct db *db, int64_t project, struct str base);
