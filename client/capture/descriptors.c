@@ -7,11 +7,11 @@
 
 id_vec descriptors_list(struct arena *arena) {
     id_vec open_now = {0};
-    SCOPED(dir_release) DIR *listing = opendir("/proc/self/fd");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    SCOPED(dir_release) DIR *dir = opendir("/proc/self/fd");
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         uint64_t fd;
         if (str_to_u64(str_from(entry->d_name), 10, &fd) && fd > STDERR_FILENO &&
-            (int)fd != dirfd(listing))
+            (int)fd != dirfd(dir))
             VEC_PUSH(arena, &open_now, (int64_t)fd);
     }
     return open_now;

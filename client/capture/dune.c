@@ -105,11 +105,10 @@ static void look_in(struct search *search, struct str root) {
 
 // For a script or a makefile that changes folder before it calls dune.
 static void look_below(struct search *search, struct buffer *path, int depth) {
-    SCOPED(dir_release) DIR *listing = depth > 0 ? opendir(path->ptr) : NULL;
+    SCOPED(dir_release) DIR *dir = depth > 0 ? opendir(path->ptr) : NULL;
     size_t length = path->len;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (entry->d_name[0] == '.' || entry->d_name[0] == '_' ||
-            !dir_entry_is_folder(listing, entry))
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
+        if (entry->d_name[0] == '.' || entry->d_name[0] == '_' || !dir_entry_is_folder(dir, entry))
             continue;
         buffer_format(path, "/%s", entry->d_name);
         look_in(search, buffer_str(path));

@@ -67,12 +67,12 @@ static bool may_hold_results(struct str folder) {
 }
 
 static void walk_below(struct walk *walk, void (*visit)(struct walk *, struct str), int depth) {
-    SCOPED(dir_release) DIR *listing = depth > 0 ? opendir(walk->path.ptr) : NULL;
+    SCOPED(dir_release) DIR *dir = depth > 0 ? opendir(walk->path.ptr) : NULL;
     size_t length = walk->path.len;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         struct str name = str_from(entry->d_name);
         buffer_format(&walk->path, "/%s", entry->d_name);
-        if (!dir_entry_is_folder(listing, entry))
+        if (!dir_entry_is_folder(dir, entry))
             visit(walk, name);
         else if (str_equal(name, STR(DUNE_2_ACTIONS)))
             walk_below(walk, visit_action, depth - 1);
@@ -163,7 +163,7 @@ void dune_results_note(struct str path) {
     const char *notes = notes_path(&arena, output.folder);
     SCOPED(fd_release) int fd = open(notes, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     struct str note = path_below(output.path, output.folder);
-    struct error ignored; // history_check notices a racy test that does not run again.
+    struct error ignored; // command_history_check notices a racy test that does not run again.
     (void)!(fd >= 0 && fd_write(fd, (struct str){note.ptr, note.len + 1}, notes, &ignored));
 }
 

@@ -76,12 +76,12 @@ static bool is_locked(const char *path) {
 
 // Regular files only, since a test that runs as another user may write here too.
 static bool list_files(struct arena *arena, struct str folder, str_vec *paths, struct error *err) {
-    SCOPED(dir_release) DIR *listing = opendir(folder.ptr);
-    if (!listing)
+    SCOPED(dir_release) DIR *dir = opendir(folder.ptr);
+    if (!dir)
         return error_errno(err, "opening %s", folder.ptr);
-    for (const struct dirent *entry; (entry = readdir(listing));) {
+    for (const struct dirent *entry; (entry = readdir(dir));) {
         struct stat status;
-        if (fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        if (fstatat(dirfd(dir), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             S_ISREG(status.st_mode))
             VEC_PUSH(arena, paths, arena_format(arena, "%s/%s", folder.ptr, entry->d_name));
     }

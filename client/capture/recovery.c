@@ -22,30 +22,30 @@ void recovery_unmark(struct arena *arena, struct str run_folder) {
     unlink(mark_path(arena, run_folder));
 }
 
-static bool is_filled_file(DIR *listing, const struct dirent *entry) {
+static bool is_filled_file(DIR *dir, const struct dirent *entry) {
     struct stat status;
-    return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    return fstatat(dirfd(dir), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISREG(status.st_mode) && status.st_size > 0;
 }
 
 static bool move_logs(struct arena *arena, struct str from, struct str to) {
-    SCOPED(dir_release) DIR *listing = opendir(from.ptr);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    SCOPED(dir_release) DIR *dir = opendir(from.ptr);
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         struct str name = str_from(entry->d_name);
         struct error err;
         if ((str_contains(name, STR(PROBE_LOG ".")) || str_starts(name, STR(PROBE_STRAY_LOG))) &&
-            is_filled_file(listing, entry) &&
+            is_filled_file(dir, entry) &&
             !path_move(arena_format(arena, "%s/%s", from.ptr, name.ptr).ptr,
                        arena_format(arena, "%s/%s", to.ptr, name.ptr).ptr, &err))
             return false;
     }
-    return listing != NULL;
+    return dir != NULL;
 }
 
 static bool holds_file(struct str folder) {
-    SCOPED(dir_release) DIR *listing = opendir(folder.ptr);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (is_filled_file(listing, entry))
+    SCOPED(dir_release) DIR *dir = opendir(folder.ptr);
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (is_filled_file(dir, entry))
             return true;
     return false;
 }

@@ -82,7 +82,7 @@ bool rounds_open(struct session *session, struct rounds *rounds, struct error *e
     rounds->on_purpose = (struct on_purpose){.session = session, .capture = &rounds->capture};
     rounds->history_name = history_name(session);
     rounds->history_before = state_read(session, rounds->history_name);
-    rounds->history = history_parse(&rounds->capture, rounds->history_before);
+    rounds->history = command_history_parse(&rounds->capture, rounds->history_before);
     return true;
 }
 
@@ -96,9 +96,9 @@ bool rounds_run(struct rounds *rounds, struct round *round, struct error *err) {
 void rounds_save_history(struct rounds *rounds, const struct outcome *outcome) {
     own_tests_save(rounds->session, &rounds->capture);
     if (outcome)
-        history_add_outcome(&rounds->history, &rounds->capture,
-                            outcome->has_verdict ? &outcome->failed_programs : NULL);
-    struct str text = history_text(&rounds->history, &rounds->capture);
+        command_history_add_outcome(&rounds->history, &rounds->capture,
+                                    outcome->has_verdict ? &outcome->failed_programs : NULL);
+    struct str text = command_history_text(&rounds->history, &rounds->capture);
     if (!str_equal(text, rounds->history_before))
         state_write(rounds->session, rounds->history_name, text);
 }

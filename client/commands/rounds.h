@@ -1,7 +1,7 @@
 // What the commands that run tests share: a capture with its history, and counting rounds.
 #pragma once
 
-#include "client/capture/history.h"
+#include "client/capture/command_history.h"
 #include "client/commands/on_purpose.h"
 #include "client/upload/prepare.h"
 #include "client/upload/submit.h"
@@ -10,7 +10,7 @@ struct rounds {
     struct session *session;
     struct run run;
     struct capture capture;
-    struct history history;
+    struct command_history history;
     struct str history_name, history_before;
     struct on_purpose on_purpose;
 };

@@ -125,7 +125,7 @@ int command_run(struct session *session) {
         run_discard(&rounds.run);
         return session_fail(session, STATUS_INCONCLUSIVE, &err);
     }
-    history_check(&rounds.history, &rounds.capture);
+    command_history_check(&rounds.history, &rounds.capture);
     struct outcome outcome = run_submit(session, &rounds.run);
     run_release(&rounds.run);
     rounds_save_history(&rounds, &outcome);

@@ -37,9 +37,9 @@ static struct str read_without_comments(struct arena *arena, struct str folder, 
 
 // False unless there are objects, and all call TSan.
 static bool are_objects_instrumented(struct arena *arena, struct str built) {
-    SCOPED(dir_release) DIR *listing = opendir(built.ptr);
+    SCOPED(dir_release) DIR *dir = opendir(built.ptr);
     bool has_objects = false;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         if (!str_ends(str_from(entry->d_name), STR(".o")))
             continue;
         has_objects = true;
@@ -81,10 +81,9 @@ static void search_folder(struct search *search, struct str folder, bool has_fla
             buffer_format(&search->lacking, "%s%.*s", search->lacking.len > 0 ? ", " : "",
                           STR_ARG(path));
     }
-    SCOPED(dir_release) DIR *listing = depth > 0 ? opendir(folder.ptr) : NULL;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && entry->d_name[0] != '_' &&
-            dir_entry_is_folder(listing, entry))
+    SCOPED(dir_release) DIR *dir = depth > 0 ? opendir(folder.ptr) : NULL;
+    for (const struct dirent *entry; dir && (entry = readdir(dir));)
+        if (entry->d_name[0] != '.' && entry->d_name[0] != '_' && dir_entry_is_folder(dir, entry))
             search_folder(search, arena_format(&arena, "%s/%s", folder.ptr, entry->d_name),
                           has_flag, depth - 1);
 }

@@ -181,8 +181,8 @@ str_vec outbox_find(struct arena *arena, struct str folder) {
     }
     folder = path_resolve(arena, folder.ptr);
     SCOPED(dir_release)
-    DIR *listing = str_ends(folder, STR("/" OUTBOX_NAME)) ? opendir(folder.ptr) : NULL;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    DIR *dir = str_ends(folder, STR("/" OUTBOX_NAME)) ? opendir(folder.ptr) : NULL;
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         struct str path = inside(arena, folder, entry->d_name);
         if (outbox_holds_run(path) && !is_under_way(path))
             VEC_PUSH(arena, &kept, path);
@@ -201,10 +201,10 @@ static bool is_named_as_run(const char *name) {
 static void clear_killed_runs(struct session *session, struct str outbox) {
     outbox = path_resolve(&session->arena, outbox.ptr);
     SCOPED(fd_release) int guard = outbox.len ? lock_folder(outbox.ptr, LOCK_EX | LOCK_NB) : -1;
-    SCOPED(dir_release) DIR *listing = guard >= 0 ? opendir(outbox.ptr) : NULL;
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    SCOPED(dir_release) DIR *dir = guard >= 0 ? opendir(outbox.ptr) : NULL;
+    for (const struct dirent *entry; dir && (entry = readdir(dir));) {
         struct str folder = inside(&session->arena, outbox, entry->d_name);
-        if (!is_named_as_run(entry->d_name) || !dir_entry_is_folder(listing, entry) ||
+        if (!is_named_as_run(entry->d_name) || !dir_entry_is_folder(dir, entry) ||
             is_under_way(folder) || outbox_holds_run(folder))
             continue;
         struct error err;

@@ -1,4 +1,4 @@
-#include "client/capture/history.h"
+#include "client/capture/command_history.h"
 
 #include "client/capture/build_id.h"
 #include "client/capture/paths.h"
@@ -26,9 +26,9 @@ static void add_entry(struct buffer *out, const char *type, struct str path, str
     }
 }
 
-struct history history_parse(struct capture *capture, struct str text) {
+struct command_history command_history_parse(struct capture *capture, struct str text) {
     struct arena *arena = capture->arena;
-    struct history history = {0};
+    struct command_history history = {0};
     struct str type, path, name, version;
     while (str_next(&text, '\0', &type) && str_next(&text, '\0', &path) &&
            str_next(&text, '\0', &name) && str_next(&text, '\0', &version)) {
@@ -42,7 +42,7 @@ struct history history_parse(struct capture *capture, struct str text) {
     return history;
 }
 
-void history_check(struct history *history, struct capture *capture) {
+void command_history_check(struct command_history *history, struct capture *capture) {
     struct run *run = capture->run;
     struct diagnosis diagnosis = capture_diagnosis(capture);
     size_t kept = 0;
@@ -63,8 +63,8 @@ void history_check(struct history *history, struct capture *capture) {
     history->failed.count = kept;
 }
 
-void history_add_outcome(struct history *history, const struct capture *capture,
-                         const str_vec *failed_names) {
+void command_history_add_outcome(struct command_history *history, const struct capture *capture,
+                                 const str_vec *failed_names) {
     MAP_EACH (entry, &capture->programs) {
         const struct captured_program *ran = entry->value;
         // The server names every program that has ever shown a race that fails this run.
@@ -80,7 +80,8 @@ void history_add_outcome(struct history *history, const struct capture *capture,
     }
 }
 
-struct str history_text(const struct history *history, const struct capture *capture) {
+struct str command_history_text(const struct command_history *history,
+                                const struct capture *capture) {
     SCOPED(buffer_release) struct buffer out = {0};
     VEC_EACH (failed, &history->failed)
         add_entry(&out, "failed", failed->program.file, failed->program.name, failed->version);

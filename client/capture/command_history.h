@@ -9,17 +9,19 @@ struct failed_program {
     struct str version; // Its build id, or else its size and time.
 };
 
-struct history {
+struct command_history {
     VEC(struct failed_program) failed;
 };
 
-// Reads what history_text gave, and tells the capture of the folders. Other text is no history.
-struct history history_parse(struct capture *capture, struct str text);
+// Reads what command_history_text gave, and tells the capture of the folders. Other text is no
+// history.
+struct command_history command_history_parse(struct capture *capture, struct str text);
 // Adds a problem for each failed program that is unchanged and did not run, and drops the others.
-void history_check(struct history *history, struct capture *capture);
+void command_history_check(struct command_history *history, struct capture *capture);
 // Adds the programs that failed this run. Without a verdict `failed_names` is NULL, and any with a
 // report may have.
-void history_add_outcome(struct history *history, const struct capture *capture,
-                         const str_vec *failed_names);
+void command_history_add_outcome(struct command_history *history, const struct capture *capture,
+                                 const str_vec *failed_names);
 // Empty if there is nothing to remember.
-struct str history_text(const struct history *history, const struct capture *capture);
+struct str command_history_text(const struct command_history *history,
+                                const struct capture *capture);
