@@ -1,5 +1,5 @@
-// HTTP requests over TCP or a Unix socket: the only user of libcurl. Redirects are never followed,
-// and loopback addresses never go through a proxy. A client belongs to one thread at a time.
+// HTTP requests over TCP or a Unix socket, made by libcurl. Redirects are never followed, and
+// loopback addresses never go through a proxy. A client belongs to one thread at a time.
 #pragma once
 
 #include "common/buffer.h"
