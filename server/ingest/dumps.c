@@ -22,7 +22,7 @@ bool dumps_find_missing(struct engine *engine, struct upload *upload, int64_t pr
                         str_vec *build_ids, struct error *err) {
     struct symbolize_job job = job_of(upload, project);
     str_vec missing = {0};
-    bool ok = job.log->frames.count == 0 || engine_missing_binaries(engine, &job, &missing, err);
+    bool ok = job.log->frames.count == 0 || symbolize_find_missing(engine, &job, &missing, err);
     add_new(&upload->arena, build_ids, &missing);
     return ok;
 }
@@ -30,7 +30,7 @@ bool dumps_find_missing(struct engine *engine, struct upload *upload, int64_t pr
 bool dumps_symbolize(struct engine *engine, struct upload *upload, int64_t project,
                      struct error *err) {
     struct symbolize_job job = job_of(upload, project);
-    bool ok = engine_symbolize(engine, &job, err);
+    bool ok = symbolize_log(engine, &job, err);
     json_release(&job.modules);
     dumps_split_inlined(&upload->arena, &upload->envelope.dumps);
     add_new(&upload->arena, &upload->log.warnings, &job.warnings);

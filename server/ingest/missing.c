@@ -29,7 +29,7 @@ bool ingest_symbolize(struct engine *engine, struct upload *upload, struct error
     struct symbolize_job job;
     if (!prepare_job(engine, upload, &job, err))
         return false;
-    if (!engine_symbolize(engine, &job, err)) {
+    if (!symbolize_log(engine, &job, err)) {
         json_release(&job.modules);
         return false;
     }
@@ -47,7 +47,7 @@ static bool find_binaries(struct engine *engine, struct upload *upload, struct m
     struct symbolize_job job;
     upload->has_asked_for_binaries =
         prepare_job(engine, upload, &job, err) &&
-        engine_missing_binaries(engine, &job, &missing->binaries, err) &&
+        symbolize_find_missing(engine, &job, &missing->binaries, err) &&
         dumps_find_missing(engine, upload, job.project, &missing->binaries, err);
     return upload->has_asked_for_binaries;
 }

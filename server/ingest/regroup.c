@@ -47,7 +47,7 @@ static bool read_run(struct engine *engine, struct replay *replay, bool *has_log
                                 .log = &replay->log,
                                 .programs = &replay->programs,
                                 .project = replay->project};
-    bool ok = engine_symbolize(engine, &job, err);
+    bool ok = symbolize_log(engine, &job, err);
     replay->modules = job.modules;
     return ok;
 }

@@ -6,7 +6,7 @@
 
 enum { MAX_LISTED_MODULES = 2000, MAX_WARNINGS = 20 };
 
-// One call of engine_symbolize.
+// One call of symbolize_log.
 struct symbolizing {
     struct engine *engine;
     struct symbolize_job *job;
@@ -21,8 +21,8 @@ struct lack {
     bool only_generated_lines;
 };
 
-bool engine_missing_binaries(struct engine *engine, const struct symbolize_job *job,
-                             str_vec *build_ids, struct error *err) {
+bool symbolize_find_missing(struct engine *engine, const struct symbolize_job *job,
+                            str_vec *build_ids, struct error *err) {
     SCOPED(arena_release) struct arena scratch = {0};
     SCOPED(store_return) struct db *db = store_read(engine->store);
     module_vec modules = modules_collect(&scratch, job->log, job->programs);
@@ -236,7 +236,7 @@ static void symbolizing_release(struct symbolizing *state) {
     arena_release(&state->scratch);
 }
 
-bool engine_symbolize(struct engine *engine, struct symbolize_job *job, struct error *err) {
+bool symbolize_log(struct engine *engine, struct symbolize_job *job, struct error *err) {
     SCOPED(symbolizing_release) struct symbolizing state = {.engine = engine, .job = job};
     job->modules = json_array();
     state.replacements = ARENA_NEW(&state.scratch, frame_vec, job->log->frames.count);

@@ -19,9 +19,9 @@ struct symbolize_job {
 };
 
 // Adds the build ids of the programs' modules that frames name and the project lacks.
-MUST_USE bool engine_missing_binaries(struct engine *engine, const struct symbolize_job *job,
-                                      str_vec *build_ids, struct error *err);
+MUST_USE bool symbolize_find_missing(struct engine *engine, const struct symbolize_job *job,
+                                     str_vec *build_ids, struct error *err);
 // Rewrites the log's stacks with what the binaries say, adding new frames to log.frames.
 // Frames that TSan resolved only gain their rows, and those replaced stay in log.frames.
 // A bad binary is a warning. Hold no write transaction: this can take seconds.
-MUST_USE bool engine_symbolize(struct engine *engine, struct symbolize_job *job, struct error *err);
+MUST_USE bool symbolize_log(struct engine *engine, struct symbolize_job *job, struct error *err);

@@ -180,7 +180,7 @@ static void resolve_in_unit(struct debug_info *info, struct unit *unit, uint64_t
     if (!unit->is_read)
         read_unit(info, unit);
     struct code_place place = line_place(info, unit, dwarf_getsrc_die(&unit->die, address));
-    struct scope *scope = scopes_find(info->arena, &unit->functions, info->code, address);
+    struct code_scope *scope = scopes_find(info->arena, &unit->functions, info->code, address);
     for (; scope && scope->caller; scope = scope->caller) {
         place.symbol = scope_name(info->arena, scope);
         if (place.symbol.len > 0)

@@ -22,9 +22,9 @@ void die_ranges(struct arena *arena, Dwarf_Die *die, const range_vec *code, void
             VEC_PUSH(arena, ranges, (struct range){.start = start, .end = end, .value = value});
 }
 
-static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *caller) {
-    struct scope *scope = ARENA_NEW(walk->arena, struct scope, 1);
-    *scope = (struct scope){.die = *die, .caller = caller};
+static struct code_scope *add_scope(struct walk *walk, Dwarf_Die *die, struct code_scope *caller) {
+    struct code_scope *scope = ARENA_NEW(walk->arena, struct code_scope, 1);
+    *scope = (struct code_scope){.die = *die, .caller = caller};
     die_ranges(walk->arena, die, walk->code, scope, walk->found);
     return scope;
 }
@@ -48,7 +48,7 @@ static void find_functions(struct walk *walk, Dwarf_Die *parent, bool is_local, 
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void find_inlined(struct walk *walk, Dwarf_Die *parent, struct scope *caller,
+static void find_inlined(struct walk *walk, Dwarf_Die *parent, struct code_scope *caller,
                          unsigned depth) {
     Dwarf_Die die;
     if (depth > MAX_DEPTH || dwarf_child(parent, &die) != 0)
@@ -69,23 +69,23 @@ void scopes_read(struct arena *arena, Dwarf_Die *unit, const range_vec *code,
     ranges_sort(functions);
 }
 
-struct scope *scopes_find(struct arena *arena, const range_vec *functions, const range_vec *code,
-                          uint64_t address) {
+struct code_scope *scopes_find(struct arena *arena, const range_vec *functions,
+                               const range_vec *code, uint64_t address) {
     const struct range *found = ranges_find(functions, address);
     if (!found)
         return NULL;
-    struct scope *function = found->value;
+    struct code_scope *function = found->value;
     if (!function->is_read)
         find_inlined(&(struct walk){arena, code, &function->inlined}, &function->die, function, 0);
     function->is_read = true;
-    struct scope *innermost = function;
+    struct code_scope *innermost = function;
     VEC_EACH (range, &function->inlined)
         if (range->start <= address && address < range->end)
             innermost = range->value;
     return innermost;
 }
 
-struct str scope_name(struct arena *arena, struct scope *scope) {
+struct str scope_name(struct arena *arena, struct code_scope *scope) {
     static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     for (size_t i = 0; i < COUNT(names) && scope->name.len == 0; i++) {
         Dwarf_Attribute name;

@@ -35,7 +35,7 @@ struct upload {
     struct missing question;  // The last one, for a client that did not get it.
     uint64_t question_count, source_question_count;
     bool is_symbolized;
-    json_t *modules; // What engine_symbolize found; NULL before.
+    json_t *modules; // What symbolize_log found; NULL before.
 };
 
 // An upload with an empty envelope and no logs.
