@@ -85,6 +85,9 @@ void crash_write_stack(const siginfo_t *info, ucontext_t *context);
 // toolchain.c
 
 bool toolchain_includes(const char *executable);
+// Trades detail in a tool's reports for speed. TSan reads its options from the process's own
+// environment, so they are changed there before it starts, and changed back for the children.
+void toolchain_swap_options(char **environment, bool is_starting);
 // Spares a compiler the cost of TSan, until toolchain_finish.
 void toolchain_start(const char *executable);
 void toolchain_finish(void);

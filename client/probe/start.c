@@ -67,12 +67,17 @@ static void start_with_tsan(runtime_start *start_tsan, char **arguments, char **
     read_link("/proc/self/exe", executable, sizeof executable);
     restart_with_options(executable, arguments, environment);
     const char *may_die = environment_get(environment, PROBE_MAY_DIE_VARIABLE "=");
+    bool is_tool = toolchain_includes(executable);
+    if (is_tool)
+        toolchain_swap_options(environment, true);
     record_start(start_tsan, executable, may_die && *may_die);
+    if (is_tool)
+        toolchain_swap_options(environment, false);
     if (!probe.record)
         return;
     int errno_before = errno;
     probe.precedes_tsan = next_prepare_tsan();
-    if (toolchain_includes(executable)) {
+    if (is_tool) {
         toolchain_start(executable);
     } else {
         events_start(arguments, environment);

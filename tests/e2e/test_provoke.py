@@ -10,9 +10,10 @@ from support import ROOT, Case, call
 
 SHY = ROOT / "tests/data/shy"
 
-# Race-free. It fails on request.
+# Race-free. It prints what its children would inherit, and fails on request.
 LOCKING = r"""
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 void *work(void *unused) {
@@ -23,6 +24,7 @@ int main(void) {
     pthread_t thread;
     pthread_create(&thread, NULL, work, NULL);
     pthread_join(thread, NULL);
+    puts(getenv("TSAN_OPTIONS"));
     return getenv("FAIL") != NULL;
 }
 """
@@ -187,10 +189,11 @@ class Switches(Case):
                 warnings = " ".join(self.shop.json("run", *options, "sh", "-c", script, env=env, expect=1)["warnings"])
                 self.assertEqual("RACEBOOK_PROVOKE=0 for that test, or use --no-provoke" in warnings, is_provoked)
 
-    def test_the_toolchain_is_not_delayed(self):
+    def test_a_tool_is_not_delayed_and_passes_the_options_on(self):
         shutil.copy(self.shop.root / "test_gcc", self.shop.root / "dune")
-        run = self.shop.json("run", "sh", "-c", "FAIL=1 ./dune", expect=1)
-        self.assertEqual(run["warnings"], [])
+        done = self.shop.racebook("run", "sh", "-c", "FAIL=1 ./dune", expect=1)
+        self.assertNotIn("--no-provoke", done.stdout + done.stderr)
+        self.assertRegex(done.stdout, "^history_size=7 second_deadlock_stack=1 ")
 
     def test_another_value_is_refused(self):
         done = self.shop.racebook("run", "./test_gcc", env={"RACEBOOK_PROVOKE": "off"}, expect=2)
