@@ -22,7 +22,8 @@ static void forget_threads(void) {
         entry->tid = TID_FREE;
         entry->signal_stack = NULL;
     }
-    threads->pid = threads->count = threads->symbolizing = threads->has_unlisted = 0;
+    threads->pid = threads->count = threads->symbolizing = 0;
+    threads->has_unlisted = false;
 }
 
 void threads_start(bool provokes) {
@@ -65,7 +66,8 @@ static struct thread *add_thread(enum thread_kind kind, bool is_main) {
         entry->is_main = is_main;
         entry->rank = is_main ? 0 : random_next();
         entry->delay = DELAY_NONE;
-        entry->latest_lock = entry->may_own_lock = 0;
+        entry->latest_lock = 0;
+        entry->may_own_lock = false;
         entry->slow_in_grant = entry->done_in_grant = entry->grant = entry->steps_left =
             entry->delay_count = 0;
         // No depth has been seen lately.
