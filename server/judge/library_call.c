@@ -28,6 +28,8 @@ static int fit_of(const struct finder *finder, const struct source *source,
     // `find` ends in a call of `find_rec`.
     struct str rest = sought->function;
     int fit = str_eat(&rest, name) && (rest.len == 0 || rest.ptr[0] == '_') ? FITS_FUNCTION : 0;
+    if (call->module.len > 0 && str_equal_fold(call->module, sought->module))
+        return fit + FITS_MODULE;
     for (uint32_t at = call->expression.first; at < call->sign; at += 2) {
         if (str_equal_fold(source_text(source, at), sought->module))
             return fit + FITS_MODULE;

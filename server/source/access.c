@@ -23,6 +23,10 @@ bool span_holds(struct span span, uint32_t position) {
     return span.first <= position && position < span.end;
 }
 
+bool access_is_through_alias(const struct access *access) {
+    return !span_holds(access->data, access->root);
+}
+
 struct str key_last(struct str key) {
     return str_after_last(key, '.');
 }

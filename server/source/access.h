@@ -21,6 +21,10 @@ struct access {
     // The data's names with dots between, and no indexes or local aliases: "t.slots.count".
     // Empty for what cannot race, such as an immutable field.
     struct str key;
+    uint32_t root;         // The token of the key's first name that is no module's.
+    bool starts_at_field;  // That name is a field's, as a record pattern does not name its record.
+    bool is_root_computed; // It is a local whose value is no path.
+    struct str module;     // Of an OCaml call's function (ocaml_aliases.h).
     // The token that says what it does: the operator, the last field or index, or the function.
     uint32_t sign;
     bool is_source; // Of a call that copies: this is the argument that it reads.
@@ -44,5 +48,7 @@ struct access_range {
 
 struct access_range accesses_in(const struct accesses *accesses, struct span span);
 bool span_holds(struct span span, uint32_t position);
+// Whether its key starts otherwise than its data is spelled.
+bool access_is_through_alias(const struct access *access);
 // The last name of a key.
 struct str key_last(struct str key);

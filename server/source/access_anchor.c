@@ -61,9 +61,10 @@ struct anchor access_anchor_make(struct arena *arena, struct source *source,
     }
     struct anchor anchor = anchor_make_alone(arena, source, access->expression);
     anchor.data = arena_format(arena, "%c:%.*s", access->class, STR_ARG(access->key));
-    anchor.twins = arena_format(arena, "%zu/%zu%s%.*s", marker.before + 1, marker.others + 1,
-                                split_read || access_reads_too(source, access) ? " r" : "",
-                                STR_ARG(buffer_str(&marker.marks)));
+    anchor.twins =
+        arena_format(arena, "%zu/%zu%s%s%.*s", marker.before + 1, marker.others + 1,
+                     split_read || access_reads_too(source, access) ? " r" : "",
+                     access_writes(source, access) ? " w" : "", STR_ARG(buffer_str(&marker.marks)));
     buffer_release(&marker.marks);
     return anchor;
 }

@@ -5,6 +5,7 @@
 //
 //   2/3      it is the second of its function's three accesses to that data
 //   r        it both reads and writes, so an edit may take the read out of it
+//   w        it writes
 //   eMARK    the expression of another of those accesses
 //   fMARK    another function of the file that touches data of this name
 //   dMARK    other data that its function touches

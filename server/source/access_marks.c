@@ -4,6 +4,7 @@
 #include "common/digest.h"
 #include "server/source/anchor.h"
 #include "server/source/renaming.h"
+#include "server/source/words.h"
 
 enum { MARK_DIGITS = 5 };
 
@@ -49,6 +50,12 @@ bool access_reads_too(const struct source *source, const struct access *access) 
             return true;
     }
     return false;
+}
+
+bool access_writes(const struct source *source, const struct access *access) {
+    return access->form == ACCESS_WRITE ||
+           (access->form == ACCESS_CALL && access->class == CLASS_MEMORY &&
+            words_occur("set fill", source_text(source, access->sign)));
 }
 
 bool definition_is(const struct definition *definition, struct str scope, struct str name) {

@@ -15,5 +15,6 @@ struct access_mark data_mark(const struct access *access);
 bool access_is_whole(const struct access *access);
 // Whether a whole access that writes also reads its data.
 bool access_reads_too(const struct source *source, const struct access *access);
+bool access_writes(const struct source *source, const struct access *access);
 // Overloads, and all of a file's `let () =`, count as one function.
 bool definition_is(const struct definition *definition, struct str scope, struct str name);

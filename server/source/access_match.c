@@ -4,6 +4,7 @@
 #include "server/source/access_scan.h"
 #include "server/source/align.h"
 #include "server/source/data_match.h"
+#include "server/source/ocaml_accesses.h"
 #include "server/source/renaming.h"
 #include "server/source/spelling.h"
 #include "server/source/words.h"
@@ -19,6 +20,7 @@ enum {
     SAME_DATA_SCORE = 2000,
     NO_TWIN_SCORE = 500,
     ORDER_AMONG_COPIES_SCORE = 400,
+    SAME_FORM_SCORE = 300,
     ORDER_SCORE = 20,
 };
 
@@ -38,6 +40,7 @@ struct candidate {
     const struct access *access;
     const struct definition *function;
     enum data_match data;
+    bool is_passed;
     int fit, context;
 };
 
@@ -91,6 +94,11 @@ static bool has_context(const struct search *search, const struct candidate *can
     return candidate->context >= (wanted < possible ? wanted : possible);
 }
 
+static bool has_same_form(const struct search *search, const struct candidate *candidate) {
+    return access_writes(search->source, candidate->access) ==
+           words_have_in(search->anchor->twins, STR("w"));
+}
+
 // 0 if it is not the anchor's access. `place` counts its function's accesses to the data, from 1.
 static int rate_sibling(const struct search *search, const struct candidate *candidate,
                         size_t place) {
@@ -101,13 +109,36 @@ static int rate_sibling(const struct search *search, const struct candidate *can
     if (is_twin && search->count < search->old_count &&
         !(is_copy && has_context(search, candidate, CONTEXT_MIN_AMONG_COPIES)))
         return 0;
-    return HOME_SCORE + SAME_DATA_SCORE + (is_twin && !is_copy ? 0 : NO_TWIN_SCORE) +
+    return HOME_SCORE + SAME_DATA_SCORE + SAME_FORM_SCORE * has_same_form(search, candidate) +
+           (is_twin && !is_copy ? 0 : NO_TWIN_SCORE) +
            is_in_order * (is_copy ? ORDER_AMONG_COPIES_SCORE : ORDER_SCORE);
 }
 
 static bool is_called_from_home(const struct search *search, const struct definition *function) {
     return search->home && function->name.len > 0 &&
            source_mentions(search->source, search->home, function->name);
+}
+
+// The anchor's function passes its data to the helper, for the parameter that the access touches.
+static bool is_passed_from_home(const struct search *search, const struct candidate *candidate) {
+    const struct source *source = search->source;
+    const struct access *access = candidate->access;
+    if (!source->is_ocaml || search->given.is_other_file || !search->home ||
+        !str_equal(access->key, source_text(source, access->root)))
+        return false;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct access_range calls = accesses_in(
+        source->accesses, (struct span){search->home->first_token, search->home->end_token});
+    for (const struct access *call = calls.items; call && call < calls.items + calls.count;
+         call++) {
+        if (call->form != ACCESS_CALL ||
+            !str_equal(source_text(source, call->sign), candidate->function->name))
+            continue;
+        struct span passed = ocaml_passed_path(source, call, candidate->function, access->key);
+        if (str_equal(access_key_of(&scratch, source, passed), search->key))
+            return true;
+    }
+    return false;
 }
 
 // In a function of another name: the anchor's was renamed, or the access went into a helper.
@@ -120,7 +151,8 @@ static bool may_have_left(const struct search *search, const struct candidate *c
         return false;
     if (search->home)
         return is_called_from_home(search, candidate->function)
-                   ? str_equal(key_last(candidate->access->key), key_last(search->key))
+                   ? candidate->is_passed ||
+                         str_equal(key_last(candidate->access->key), key_last(search->key))
                    : candidate->data == DATA_SAME && candidate->fit == 100 &&
                          search->tokens.count >= TELLING_MIN_TOKENS;
     if (candidate->data == DATA_SAME)
@@ -142,6 +174,10 @@ static int rate(const struct search *search, const struct candidate *candidate, 
         return is_alike * (1 + HOME_SCORE * is_named_so + NO_TWIN_SCORE * is_at_home +
                            SAME_DATA_SCORE * is_same);
     }
+    // Of a read and a write, the one that is left does not stand for the other.
+    if (search->old_count > 1 && search->count < search->old_count &&
+        !has_same_form(search, candidate))
+        return 0;
     if (is_at_home && is_same)
         return rate_sibling(search, candidate, place);
     if (!is_at_home)
@@ -183,6 +219,10 @@ static struct candidate find_best(const struct search *search, bool is_anywhere)
         struct candidate candidate = {
             access, source_definition_of(source, access->expression.first),
             .data = data_compare(search->anchor, search->key, source, access)};
+        candidate.is_passed = is_anywhere && !is_home(search, candidate.function) &&
+                              is_passed_from_home(search, &candidate);
+        if (candidate.is_passed && candidate.data < DATA_RENAMED)
+            candidate.data = DATA_RENAMED;
         if (candidate.data == DATA_OTHER)
             continue;
         candidate.fit = fit_of(search, access->expression, candidate.data != DATA_SAME);

@@ -3,10 +3,11 @@
 #include "common/buffer.h"
 #include "server/source/c_accesses.h"
 #include "server/source/ocaml_accesses.h"
+#include "server/source/ocaml_aliases.h"
 
 #include <ctype.h>
 
-enum { DATA_MAX_TOKENS = 64, ALIAS_MAX_DISTANCE_TOKENS = 400 };
+enum { DATA_MAX_TOKENS = 64, ALIASES_MAX = 4 };
 
 // A file that is cut off or made by macros may not balance. What is left open has no partner.
 static uint32_t *find_partners(struct arena *arena, const struct source *source) {
@@ -33,63 +34,66 @@ static bool is_module(const struct source *source, uint32_t at) {
     return source->is_ocaml && isupper((unsigned char)source_text(source, at).ptr[0]);
 }
 
-// The path that `let NAME = t.slots in` last gave the name at `position`; empty if there is none.
-static struct span find_alias(const struct source *source, uint32_t position) {
-    const struct definition *around = source_definition_of(source, position);
-    uint32_t word = source->tokens.items[position].word;
-    uint32_t at = position;
-    while (around && at-- > around->first_token + 1 && position - at < ALIAS_MAX_DISTANCE_TOKENS) {
-        if (source->tokens.items[at].word != word || !source_is(source, at - 1, "let") ||
-            at - 1 == around->first_token)
-            continue;
-        uint32_t first = at + 2 + source_is(source, at + 2, "!");
-        uint32_t end = first;
-        while (source_is_name(source, end) && source_is(source, end + 1, "."))
-            end += 2;
-        bool is_path = source_is(source, at + 1, "=") && source_is_name(source, end) &&
-                       source_is(source, end + 1, "in");
-        return is_path && end < position ? (struct span){first, end + 1} : (struct span){0};
-    }
-    return (struct span){0};
+struct key_maker {
+    const struct source *source;
+    struct access *access;
+    struct buffer text;
+    bool has_value; // It has come past any modules.
+};
+
+static void add_name(struct key_maker *maker, uint32_t at) {
+    buffer_add(&maker->text, maker->text.len > 0 ? STR(".") : STR(""));
+    buffer_add(&maker->text, source_text(maker->source, at));
+    if (!maker->has_value)
+        maker->access->root = at;
+    maker->has_value |= !is_module(maker->source, at);
 }
 
-// Gives whether it has come to a value, past any modules.
-static bool add_names(struct buffer *key, const struct source *source, struct span data,
-                      bool follows_alias) {
+static void add_names(struct key_maker *maker, struct span data, size_t aliases_left) {
+    const struct source *source = maker->source;
     const uint32_t *partners = source->accesses->partners;
-    bool has_value = false;
     for (uint32_t at = data.first; at < data.end; at++) {
         // An index or a list of arguments.
-        if (has_value && partners[at] > at && (!source->is_ocaml || source_is(source, at - 1, ".")))
+        if (maker->has_value && partners[at] > at &&
+            (!source->is_ocaml || source_is(source, at - 1, ".")))
             at = partners[at];
-        // The module of a field is not the data's.
-        if (!source_is_name(source, at) || (has_value && is_module(source, at)))
+        // The module of a field is not the data's, and `r.contents` is `!r`.
+        if (!source_is_name(source, at) ||
+            (maker->has_value &&
+             (is_module(source, at) || (source->is_ocaml && source_is(source, at, "contents")))))
             continue;
-        if (follows_alias && key->len == 0 &&
-            add_names(key, source, find_alias(source, at), false)) {
-            has_value = true;
-            continue;
-        }
-        buffer_add(key, key->len > 0 ? STR(".") : STR(""));
-        buffer_add(key, source_text(source, at));
-        has_value |= !is_module(source, at);
+        bool may_be_alias = aliases_left > 0 && maker->text.len == 0 && !is_module(source, at);
+        struct alias alias = may_be_alias ? ocaml_alias_of(source, at) : (struct alias){0};
+        maker->access->is_root_computed |= alias.is_computed;
+        if (alias.path.end > alias.path.first)
+            add_names(maker, alias.path, aliases_left - 1);
+        maker->access->starts_at_field |= alias.field && !maker->has_value;
+        if (alias.field || alias.path.end == alias.path.first)
+            add_name(maker, alias.field ? alias.field : at);
     }
-    return has_value;
 }
 
-static struct str make_key(struct arena *arena, const struct source *source,
-                           const struct access *access) {
+static void make_key(struct arena *arena, const struct source *source, struct access *access) {
     bool is_field = source->is_ocaml &&
                     (access->form == ACCESS_READ || access->form == ACCESS_PATTERN) &&
                     source_is_name(source, access->sign);
+    access->key = STR("");
     if (access->data.end - access->data.first > DATA_MAX_TOKENS ||
         (is_field &&
          ocaml_field_kind(source, source_text(source, access->sign)) == FIELD_IMMUTABLE))
-        return STR("");
-    SCOPED(buffer_release) struct buffer key = {0};
-    bool has_value =
-        add_names(&key, source, access->data, source->is_ocaml && access->form != ACCESS_PATTERN);
-    return has_value ? arena_copy(arena, buffer_str(&key)) : STR("");
+        return;
+    access->starts_at_field = access->form == ACCESS_PATTERN;
+    struct key_maker maker = {.source = source, .access = access};
+    add_names(&maker, access->data, source->is_ocaml && !access->starts_at_field ? ALIASES_MAX : 0);
+    if (maker.has_value)
+        access->key = arena_copy(arena, buffer_str(&maker.text));
+    buffer_release(&maker.text);
+}
+
+struct str access_key_of(struct arena *arena, const struct source *source, struct span path) {
+    struct access access = {.form = ACCESS_CALL, .data = path};
+    make_key(arena, source, &access);
+    return access.key;
 }
 
 static int compare_accesses(const void *a, const void *b) {
@@ -108,6 +112,10 @@ static bool can_hold(const struct source *source, const struct access *outer,
                      const struct access *inner) {
     // In `print_int t.count` the read is the access, whatever the value is then passed to.
     if (outer->form == ACCESS_CALL && outer->class != CLASS_MEMORY)
+        return false;
+    // An iterator's function touches the element.
+    if (outer->form == ACCESS_CALL && access_is_through_alias(inner) &&
+        !span_holds(outer->data, inner->data.first))
         return false;
     // `a.(i)` is a read, and so is `Array.get a i`. What a closure does is an access of its own.
     bool is_read = inner->form == ACCESS_READ ||
@@ -143,9 +151,9 @@ const struct accesses *accesses_of(struct arena *arena, struct source *source) {
         ocaml_accesses_find(arena, source, accesses);
     else
         c_accesses_find(arena, source, accesses);
-    VEC_EACH (access, &accesses->all)
-        access->key = make_key(arena, source, access);
     VEC_SORT(&accesses->all, compare_accesses);
+    VEC_EACH (access, &accesses->all)
+        make_key(arena, source, access);
     join_wholes(source, &accesses->all);
     return accesses;
 }

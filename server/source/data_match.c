@@ -1,6 +1,7 @@
 #include "server/source/data_match.h"
 
 #include "server/source/names.h"
+#include "server/source/words.h"
 
 #include <ctype.h>
 
@@ -32,6 +33,8 @@ static struct path read_key(const struct source *source, struct str key) {
 }
 
 static uint32_t position_of(const struct comparison *both, struct str name) {
+    if (str_equal(name, both->now.names[0]))
+        return both->access->root;
     uint32_t at = both->access->data.first;
     while (at + 1 < both->access->data.end && !str_equal(source_text(both->source, at), name))
         at++;
@@ -62,7 +65,7 @@ static enum data_match compare_name(const struct comparison *both, struct str ol
         return DATA_SAME;
     const struct source *source = both->source;
     uint32_t at = position_of(both, now);
-    bool is_field = !is_root || both->access->form == ACCESS_PATTERN;
+    bool is_field = !is_root || both->access->starts_at_field;
     enum role role = is_field ? ROLE_FIELD : both->old.module.len > 0 ? ROLE_IN_MODULE : ROLE_PLAIN;
     bool is_now_local = role == ROLE_PLAIN && name_is_local(source, at);
     if (name_trace(source, both->around, old, role, is_now_local) != NAME_GONE ||
@@ -84,13 +87,35 @@ static enum data_match compare_unequal(const struct comparison *both) {
     const struct source *source = both->source;
     struct str root = shorter->names[0];
     bool fits = false;
-    if (has_shrunk)
-        fits = both->access->form == ACCESS_PATTERN ||
-               (shorter->count > 1 && !str_equal(root, longer->names[0]) &&
-                name_is_local(source, position_of(both, root)));
+    if (has_shrunk && both->access->starts_at_field)
+        fits = str_equal(root, longer->names[longer->count - shorter->count]);
+    else if (has_shrunk)
+        fits = shorter->count > 1 && !str_equal(root, longer->names[0]) &&
+               name_is_local(source, position_of(both, root));
     else
         fits = name_trace(source, both->around, root, ROLE_PLAIN, false) == NAME_GONE;
     return fits ? DATA_RENAMED : DATA_OTHER;
+}
+
+// The expression spells its data as it did, through a local that is a path in only one version:
+// `let c = cells.(i)` and `let c = find cells i`.
+static bool has_same_local(const struct comparison *both) {
+    const struct source *source = both->source;
+    const struct access *access = both->access;
+    uint32_t first = access->data.first;
+    struct str local = source_text(source, first);
+    size_t fields = 0;
+    for (uint32_t at = access->data.end - 1; at > first; at -= 2, fields++) {
+        if (fields + 1 >= both->old.count || !source_is(source, at - 1, ".") ||
+            !str_equal(source_text(source, at), both->old.names[both->old.count - 1 - fields]))
+            return false;
+    }
+    if (!source->is_ocaml || !words_have_in(both->anchor->tokens, local))
+        return false;
+    if (str_equal(both->old.names[0], local))
+        return both->old.count == fields + 1 && !access->starts_at_field &&
+               !str_equal(both->now.names[0], local);
+    return access->is_root_computed && !words_have_in(both->anchor->tokens, both->old.names[0]);
 }
 
 enum data_match data_compare(const struct anchor *anchor, struct str key,
@@ -105,6 +130,8 @@ enum data_match data_compare(const struct anchor *anchor, struct str key,
                                     read_key(source, access->key)};
     if (both.old.count == 0 || both.now.count == 0)
         return DATA_OTHER;
+    if (has_same_local(&both))
+        return DATA_RENAMED;
     if (both.old.count != both.now.count)
         return compare_unequal(&both);
     enum data_match match = compare_modules(&both);

@@ -21,13 +21,15 @@ enum role name_role_at(const struct source *source, size_t at) {
     return name_role_after(source, source_text(source, at - 2), source_text(source, at - 1));
 }
 
-// After `let` or `fun`, with nothing but other patterns between.
+// After `let`, `fun` or the start of a case, with nothing but other patterns between.
 static bool is_ocaml_binding(const struct source *source, size_t at) {
     for (size_t back = 1; back <= DECLARATION_MAX_TOKENS && back <= at; back++) {
         struct str text = source_text(source, at - back);
-        if (words_have("let and fun for method", text))
+        if (words_have("let and fun for method function with", text) ||
+            (words_have("|", text) && !source_is(source, at - back - 1, "[") &&
+             !source_is(source, at - back + 1, "]")))
             return true;
-        if (words_have("= -> in ;", text))
+        if (words_have("= -> in ; when", text))
             break;
     }
     return false;
@@ -77,6 +79,11 @@ bool name_is_local(const struct source *source, uint32_t position) {
     return false;
 }
 
+bool name_declares_instance_variable(const struct source *source, uint32_t position) {
+    return source->is_ocaml && source_is(source, position - 1, "mutable") &&
+           source_is(source, position - 2, "val ! virtual");
+}
+
 bool name_is_declared(const struct source *source, uint32_t position) {
     const struct word *word = word_at(source, position);
     for (uint32_t i = 0; i < word->uses && i < NAME_USES_MAX; i++) {
@@ -107,6 +114,7 @@ enum old_name name_trace(const struct source *source, const struct definition *a
         bool is_global = in ? in != around && (str_equal(in->name, name) ||
                                                (!source->is_ocaml && !name_is_local(source, at)))
                             : !source->is_ocaml;
+        is_global |= name_declares_instance_variable(source, at);
         if (role == ROLE_PLAIN && is_global && !is_now_local)
             return NAME_STILL_SHARED;
         if (role == ROLE_PLAIN && in == around)

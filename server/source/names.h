@@ -11,6 +11,8 @@ enum role name_role_after(const struct source *source, struct str owner, struct 
 enum role name_role_at(const struct source *source, size_t at);
 // Whether the name at `position` is a parameter or a variable of the function that it stands in.
 bool name_is_local(const struct source *source, uint32_t position);
+// Whether it follows OCaml's `val mutable`.
+bool name_declares_instance_variable(const struct source *source, uint32_t position);
 // Whether the file itself declares the variable or field at `position`.
 bool name_is_declared(const struct source *source, uint32_t position);
 

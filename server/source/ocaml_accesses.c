@@ -1,15 +1,19 @@
 #include "server/source/ocaml_accesses.h"
 
+#include "server/source/names.h"
+#include "server/source/ocaml_aliases.h"
 #include "server/source/ocaml_calls.h"
 
 #include <ctype.h>
 
 enum { EXPRESSION_MAX_STEPS = 400, ARGUMENTS_MAX = 8, PATH_MAX_STEPS = 16, FIELD_USES_MAX = 256 };
+enum { PATH_MAX_TOKENS = 64 };
 
 struct scanner {
     struct arena *arena;
     const struct source *source;
     struct accesses *accesses;
+    bool has_objects;
 };
 
 // A value with the fields and indexes that follow it: `!r`, `M.x`, `t.slots.(i).count`.
@@ -159,27 +163,100 @@ static void add_write(const struct scanner *scanner, struct span target, struct 
 static struct span argument_data(const struct scanner *scanner, struct path argument) {
     struct span data = data_of(scanner, argument);
     struct path inner = read_path(scanner, data.first, false);
-    bool is_path = inner.span.end == data.end && (!inner.is_plain || is_value(scanner, inner.name));
+    bool is_path = (inner.span.end == data.end || inner.data_end == data.end) &&
+                   (!inner.is_plain || is_value(scanner, inner.name));
     return is_path && !is_literal(scanner, data.first) &&
                    !(opens(scanner, data.first) && atom_end(scanner, data.first) == data.end)
                ? data
                : (struct span){0};
 }
 
-static void add_call(const struct scanner *scanner, struct path head) {
-    struct path arguments[ARGUMENTS_MAX];
-    size_t count = 0;
-    uint32_t end = head.span.end;
+static struct scanner reader_of(const struct source *source) {
+    return (struct scanner){.source = source, .accesses = source->accesses};
+}
+
+struct span ocaml_path_at(const struct source *source, uint32_t first) {
+    const struct scanner scanner = reader_of(source);
+    struct path path = read_path(&scanner, first, false);
+    return argument_data(&scanner, path).end > 0 ? path.span : (struct span){0};
+}
+
+struct span ocaml_piped_path(const struct source *source, uint32_t pipe) {
+    for (uint32_t at = pipe; at-- > 0 && pipe - at < PATH_MAX_TOKENS;) {
+        if (source->accesses->partners[at] < at)
+            at = source->accesses->partners[at];
+        if (source_is(source, at - 1, "= -> := <- ; , ( begin in if then else do match try")) {
+            struct span path = ocaml_path_at(source, at);
+            return path.end == pipe ? path : (struct span){0};
+        }
+    }
+    return (struct span){0};
+}
+
+struct arguments {
+    struct path plain[ARGUMENTS_MAX]; // Those without labels, and last what `|>` or `@@` passes.
+    size_t count;
+    struct path copied_from, copied_to; // `~src` and `~dst`.
+    bool has_labelled_function;
+    uint32_t end;
+};
+
+static struct arguments read_arguments(const struct scanner *scanner, struct span head) {
+    struct arguments all = {.end = head.end};
     for (size_t steps = 0; steps < EXPRESSION_MAX_STEPS; steps++) {
-        bool is_labelled = is(scanner, end, "~ ?");
-        uint32_t at = !is_labelled ? end : is(scanner, end + 2, ":") ? end + 3 : end + 1;
+        uint32_t label = is(scanner, all.end, "~ ?") ? all.end + 1 : 0;
+        uint32_t at = !label ? all.end : is(scanner, label + 1, ":") ? label + 2 : label;
         struct path argument = read_path(scanner, at, false);
         if (argument.span.end == at || (is(scanner, at, "[") && is(scanner, at + 1, "@ @@ @@@")))
             break;
-        if (!is_labelled && count < ARGUMENTS_MAX)
-            arguments[count++] = argument;
-        end = argument.span.end;
+        if (!label && all.count < ARGUMENTS_MAX)
+            all.plain[all.count++] = argument;
+        else if (label && is(scanner, label, "src dst"))
+            *(is(scanner, label, "src") ? &all.copied_from : &all.copied_to) = argument;
+        all.has_labelled_function |= label && is(scanner, label, "f cmp");
+        all.end = argument.span.end;
     }
+    struct span last = {0};
+    if (is(scanner, all.end, "@@")) {
+        last = ocaml_path_at(scanner->source, all.end + 1);
+        if (last.end != ocaml_expression_end(scanner->source, scanner->accesses, all.end + 1))
+            last = (struct span){0};
+    } else if (is(scanner, head.first - 1, "|>")) {
+        last = ocaml_piped_path(scanner->source, head.first - 1);
+    }
+    if (last.end > last.first && all.count < ARGUMENTS_MAX)
+        all.plain[all.count++] = read_path(scanner, last.first, false);
+    return all;
+}
+
+static struct span call_data(const struct scanner *scanner, const struct arguments *all,
+                             size_t position, struct path labelled) {
+    if (labelled.span.end > 0)
+        return argument_data(scanner, labelled);
+    position = all->has_labelled_function ? 0 : position;
+    return position < all->count ? argument_data(scanner, all->plain[position]) : (struct span){0};
+}
+
+struct span ocaml_passed_path(const struct source *source, const struct access *call,
+                              const struct definition *function, struct str parameter) {
+    const struct scanner scanner = reader_of(source);
+    uint32_t name = function->first_token;
+    while (name < function->end_token && !str_equal(source_text(source, name), function->name))
+        name++;
+    struct arguments parameters = read_arguments(&scanner, (struct span){name, name + 1});
+    struct arguments passed =
+        read_arguments(&scanner, (struct span){call->expression.first, call->sign + 1});
+    for (size_t i = 0; i < parameters.count && i < passed.count; i++) {
+        uint32_t first = parameters.plain[i].span.first;
+        if (str_equal(source_text(source, first + is(&scanner, first, "(")), parameter))
+            return argument_data(&scanner, passed.plain[i]);
+    }
+    return (struct span){0};
+}
+
+static void add_call(const struct scanner *scanner, struct path head) {
+    struct arguments arguments = read_arguments(scanner, head.span);
+    uint32_t end = arguments.end;
     struct span whole = {head.span.first, end};
     if (end > head.span.end && is(scanner, end, ":=")) {
         add_write(scanner, whole, whole);
@@ -188,18 +265,37 @@ static void add_call(const struct scanner *scanner, struct path head) {
     bool is_piped = is(scanner, head.span.first - 1, "|>") || is(scanner, end, "@@");
     if (end == head.span.end && !is_piped)
         return;
-    struct str module =
-        head.name > head.span.first ? source_text(scanner->source, head.name - 2) : STR("");
+    bool is_qualified = head.name > head.span.first;
+    struct str module = ocaml_module_of(scanner->source, head.name);
+    if (!is_qualified && is(scanner, head.name, "incr decr") && !str_equal(module, STR("Atomic")))
+        module = STR("");
     struct ocaml_call call = ocaml_call_of(module, source_text(scanner->source, head.name));
+    // The file's own function makes its accesses itself.
+    bool is_own = module.len == 0 && call.class == CLASS_LIBRARY &&
+                  ocaml_names_own_function(scanner->source, head.name);
     const size_t positions[] = {call.data, call.source};
+    const struct path labelled[] = {call.source == NO_ARGUMENT ? (struct path){.name = 0}
+                                                               : arguments.copied_to,
+                                    arguments.copied_from};
     for (size_t i = 0; i < COUNT(positions) && positions[i] != NO_ARGUMENT; i++) {
-        struct span data = positions[i] < count ? argument_data(scanner, arguments[positions[i]])
-                                                : (struct span){0};
+        struct span data =
+            is_own ? (struct span){0} : call_data(scanner, &arguments, positions[i], labelled[i]);
         add(scanner, call.is_assignment ? ACCESS_WRITE : ACCESS_CALL, whole, data, head.name);
         struct access *added = &scanner->accesses->all.items[scanner->accesses->all.count - 1];
         added->class = call.class;
+        added->module = module;
         added->is_source = i > 0;
     }
+}
+
+static bool is_instance_variable(const struct scanner *scanner, uint32_t at) {
+    const struct source *source = scanner->source;
+    const struct word *word = &source->words.items[source->tokens.items[at].word];
+    for (uint32_t i = 0; scanner->has_objects && i < word->uses && i < FIELD_USES_MAX; i++) {
+        if (name_declares_instance_variable(source, source->positions[word->first + i]))
+            return !name_is_local(source, at);
+    }
+    return false;
 }
 
 static bool ends_atom(const struct scanner *scanner, size_t at) {
@@ -218,7 +314,9 @@ static void scan_expression(const struct scanner *scanner, uint32_t at) {
     if (is(scanner, end, "<-") || (is(scanner, end, ":=") && !is_argument)) {
         add_write(scanner, path.span, data_of(scanner, path));
     } else if (path.is_plain) {
-        if (!is_argument && !is(scanner, at - 1, "~ ? : #"))
+        if (end == at + 1 && !is(scanner, at - 1, "#") && is_instance_variable(scanner, at))
+            add(scanner, ACCESS_READ, path.span, path.span, at);
+        else if (!is_argument && !is(scanner, at - 1, "~ ? : #"))
             add_call(scanner, path);
     } else if (end > atom_end(scanner, at)) {
         bool is_ref = is_dereference(scanner, at) && atom_end(scanner, at + 1) == end;
@@ -271,7 +369,7 @@ static void scan_definition(const struct scanner *scanner, const struct definiti
 
 void ocaml_accesses_find(struct arena *arena, const struct source *source,
                          struct accesses *accesses) {
-    const struct scanner scanner = {arena, source, accesses};
+    const struct scanner scanner = {arena, source, accesses, source_word(source, STR("object"))};
     VEC_EACH (definition, &source->definitions)
         scan_definition(&scanner, definition);
 }
