@@ -129,15 +129,26 @@ enum containment fix_is_contained(struct history *history, const struct site *si
     return answer;
 }
 
-// Code from before the race can look just like the fixed code.
-static bool follows_race(struct history *history, const struct race *race, struct str commit) {
-    run_code_vec runs = race_recent_codes(history->db, history->arena, race->id);
-    VEC_EACH (run, &runs) {
-        if (history_contains(history, commit, run->commit) != CONTAINS_NO)
+static bool any_showed_at(struct history *history, const site_vec *sites, struct str commit) {
+    VEC_EACH (site, sites) {
+        if (site_showed_at(history->db, (*site)->race->id, (*site)->id, commit))
             return true;
     }
-    // With its runs deleted, nothing tells. A copy that is missed would let a regression pass.
-    return runs.count == 0;
+    return false;
+}
+
+// Code from before the race can look just like the fixed code. The parts of a merged race began at
+// different commits.
+static bool follows_race(struct history *history, const site_vec *sites, struct str commit) {
+    int64_t race = sites->items[0]->race->id;
+    run_code_vec runs = race_recent_codes(history->db, history->arena, race);
+    VEC_EACH (run, &runs) {
+        if (history_contains(history, commit, run->commit) != CONTAINS_NO &&
+            (!race_showed_at(history->db, race, run->commit) ||
+             any_showed_at(history, sites, run->commit)))
+            return true;
+    }
+    return false;
 }
 
 static bool has_fixed_code(struct history *history, const site_vec *sites,
@@ -154,21 +165,19 @@ static bool has_fixed_code(struct history *history, const site_vec *sites,
     if (!fixed->tree)
         return run->is_complete &&
                patch_of(history, sites, REACH_FUNCTIONS, racy, code).regions.count > 0 &&
-               follows_race(history, site->race, run->commit);
+               follows_race(history, sites, run->commit);
     struct patch patch = patch_of(history, sites, REACH_PROJECT, racy, fixed);
     if (!patch_is_in(&patch, code))
         return false;
     struct code *before = history_code(history, tree_before);
     return (before->tree && !patch_is_in(&patch, before)) ||
-           follows_race(history, site->race, run->commit);
+           follows_race(history, sites, run->commit);
 }
 
 bool fix_is_copied(struct history *history, const site_vec *sites, const struct run_code *run,
                    int64_t tree_before) {
-    VEC_EACH (site, sites) {
-        if (site_showed_at(history->db, (*site)->race->id, (*site)->id, run->commit))
-            return false;
-    }
+    if (any_showed_at(history, sites, run->commit))
+        return false;
     struct str commit = fix_commit(history, &sites->items[0]->state.fix);
     return has_fixed_code(history, sites, run, tree_before) &&
            history_contains(history, commit, run->commit) != CONTAINS_YES;

@@ -103,10 +103,14 @@ static void find_copies_in(const struct lifecycle *lifecycle, id_vec races,
             continue;
         SCOPED(arena_release) struct arena scratch = {0};
         site_groups groups = race_sites_by_fix(&scratch, race);
+        bool had_forgotten = race->forgets_absences;
         VEC_EACH (sites, &groups) {
             if (sites->items[0]->state.fix.phase != FIX_NONE)
                 find_copy(lifecycle, sites, run);
         }
+        // The misses go on counting for the other parts of a merged race.
+        if (race->forgets_absences && race_summarize(race).state == RACE_OPEN)
+            race->forgets_absences = had_forgotten;
     }
 }
 
