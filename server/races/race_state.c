@@ -53,6 +53,14 @@ void race_align_ignores(struct race *race, int64_t now) {
     }
 }
 
+bool race_has_accepted_site(const struct race *race) {
+    VEC_EACH (site, &race->sites) {
+        if ((*site)->state.is_accepted)
+            return true;
+    }
+    return false;
+}
+
 bool race_unaccept(struct race *race) {
     const struct event event = {.type = EVENT_UNACCEPT};
     bool has_waiver = false;
@@ -67,7 +75,7 @@ bool race_unaccept(struct race *race) {
     VEC_EACH (pair, &race->pairs) {
         bool is_kept = has_waiver;
         VEC_EACH (site, &(*pair)->sites)
-            is_kept &= (*site)->state.is_accepted;
+            is_kept &= (*site)->state.is_accepted || (*site)->race != race;
         if (!is_kept && !(*pair)->is_link)
             is_changed |= pair_apply(*pair, &event);
     }

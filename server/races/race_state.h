@@ -13,6 +13,7 @@ bool race_apply(struct race *race, const struct event *event);
 // Makes each pair ignored for as long as its sites are, after an event that changed only those.
 void race_align_ignores(struct race *race, int64_t now);
 
+bool race_has_accepted_site(const struct race *race);
 // If the return of a fixed race was accepted, takes only that back. Otherwise takes back all.
 bool race_unaccept(struct race *race);
 // `reason` is that of the rule which ignores all of its reports, or NULL if none does.

@@ -50,7 +50,7 @@ static bool accept(const struct request *request, struct triage *triage, struct 
 
 static bool unaccept(UNUSED const struct request *request, struct triage *triage,
                      UNUSED struct error *err) {
-    triage_unaccept(triage);
+    triage_unaccept(triage, false);
     return true;
 }
 

@@ -138,21 +138,13 @@ static bool has_never_failed(const struct accepter *accepter, const struct pair 
     return !pair_has_failed(db, pair->race->id, pair->id);
 }
 
-static bool has_accepted_site(const struct race *race) {
-    VEC_EACH (site, &race->sites) {
-        if ((*site)->state.is_accepted)
-            return true;
-    }
-    return false;
-}
-
 // One run seldom shows every side, so a race that is wholly new takes along those that failed in
 // the same code. The sides of an older race must each be seen.
 static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
     if (!scope->has_failed || !has_left(accepter, scope->race))
         return;
     struct triage *triage = accepter->triage;
-    bool is_new = !has_accepted_site(scope->race);
+    bool is_new = !race_has_accepted_site(scope->race);
     id_vec failed =
         race_pairs_failed_in_code_of(triage->db, triage->arena, scope->race->id, accepter->run.run);
     VEC_EACH (id, &failed) {

@@ -27,7 +27,8 @@ static void ask_for_decided(struct triage *triage, struct map *asked, bool is_ne
             continue;
         bool takes_all = is_new_file && race_summarize(race).state != RACE_FIXED;
         VEC_EACH (site, &race->sites) {
-            bool is_unfiled = site_apply(*site, &(struct event){.type = EVENT_IGNORE_FILED});
+            bool is_unfiled = state_is_ignored(&(*site)->state, triage->now) &&
+                              site_apply(*site, &(struct event){.type = EVENT_IGNORE_FILED});
             if (is_unfiled || takes_all)
                 map_entry(triage->arena, asked, MAP_KEY((*site)->id))->value = *site;
         }
@@ -98,7 +99,7 @@ static bool decide_in_store(struct triage *triage, const struct file_decision *d
     switch (decision->action) {
     case FILE_UNACCEPT:
         event->type = EVENT_UNACCEPT;
-        triage_unaccept(triage);
+        triage_unaccept(triage, true);
         return true;
     case FILE_IGNORE:
         *event = (struct event){.type = EVENT_IGNORE, .ignore = {decision->until, decision->note}};
@@ -138,13 +139,10 @@ static bool decide_named(struct triage *triage, const struct file_decision *deci
     struct race_graph *graph = triage_open(triage);
     VEC_EACH (id, &named) {
         struct race *race = graph_load_race(graph, *id);
-        bool is_still_accepted = false; // Only the accept of its return was taken back.
-        for (size_t i = 0; race && i < race->sites.count; i++)
-            is_still_accepted |= race->sites.items[i]->state.is_accepted;
-        if (!race || (is_still_accepted && decision->action == FILE_UNACCEPT))
+        if (!race)
             continue;
         bool is_unresolved = is_fixed(graph_load_race(before, *id)) && !is_fixed(race);
-        if (decision->action == FILE_IGNORE || is_unresolved) {
+        if ((decision->action == FILE_IGNORE && decision->until > triage->now) || is_unresolved) {
             sites_apply(&race->sites, &(struct event){.type = EVENT_IGNORE_FILED});
             add_sites(triage->arena, &update->asked, race);
         }

@@ -12,14 +12,21 @@
 #include "server/store/stored_code.h"
 #include "server/triage/steps.h"
 
-void triage_unaccept(struct triage *triage) {
+void triage_unaccept(struct triage *triage, bool is_whole) {
     struct race_graph *graph = triage_open(triage);
     race_vec races = triage_take_races(triage, graph);
     VEC_EACH (race, &races) {
-        if (race_unaccept(*race))
-            triage_record(triage, (*race)->id, (struct decision){.action = "unaccept"});
-        else
+        if (!race_unaccept(*race)) {
             triage_warn(triage, *race, STR("was passed over, as nobody has accepted it."));
+            continue;
+        }
+        triage_record(triage, (*race)->id, (struct decision){.action = "unaccept"});
+        if (is_whole)
+            race_unaccept(*race);
+        else if (race_has_accepted_site(*race))
+            triage_warn(triage, *race,
+                        STR("is a regression again, and stays accepted in code that never had its "
+                            "fix. A second `racebook unaccept` ends that too."));
     }
     triage_save(triage, graph);
 }

@@ -40,7 +40,9 @@ struct acceptance {
 };
 
 void triage_accept(struct triage *triage, struct acceptance *acceptance);
-void triage_unaccept(struct triage *triage);
+// Of a race whose return was accepted, takes back only that unless `is_whole`. A baseline file
+// needs the whole, as it cannot tell a return.
+void triage_unaccept(struct triage *triage, bool is_whole);
 // An edit gives what is ignored already this date and reason, and ignores nothing more.
 void triage_ignore(struct triage *triage, int64_t until, bool is_edit);
 // An empty commit means the baseline's tip or, if that lacks a fix, the first commit that has one.
