@@ -196,10 +196,15 @@ class Oracle:
                 if report in self.steady
                 for each in self.sightings(report)[-1:]
             )
-            excused = min(self.on_baseline_for(run, site), YES if is_back else MAYBE)
-            is_ignored = file.ignores(site, self.day) if file else self.ignored(site) == YES
-            certainty = YES if fix is fixes[-1] and not file else MAYBE
-            values.append(min(fix.holds, fix.is_in(run.commit), negate(excused), sure(not is_ignored), certainty))
+            may_be_back = any(self.has_regressed(fix, each, True) for each in fix.sites)
+            excused = min(self.on_baseline_for(run, site), YES if is_back else MAYBE if may_be_back else NO)
+            if file and may_be_back and not run.is_baseline:  # The data excuses it, if the file lists it.
+                excused = MAYBE
+            # An ignore from before a resolve has ended.
+            ignored = self.ignored(site) if self.ignored(site) == YES or site in self.unsure_ignores else NO
+            ignored = sure(file.ignores(site, self.day)) if file else ignored
+            certainty = YES if fix is fixes[-1] else MAYBE  # See check_retry.
+            values.append(min(fix.holds, fix.is_in(run.commit), negate(excused), negate(ignored), certainty))
         return max(values)
 
     # Runs
@@ -301,8 +306,10 @@ class Oracle:
             return
         lines_left = not any(has_line(commit.tree, site) for site in fix.sites)
         was_run = any(each.commit is fix.named for each in self.runs)
+        # Where a run has shown what the fix is, another edit that hides the race need not be taken for it.
         is_copy = was_run and same_files(fix.named.tree, commit.tree, files)
-        if is_copy or lines_left and (not fix.named or is_free_of(fix.named.tree, fix.sites)):
+        is_alike = not was_run or all(fix.named.tree[file] == commit.tree[file] for file in files)
+        if is_copy or lines_left and is_alike and (not fix.named or is_free_of(fix.named.tree, fix.sites)):
             fix.proofs.add(commit)
 
     def add_fix(self, sites, by_hand, named, proofs):
@@ -351,7 +358,9 @@ class Oracle:
                         self.fixes[site][-1].candidates |= {each.commit for each in since}
             elif not self.fixes_at(sites):
                 raise Broken(5, f"{sorted(sites)} is fixed, with no change and misses on the baseline")
-        if state == "open" and any(each.is_tip for each in shown):
+        # A race whose return was accepted on a branch is open, though the baseline has yet to show it again.
+        is_awaited = any(fix.ended_by for fix in self.fixes_at(sites) if fix.time > max([0, *(r.time for r in shown)]))
+        if state == "open" and not is_awaited and any(each.is_tip for each in shown):
             needed = {each.suite: self.misses_needed(sites, each.suite) for each in shown}
             if all(self.misses[site, suite] >= count for site in sites for suite, count in needed.items()):
                 raise Broken(5, f"{sorted(sites)} is still open, after a fix and enough misses")
@@ -425,8 +434,7 @@ class Oracle:
         self.vouch_for(sites, seen_at)
         return asked
 
-    def unaccept(self, items):
-        """Returns whether it takes back only the accept of a regression."""
+    def unaccept(self, items, is_in_file):
         sites = [item for item in items if item in SITES]
         self.tick(sites)
         last = max((each.time for item in items for each in self.accepts[item]), default=0)
@@ -436,13 +444,14 @@ class Oracle:
         is_alone = max(
             (YES if fix.ended_by[0] == last and not fix.holds and fix in latest else MAYBE for fix in ended), default=NO
         )
+        if is_in_file:  # A file cannot tell a regression.
+            is_alone = NO
         for item in items:
-            earlier = [each for each in self.accepts[item] if each.time < last and is_alone]
+            earlier = [each for each in self.accepts[item] if is_alone and (each.time < last or is_alone == MAYBE)]
             self.accepts[item] = [Acceptance(min(each.value, is_alone), each.time) for each in earlier]
         for fix in ended:
             time, held = fix.ended_by
             fix.holds, fix.ended_by = held if time == last else min(held, MAYBE), None
-        return is_alone
 
     def ignore(self, items, until, reason):
         sites = [item for item in items if item in SITES]
@@ -519,7 +528,10 @@ class Oracle:
             if ignored[site] == YES or not self.fixes[site]:
                 continue
             fix = self.fixes[site][-1]
-            has_regressed = self.has_regressed(fix, site)
+            has_regressed = any(self.has_regressed(fix, each) for each in fix.sites)
+            if site in self.ignores and any(self.has_regressed(each, site) for each in self.fixes[site]):
+                # Promise 3 would bring back the ignore that a resolve ended, and promise 1 forbids it.
+                self.unsure_ignores.setdefault(site, set())
             if fix.holds == YES and not has_regressed and not may_be_ignored:
                 self.fixes[site].pop()
                 self.forget_failures([site])

@@ -299,9 +299,11 @@ class Team:
     def unaccept(self, site, on=None):
         if race := self._named(site, on):
             items, change = self._items(race), self._change(on)
-            self._decide(on, {"action": "unaccept", "races": [race["id"]]})
-            is_whole = not self.oracle.unaccept(items)
-            self._undo(on, "unaccept", race, change, is_whole, accepted=False)
+            answer = self._decide(on, {"action": "unaccept", "races": [race["id"]]})
+            self.oracle.unaccept(items, bool(self.file_text))
+            if not answer["warnings"] and any(each["accepted"] for each in self._race_of(site)["sites"]):
+                raise Broken(6, "unaccept does not say that the race is still accepted")
+            self._undo(on, "unaccept", race, change, accepted=False)
 
     def ignore(self, site, days=None, on=None):
         if not (race := self._named(site, on)):
