@@ -51,15 +51,40 @@ struct spellings {
     bool is_ambiguous; // Two are different files, and a short one may be either.
 };
 
+static bool has_own_path(const struct attribution *attribution) {
+    return attribution->owner == OWNER_PROJECT && attribution->path.len > 0;
+}
+
+// The file names that stand at the end of several paths. Most logs have none.
+static struct map names_with_spellings(struct arena *scratch, struct attribution *attributions,
+                                       size_t count) {
+    struct map first = {0};
+    struct map names = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!has_own_path(&attributions[i]))
+            continue;
+        struct str *path = &attributions[i].path;
+        struct map_entry *entry = map_entry(scratch, &first, str_after_last(*path, '/'));
+        entry->value = entry->value ? entry->value : path;
+        if (!str_equal(*(const struct str *)entry->value, *path))
+            map_entry(scratch, &names, entry->key)->value = path;
+    }
+    return names;
+}
+
 void paths_unify(struct arena *arena, struct attribution *attributions, size_t count) {
     SCOPED(arena_release) struct arena scratch = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (has_own_path(&attributions[i]))
+            attributions[i].path = without_dots(arena, attributions[i].path);
+    }
+    struct map names = names_with_spellings(&scratch, attributions, count);
     struct map by_function = {0};
     struct spellings **spellings = ARENA_NEW(&scratch, struct spellings *, count);
     for (size_t i = 0; i < count; i++) {
         struct attribution *each = &attributions[i];
-        if (each->owner != OWNER_PROJECT || each->path.len == 0)
+        if (!has_own_path(each) || !map_get(&names, str_after_last(each->path, '/')))
             continue;
-        each->path = without_dots(arena, each->path);
         struct str key = arena_format(&scratch, "%.*s %.*s", STR_ARG(each->name.stable),
                                       STR_ARG(str_after_last(each->path, '/')));
         struct map_entry *entry = map_entry(&scratch, &by_function, key);
