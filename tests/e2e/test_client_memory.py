@@ -35,8 +35,9 @@ class Memory(Case):
         self.assertEqual(len(set(ids)), RACES)
 
         self.assertEqual(self.racebook("accept"), f"accepted {RACES} races\n")
-        self.assertCountEqual(self.ids("accept", "--json"), ids)
+        self.assertCountEqual(self.ids("unaccept", "--json", *ids), ids)
         self.assertIn(f"{RACES} sites, {RACES} added", self.racebook("accept", "--baseline", "racebook.baseline"))
+        self.assertCountEqual(self.ids("unaccept", "--json", *ids), ids)
         self.assertCountEqual(self.ids("accept", "--json"), ids)
         self.assertIn("against the baseline file", self.racebook("upload", logs))
 
