@@ -21,3 +21,8 @@ class Schema(Case):
             written.executescript((ROOT / "docs/schema.sql").read_text())
             with contextlib.closing(sqlite3.connect(f"file:{data}/racebook.db?mode=ro", uri=True)) as real:
                 self.assertEqual(structure(written), structure(real))
+
+    def test_a_migrations_number_is_the_version_that_it_makes(self):
+        numbers = sorted(int(path.name[:3]) for path in ROOT.glob("schema/*.sql"))
+        with contextlib.closing(sqlite3.connect(f"file:{self.server().data}/racebook.db?mode=ro", uri=True)) as db:
+            self.assertEqual(numbers, list(range(1, db.execute("PRAGMA user_version").fetchone()[0] + 1)))
