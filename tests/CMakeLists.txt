@@ -108,6 +108,13 @@ else()
   missing_tool(web nodejs)
 endif()
 
+# The longest start first, so that none of them runs alone at the end.
+foreach(name web e2e/install e2e/corpus e2e/bench e2e/which_test e2e/capture e2e/dune)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+endforeach()
+
 racebook_executable(sanitizer_canary sanitizers/canary.c common Threads::Threads)
 if(RACEBOOK_SANITIZE)
   add_sanitizer_fixture()
