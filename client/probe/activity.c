@@ -64,13 +64,17 @@ static uint64_t take_number(const char **text) {
     return number;
 }
 
-// `call` is the number of a system call and its arguments.
+// `call` is the number of a system call, its six arguments, the stack pointer and the code's
+// address.
 static enum activity activity_in_call(const char *call) {
     if (chars_after(call, "running") || chars_after(call, "-1"))
         return ACTIVITY_RUNNING;
-    uint64_t number = take_number(&call), arguments[4];
+    uint64_t number = take_number(&call), arguments[8];
     for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++)
         arguments[i] = take_number(&call);
+    // TSan makes its own system calls, where the program would call libc.
+    if ((number == SYS_read || number == SYS_nanosleep) && symbolizer_is_in_tsan(arguments[7]))
+        return ACTIVITY_SYMBOLIZING;
     switch (number) {
     case SYS_futex:
         if (arguments[3] && arguments[3] != (uintptr_t)&locks_never)
@@ -99,7 +103,7 @@ enum activity thread_activity(struct thread *thread) {
     if (tid <= 0 || thread_cpu_ns(thread) != cpu_ns)
         return ACTIVITY_RUNNING;
     // Only this file tells a thread that waits for a core from one that is blocked.
-    char text[128], digits[NUMBER_MAX_BYTES];
+    char text[192], digits[NUMBER_MAX_BYTES];
     CHARS_JOIN(text, sizeof text, "/proc/self/task/", chars_number(digits, (uint64_t)tid),
                "/syscall");
     long fd = syscall(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);

@@ -58,6 +58,8 @@ void exec_hide_probe(char **environment);
 typedef void runtime_start(void);
 // The function that starts the program's TSan and may be called twice, or NULL if it has none.
 runtime_start *runtime_find(void);
+// Whether it is the runtime that came with clang 14 and gcc 13.
+bool runtime_is_newer(runtime_start *start);
 
 // record.c
 
@@ -82,12 +84,17 @@ void crash_prepare(const char *stem);
 // For a signal handler that will not return.
 void crash_write_stack(const siginfo_t *info, ucontext_t *context);
 
+// detail.c
+
+// Fits racebook's defaults for the detail of reports to this program. TSan reads its options from
+// the process's own environment, so they are changed there, and restored once it has started.
+// Returns what detail_restore needs.
+const char *detail_adjust(char **environment, runtime_start *start_tsan, bool is_tool);
+void detail_restore(char **environment, const char *adjusted);
+
 // toolchain.c
 
 bool toolchain_includes(const char *executable);
-// Trades detail in a tool's reports for speed. TSan reads its options from the process's own
-// environment, so they are changed there before it starts, and changed back for the children.
-void toolchain_swap_options(char **environment, bool is_starting);
 // Spares a compiler the cost of TSan, until toolchain_finish.
 void toolchain_start(const char *executable);
 void toolchain_finish(void);

@@ -45,7 +45,8 @@
 // values the later one wins. The tab tells a function's name from a path with spaces.
 #define PROBE_DEFAULT_OPTIONS                                                                      \
     PROBE_DETAIL_OPTIONS PROBE_EXIT_OPTION "stack_trace_format='    #%n %f\t%S (%m+%o)' "
-#define PROBE_DETAIL_OPTIONS "history_size=7 second_deadlock_stack=1 "
+// The blanks leave the probe room to write other values in their place.
+#define PROBE_DETAIL_OPTIONS "history_size=7   second_deadlock_stack=1 "
 // The probe waits at exit in TSan's place. The spelling tells this value from one of the user's.
 #define PROBE_EXIT_OPTION "atexit_sleep_ms=000 "
 // A race leaves the exit status alone, so a fatal error and a crash must end in a signal.

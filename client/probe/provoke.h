@@ -104,7 +104,8 @@ struct threads {
     atomic_int pid; // 0 until the process has started a thread.
     atomic_int count;
     atomic_bool has_unlisted;
-    atomic_int symbolizing; // Threads in which TSan reads debug information.
+    atomic_int symbolizing;         // Threads in which TSan reads debug information.
+    _Atomic int64_t symbolizing_ns; // When one was last found at that.
     atomic_uint turns[DELAY_STATE_COUNT];
     struct thread all[THREADS_MAX];
 };
@@ -120,10 +121,11 @@ struct thread *threads_self(void);
 // activity.c
 
 enum activity {
-    ACTIVITY_RUNNING,  // Or ready to.
-    ACTIVITY_SLEEPING, // Or not known.
-    ACTIVITY_WAITING,  // For input, another process or a timeout.
-    ACTIVITY_BLOCKED,  // Until another thread of the process wakes it.
+    ACTIVITY_RUNNING,     // Or ready to.
+    ACTIVITY_SLEEPING,    // Or not known.
+    ACTIVITY_WAITING,     // For input, another process or a timeout.
+    ACTIVITY_BLOCKED,     // Until another thread of the process wakes it.
+    ACTIVITY_SYMBOLIZING, // TSan waits for its symbolizer.
     ACTIVITY_ENDED,
 };
 
@@ -141,6 +143,8 @@ int64_t threads_cpu_ns(const struct thread *self);
 // symbolizer.c
 
 void symbolizer_start(void);
+// Whether the code at `address` is in the module that has TSan.
+bool symbolizer_is_in_tsan(uintptr_t address);
 
 // budget.c
 

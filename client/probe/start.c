@@ -68,11 +68,9 @@ static void start_with_tsan(runtime_start *start_tsan, char **arguments, char **
     restart_with_options(executable, arguments, environment);
     const char *may_die = environment_get(environment, PROBE_MAY_DIE_VARIABLE "=");
     bool is_tool = toolchain_includes(executable);
-    if (is_tool)
-        toolchain_swap_options(environment, true);
+    const char *adjusted = detail_adjust(environment, start_tsan, is_tool);
     record_start(start_tsan, executable, may_die && *may_die);
-    if (is_tool)
-        toolchain_swap_options(environment, false);
+    detail_restore(environment, adjusted);
     if (!probe.record)
         return;
     int errno_before = errno;

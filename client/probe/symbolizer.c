@@ -1,5 +1,6 @@
-// At its first report gcc's TSan reads the debug information of every module, from within a call of
-// dl_iterate_phdr. That takes a tenth of a second, which delayed threads must not count as work.
+// At its first report TSan reads the debug information of every module. That takes a tenth of a
+// second or more, which delayed threads wait out. gcc's TSan does it within a call of
+// dl_iterate_phdr, and clang's waits for another process.
 #include "client/probe/next.h"
 #include "client/probe/provoke.h"
 
@@ -25,8 +26,11 @@ static int find_tsan(struct dl_phdr_info *module, size_t size, void *unused) {
 }
 
 void symbolizer_start(void) {
-    if (probe.precedes_tsan)
-        dl_iterate_phdr(find_tsan, NULL);
+    dl_iterate_phdr(find_tsan, NULL);
+}
+
+bool symbolizer_is_in_tsan(uintptr_t address) {
+    return address - tsan_start < tsan_size;
 }
 
 static __attribute__((noinline)) int visit_for_tsan(module_visitor *visit, void *state) {
@@ -38,7 +42,8 @@ static __attribute__((noinline)) int visit_for_tsan(module_visitor *visit, void 
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 EXPORT int dl_iterate_phdr(module_visitor *visit, void *state) {
-    if (threads && (uintptr_t)__builtin_return_address(0) - tsan_start < tsan_size)
+    if (threads && probe.precedes_tsan &&
+        symbolizer_is_in_tsan((uintptr_t)__builtin_return_address(0)))
         return visit_for_tsan(visit, state);
     return NEXT(dl_iterate_phdr)(visit, state);
 }

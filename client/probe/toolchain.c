@@ -31,18 +31,6 @@ bool toolchain_includes(const char *executable) {
     return is_compiler(executable) || is_among(executable, names, COUNT(names));
 }
 
-void toolchain_swap_options(char **environment, bool is_starting) {
-    // TSan would spend most of a short compilation on the symbols of a lock-order inversion in
-    // OCaml's runtime, which then suppresses it.
-    static const char quick[] = "history_size=0 detect_deadlocks=0      ";
-    _Static_assert(sizeof quick == sizeof PROBE_DETAIL_OPTIONS, "they replace each other in place");
-    const char *options = environment_get(environment, "TSAN_OPTIONS=");
-    char *at =
-        options ? (char *)chars_find(options, is_starting ? PROBE_DETAIL_OPTIONS : quick) : NULL;
-    for (const char *from = is_starting ? quick : PROBE_DETAIL_OPTIONS; at && *from;)
-        *at++ = *from++;
-}
-
 void toolchain_start(const char *executable) {
     is_ignored = AnnotateIgnoreReadsBegin && is_compiler(executable);
     // Despite its name, it covers writes too.

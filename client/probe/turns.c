@@ -113,6 +113,10 @@ static bool is_awaited(struct wait *wait, struct thread *other, int64_t patience
     if (other->may_own_lock)
         patience_ns = wait->patience_ns;
     enum activity activity = thread_activity(other);
+    if (activity == ACTIVITY_SYMBOLIZING) {
+        threads->symbolizing_ns = clock_now_ns();
+        return true;
+    }
     int64_t used_ns;
     if (activity == ACTIVITY_RUNNING)
         used_ns = thread_cpu_ns(other) - wait->cpu_ns[other - threads->all];
@@ -147,8 +151,11 @@ static bool is_any_awaited(struct wait *wait, int64_t patience_ns) {
 static bool may_go(struct wait *wait) {
     struct thread *self = wait->self;
     atomic_uint *turn = &threads->turns[self->delay];
-    bool ends_turn =
-        self->delay == DELAY_AT_START || self->delay == DELAY_AT_END || self->turn == *turn;
+    // Domains start one by one, unless their atomics are unseen: the first might then order the
+    // next.
+    bool is_own_turn =
+        self->delay == DELAY_AT_END || (self->delay == DELAY_AT_START && probe.precedes_tsan);
+    bool ends_turn = is_own_turn || self->turn == *turn;
     int64_t patience_ns = ends_turn ? wait->patience_ns : HEAD_START_NS;
     int64_t cpu_ns = threads_cpu_ns(self);
     if (is_any_awaited(wait, patience_ns))
@@ -184,10 +191,12 @@ static void wait_for_turn(struct wait *wait) {
     for (int64_t poll_ns = POLL_MIN_NS;;) {
         uint32_t wakes = wait->self->wakes;
         bool is_next = next_to_go() == wait->self;
-        if (threads->symbolizing && clock_now_ns() < restart_until_ns) {
-            begin_wait(wait);
+        if (threads->symbolizing) {
+            threads->symbolizing_ns = clock_now_ns();
             is_next = false;
         }
+        if (threads->symbolizing_ns > wait->began_ns && clock_now_ns() < restart_until_ns)
+            begin_wait(wait);
         if ((is_next && may_go(wait)) ||
             !sleep_within(wait, wakes, is_next ? poll_ns : QUEUE_POLL_NS))
             return;

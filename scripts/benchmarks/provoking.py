@@ -14,7 +14,7 @@ from .figures import Figure, at_most_times, duration, medians, scaled, timed
 from .rig import NEW_RACES, ROOT, Rig, expect
 
 SHY = ROOT / "tests/data/shy"
-ROUNDS = 20
+ROUNDS_PER_REPEAT = 4
 SMALL_TESTS = 6
 SWITCH_VARIABLES = ("OCAMLLIB", "OCAMLPATH", "OPAM_SWITCH_PREFIX")
 
@@ -72,7 +72,7 @@ def count_hits(rig: Rig, checkout: Path, case: Case, *options: str) -> int:
 
 def shown_races(rig: Rig, scale: float) -> list[Figure]:
     checkout, groups = build(rig)
-    rounds = ROUNDS if rig.repeat > 1 else 1
+    rounds = ROUNDS_PER_REPEAT * rig.repeat if rig.repeat > 1 else 1
     figures = []
     for group, programs in groups.items():
         cases = list_cases(rig, checkout, programs, False, scale)

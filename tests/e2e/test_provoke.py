@@ -155,7 +155,7 @@ class Shows(Case):
         checkout = checkout_with(self, (SHY / "cases.c").read_text(), COMPILERS)
         common = ["logged", "pool-after-256-tests"]
         self.assert_shown(checkout, "test_gcc", [*common, "tickets", "after-a-loop", "after-256-tests"])
-        self.assert_shown(checkout, "test_clang", [*common, "semaphore"])
+        self.assert_shown(checkout, "test_clang", [*common, "semaphore", "long-after"])
 
     def test_ocaml_domains(self):
         checkout = self.checkout(server=self.server())
@@ -193,7 +193,7 @@ class Switches(Case):
         shutil.copy(self.shop.root / "test_gcc", self.shop.root / "dune")
         done = self.shop.racebook("run", "sh", "-c", "FAIL=1 ./dune", expect=1)
         self.assertNotIn("--no-provoke", done.stdout + done.stderr)
-        self.assertRegex(done.stdout, "^history_size=7 second_deadlock_stack=1 ")
+        self.assertRegex(done.stdout, "^history_size=7 +second_deadlock_stack=1 ")
 
     def test_another_value_is_refused(self):
         done = self.shop.racebook("run", "./test_gcc", env={"RACEBOOK_PROVOKE": "off"}, expect=2)

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FOUR(call) call, call, call, call
 #define TIMES_256(call) FOUR(FOUR(FOUR(FOUR(call))))
@@ -91,6 +92,22 @@ static void after_a_loop(void) {
     hits++, log_line();
 }
 
+// TSan must still remember the first access when the other thread makes its own.
+static void long_after(void) {
+    static int arrivals, is_done;
+    static volatile long scratch[1 << 19];
+    if (__atomic_fetch_add(&arrivals, 1, __ATOMIC_RELAXED) == 0) {
+        hits++;
+        for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
+            scratch[i] = 1;
+        __atomic_store_n(&is_done, 1, __ATOMIC_RELAXED);
+    } else {
+        while (!__atomic_load_n(&is_done, __ATOMIC_RELAXED))
+            usleep(1000);
+        hits--;
+    }
+}
+
 static void tickets(void) {
     static atomic_int next;
     while (next++ < 2)
@@ -109,7 +126,9 @@ int main(int count, char **words) {
     CASE("rwlock") in_two_threads(rwlock);
     CASE("semaphore") in_two_threads(semaphore);
     CASE("after-a-loop") in_two_threads(after_a_loop);
-#ifndef __clang__ // Its atomics are out of the probe's reach.
+#ifdef __clang__
+    CASE("long-after") in_two_threads(long_after);
+#else // clang's atomics are out of the probe's reach.
     CASE("tickets") in_two_threads(tickets);
 #endif
     CASE("after-a-busy-test") {
