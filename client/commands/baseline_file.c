@@ -121,8 +121,10 @@ int baseline_file_decide_if_any(struct session *session, const char *done, json_
 bool baseline_file_mirror(struct session *session, struct error *err) {
     struct str path = baseline_path(session);
     struct stat status;
-    if (session->options.server.len > 0 || path.len == 0 || stat(path.ptr, &status) != 0)
+    if (session->options.server.len > 0 || path.len == 0)
         return true;
+    if (stat(path.ptr, &status) != 0)
+        return error_errno(err, "opening %s", path.ptr);
     struct str version = arena_format(&session->arena, "%llu %lld %lld.%ld",
                                       (unsigned long long)status.st_ino, (long long)status.st_size,
                                       (long long)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);

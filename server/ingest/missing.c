@@ -2,6 +2,7 @@
 
 #include "server/ingest/dumps.h"
 #include "server/ingest/judgement.h"
+#include "server/judge/foreign_rename.h"
 #include "server/judge/move_targets.h"
 #include "server/store/content.h"
 #include "server/store/graph_load.h"
@@ -82,6 +83,26 @@ static void wish_for_holders(struct wishes *wishes, struct code *code) {
     }
 }
 
+// Where a site's file has changed, the files that changed with it tell a rename from other data.
+static void wish_for_declarations(struct wishes *wishes, struct code *code,
+                                  struct baseline_file *file) {
+    int64_t last = file ? 0 : run_last(wishes->db, wishes->project, STR(""));
+    const struct tree *before = file   ? &file->sources
+                                : last ? code_tree(code, run_tree(wishes->db, last))
+                                       : NULL;
+    str_vec paths = before ? tree_paths_not_in(code->arena, before, code->tree) : (str_vec){0};
+    if (paths.count > FOREIGN_RENAME_MAX_FILES)
+        return;
+    bool has_site = false;
+    VEC_EACH (path, &paths)
+        has_site |= file ? graph_find(&file->graph, BY_PATH, *path)->count > 0
+                         : site_path_is_stored(wishes->db, wishes->project, *path);
+    for (size_t i = 0; has_site && i < paths.count; i++) {
+        if (!str_ends(paths.items[i], STR(".mli")))
+            wish_for(wishes, tree_find(code->tree, paths.items[i]));
+    }
+}
+
 // To rewrite the file, its sites are followed into whatever files are new or changed.
 static void wish_for_listed(struct wishes *wishes, struct code *code,
                             const struct baseline_file *file) {
@@ -141,6 +162,7 @@ static bool find_sources(struct engine *engine, struct upload *upload, struct mi
         wish_for(&wishes, attributions[i].unit_file);
     }
     wish_for_holders(&wishes, &code);
+    wish_for_declarations(&wishes, &code, checkout.file);
     if (checkout.file)
         wish_for_listed(&wishes, &code, checkout.file);
     if (has_ocaml_rows && missing->sources.count == 0)

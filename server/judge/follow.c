@@ -1,20 +1,12 @@
 #include "server/judge/follow.h"
 
 #include "common/path.h"
+#include "server/judge/foreign_rename.h"
 #include "server/source/access_anchor.h"
 #include "server/source/access_match.h"
 #include "server/source/lexer.h"
 #include "server/source/path.h"
 #include "server/source/spelling.h"
-
-// A name that another file declares cannot have been renamed unless such a file has changed.
-static bool has_other_changes(struct code *code, const struct site *site) {
-    if (!code_tree(code, site->tree))
-        return true;
-    const str_vec *paths = code_changes_since(code, site->tree);
-    return paths->count > 1 ||
-           (paths->count == 1 && !str_equal(paths->items[0], site->location.path));
-}
 
 static struct anchor_match find_anchor(struct code *code, const struct site *site,
                                        const struct tree_file *file) {
@@ -29,8 +21,9 @@ static struct anchor_match find_anchor(struct code *code, const struct site *sit
     if (str_equal(file->hash, location->file_hash))
         search = (struct access_search){is_other_file, location->line, location->column};
     struct anchor_match found = access_find(code->arena, &site->anchor, source, search);
-    return found.has_foreign_name && !has_other_changes(code, site) ? (struct anchor_match){0}
-                                                                    : found;
+    return found.has_foreign_name && !foreign_rename_holds(code, site, found.access->key)
+               ? (struct anchor_match){0}
+               : found;
 }
 
 bool site_locate(struct code *code, struct site *site) {

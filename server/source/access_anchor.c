@@ -3,17 +3,19 @@
 #include "common/buffer.h"
 #include "server/source/access_marks.h"
 #include "server/source/access_scan.h"
+#include "server/source/names.h"
 #include "server/source/words.h"
 
 enum { EXPRESSION_MARKS_MAX = 8, FUNCTION_MARKS_MAX = 12, DATA_MARKS_MAX = 6 };
+enum { NAME_MARKS_MAX = 16, NAME_MAX_DISTANCE_TOKENS = 1000 };
 
 struct marker {
     const struct source *source;
     const struct access *own, *split_read;
     const struct definition *function;
     struct buffer marks;
-    size_t expressions, functions, data; // Marks of each kind so far.
-    size_t before, others;               // Of the function's accesses to the same data.
+    size_t expressions, functions, data, names; // Marks of each kind so far.
+    size_t before, others;                      // Of the function's accesses to the same data.
 };
 
 static void add_mark(struct marker *marker, struct access_mark mark, size_t *count) {
@@ -46,6 +48,20 @@ static void mark_neighbour(struct marker *marker, const struct access *other) {
     }
 }
 
+// A field, or a value that an OCaml file defines.
+static void mark_name(struct marker *marker, size_t at) {
+    const struct source *source = marker->source;
+    if (marker->names == NAME_MARKS_MAX || !source_is_name(source, at))
+        return;
+    struct str name = source_text(source, at);
+    bool is_field = name_role_at(source, at) == ROLE_FIELD || source_is(source, at - 1, "mutable");
+    const struct definition *in = source->is_ocaml && source_is(source, at + 1, "= :")
+                                      ? source_definition_of(source, (uint32_t)at)
+                                      : NULL;
+    if (is_field || (in && in->first_token + 1 == at))
+        add_mark(marker, name_mark(name, is_field), &marker->names);
+}
+
 struct anchor access_anchor_make(struct arena *arena, struct source *source,
                                  const struct access *access, const struct access *split_read) {
     const access_vec *all = &accesses_of(arena, source)->all;
@@ -59,12 +75,17 @@ struct anchor access_anchor_make(struct arena *arena, struct source *source,
         if (own + distance < all->count)
             mark_neighbour(&marker, access + distance);
     }
+    for (size_t distance = 1; distance < NAME_MAX_DISTANCE_TOKENS; distance++) {
+        mark_name(&marker, access->data.first - distance);
+        mark_name(&marker, access->data.end - 1 + distance);
+    }
+    const char *root = access->starts_at_field ? " p" : access->is_root_computed ? " c" : "";
     struct anchor anchor = anchor_make_alone(arena, source, access->expression);
     anchor.data = arena_format(arena, "%c:%.*s", access->class, STR_ARG(access->key));
-    anchor.twins =
-        arena_format(arena, "%zu/%zu%s%s%.*s", marker.before + 1, marker.others + 1,
-                     split_read || access_reads_too(source, access) ? " r" : "",
-                     access_writes(source, access) ? " w" : "", STR_ARG(buffer_str(&marker.marks)));
+    anchor.twins = arena_format(arena, "%zu/%zu%s%s%s%.*s", marker.before + 1, marker.others + 1,
+                                split_read || access_reads_too(source, access) ? " r" : "",
+                                access_writes(source, access) ? " w" : "", root,
+                                STR_ARG(buffer_str(&marker.marks)));
     buffer_release(&marker.marks);
     return anchor;
 }

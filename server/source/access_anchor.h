@@ -6,6 +6,8 @@
 //   2/3      it is the second of its function's three accesses to that data
 //   r        it both reads and writes, so an edit may take the read out of it
 //   w        it writes
+//   c, p     its key starts at a local that is computed, or at the field of a pattern
+//   nMARK    a field or global that the file has near it, and that so is no new name for its data
 //   eMARK    the expression of another of those accesses
 //   fMARK    another function of the file that touches data of this name
 //   dMARK    other data that its function touches

@@ -6,7 +6,7 @@
 #include "server/source/renaming.h"
 #include "server/source/words.h"
 
-enum { MARK_DIGITS = 5 };
+enum { MARK_DIGITS = 5, NAME_MARK_DIGITS = 4 };
 
 static struct access_mark mark_of(char kind, struct str text) {
     struct access_mark mark = {{kind}};
@@ -34,6 +34,14 @@ struct access_mark function_mark(const struct definition *function) {
 
 struct access_mark data_mark(const struct access *access) {
     return mark_of('d', access->key);
+}
+
+struct access_mark name_mark(struct str name, bool is_field) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    buffer_format(&text, "%s%.*s", is_field ? "." : "", STR_ARG(name));
+    struct access_mark mark = mark_of('n', buffer_str(&text));
+    mark.text[1 + NAME_MARK_DIGITS] = '\0';
+    return mark;
 }
 
 bool access_is_whole(const struct access *access) {

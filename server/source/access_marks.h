@@ -10,6 +10,7 @@ struct access_mark {
 struct access_mark expression_mark(const struct source *source, const struct access *access);
 struct access_mark function_mark(const struct definition *function);
 struct access_mark data_mark(const struct access *access);
+struct access_mark name_mark(struct str name, bool is_field);
 
 // Whether the access can be a site: it has data, and is no part of another.
 bool access_is_whole(const struct access *access);

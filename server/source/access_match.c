@@ -4,6 +4,7 @@
 #include "server/source/access_scan.h"
 #include "server/source/align.h"
 #include "server/source/data_match.h"
+#include "server/source/names.h"
 #include "server/source/ocaml_accesses.h"
 #include "server/source/renaming.h"
 #include "server/source/spelling.h"
@@ -131,6 +132,10 @@ static bool is_passed_from_home(const struct search *search, const struct candid
         source->accesses, (struct span){search->home->first_token, search->home->end_token});
     for (const struct access *call = calls.items; call && call < calls.items + calls.count;
          call++) {
+        if (call->form == ACCESS_CALL && source_is(source, call->sign, "iter iteri map mapi") &&
+            str_equal(source_text(source, call->sign + 1), candidate->function->name) &&
+            str_equal(call->key, search->key) && name_is_local(source, access->root))
+            return true;
         if (call->form != ACCESS_CALL ||
             !str_equal(source_text(source, call->sign), candidate->function->name))
             continue;
@@ -183,8 +188,14 @@ static int rate(const struct search *search, const struct candidate *candidate, 
     if (!is_at_home)
         return may_have_left(search, candidate) * (1 + SAME_DATA_SCORE * is_same);
     bool has_same_name = str_equal(key_last(candidate->access->key), key_last(search->key));
+    // `incr n` and `n := !n + 1` have few tokens in common.
+    bool is_same_update = words_have_in(search->anchor->twins, STR("r")) &&
+                          access_reads_too(search->source, candidate->access) &&
+                          source_is(search->source, candidate->access->sign, "incr decr") !=
+                              words_start("incr decr", search->anchor->tokens) &&
+                          has_context(search, candidate, CONTEXT_MIN);
     return !is_marked(search, data_mark(candidate->access)) &&
-                   (has_same_name || candidate->fit >= FIT_MIN_PERCENT)
+                   (has_same_name || is_same_update || candidate->fit >= FIT_MIN_PERCENT)
                ? HOME_SCORE
                : 0;
 }

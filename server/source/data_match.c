@@ -1,5 +1,6 @@
 #include "server/source/data_match.h"
 
+#include "server/source/access_marks.h"
 #include "server/source/names.h"
 #include "server/source/words.h"
 
@@ -41,6 +42,10 @@ static uint32_t position_of(const struct comparison *both, struct str name) {
     return at;
 }
 
+static bool is_marked(const struct comparison *both, const char *mark) {
+    return words_have_in(both->anchor->twins, str_from(mark));
+}
+
 static enum data_match weakest(enum data_match a, enum data_match b) {
     return a < b ? a : b;
 }
@@ -71,7 +76,23 @@ static enum data_match compare_name(const struct comparison *both, struct str ol
     if (name_trace(source, both->around, old, role, is_now_local) != NAME_GONE ||
         (!is_field && !is_now_local && anchor_follows_definition(both->anchor, now)))
         return DATA_OTHER;
+    if (!is_now_local && is_marked(both, name_mark(now, is_field).text))
+        return DATA_OTHER;
     return name_is_declared(source, at) ? DATA_RENAMED : DATA_RENAMED_ELSEWHERE;
+}
+
+// Only a function that has lost the field can be getting its value from the caller now.
+static bool is_other_parameter(const struct comparison *both) {
+    const struct source *source = both->source;
+    uint32_t at = both->around->first_token;
+    while (at < both->access->root && !source_is(source, at, source->is_ocaml ? "=" : "{") &&
+           !str_equal(source_text(source, at), both->now.names[0]))
+        at++;
+    return str_equal(source_text(source, at), both->now.names[0]) &&
+           source_mentions(source, both->around, both->old.names[0]) &&
+           !str_equal(both->now.names[0], both->old.names[both->old.count - both->now.count]) &&
+           source_mentions(source, both->around,
+                           both->old.names[both->old.count - both->now.count]);
 }
 
 // `t.stats.count`, `s.count` where `s` has become a parameter, and the pattern `{ count; _ }` can
@@ -87,11 +108,11 @@ static enum data_match compare_unequal(const struct comparison *both) {
     const struct source *source = both->source;
     struct str root = shorter->names[0];
     bool fits = false;
-    if (has_shrunk && both->access->starts_at_field)
+    if (has_shrunk ? both->access->starts_at_field : is_marked(both, "p"))
         fits = str_equal(root, longer->names[longer->count - shorter->count]);
     else if (has_shrunk)
         fits = shorter->count > 1 && !str_equal(root, longer->names[0]) &&
-               name_is_local(source, position_of(both, root));
+               name_is_local(source, position_of(both, root)) && !is_other_parameter(both);
     else
         fits = name_trace(source, both->around, root, ROLE_PLAIN, false) == NAME_GONE;
     return fits ? DATA_RENAMED : DATA_OTHER;
@@ -113,7 +134,7 @@ static bool has_same_local(const struct comparison *both) {
     if (!source->is_ocaml || !words_have_in(both->anchor->tokens, local))
         return false;
     if (str_equal(both->old.names[0], local))
-        return both->old.count == fields + 1 && !access->starts_at_field &&
+        return both->old.count == fields + 1 && is_marked(both, "c") && !access->starts_at_field &&
                !str_equal(both->now.names[0], local);
     return access->is_root_computed && !words_have_in(both->anchor->tokens, both->old.names[0]);
 }

@@ -95,6 +95,17 @@ bool name_is_declared(const struct source *source, uint32_t position) {
     return name_role_at(source, position) == ROLE_PLAIN && name_is_local(source, position);
 }
 
+// A type, as in `(s : int t)`, or a label, as in `~t:1`.
+static bool names_no_ocaml_value(const struct source *source, size_t at) {
+    if (source_is(source, at - 1, "~ ?"))
+        return source_is(source, at + 1, ":");
+    size_t before = at - 1;
+    while (at - before < DECLARATION_MAX_TOKENS &&
+           (source_is_name(source, before) || source_is(source, before, ". * ' _")))
+        before--;
+    return source_is(source, before, ":") && !source_is(source, before - 2, "~ ?");
+}
+
 enum old_name name_trace(const struct source *source, const struct definition *around,
                          struct str name, enum role was, bool is_now_local) {
     const struct word *word = source_word(source, name);
@@ -117,7 +128,8 @@ enum old_name name_trace(const struct source *source, const struct definition *a
         is_global |= name_declares_instance_variable(source, at);
         if (role == ROLE_PLAIN && is_global && !is_now_local)
             return NAME_STILL_SHARED;
-        if (role == ROLE_PLAIN && in == around)
+        if (role == ROLE_PLAIN && in == around &&
+            !(source->is_ocaml && names_no_ocaml_value(source, at)))
             found = NAME_STILL_LOCAL;
     }
     return found;

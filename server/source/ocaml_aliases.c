@@ -80,6 +80,8 @@ struct alias ocaml_alias_of(const struct source *source, uint32_t position) {
             path = bound_path(source, at + 1, position);
         else if (source_is(source, keyword, "fun") && source_is(source, at + 1, "->"))
             path = iterated_path(source, keyword, position);
+        else if (source_is(source, at + 1, "-> when") || source_is(source, at - 1, "| function"))
+            path = (struct span){0};
         else
             continue;
         return (struct alias){path, 0, path.end == path.first};

@@ -58,6 +58,18 @@ class Accesses(Case):
         self.assertEqual([race["sites"][0]["data"] for race in run["races"] if race["status"] == "new"],
                          ["totals.errors"])
 
+    def test_a_name_from_a_header_is_renamed_only_if_the_header_says_so(self):
+        def run(members, member, expect):
+            repo.commit({"totals.h": f"struct {{ long {members}; }} totals;\n"})
+            self.run_c(repo, program(f"totals.{member} += n;", '#include "totals.h"'), expect=expect)
+
+        repo = self.checkout()
+        run("bytes, errors", "bytes", 66)
+        repo.racebook("accept")
+        repo.git("checkout", "-b", "change")
+        run("bytes, errors, calls", "errors", 66)
+        run("volume, errors", "volume", 0)
+
     def test_a_read_stays_known_when_it_becomes_an_argument(self):
         data = "struct { long calls, bytes; } totals;\nlong twice(long n) { return 2 * n; }"
         repo = self.checkout()
