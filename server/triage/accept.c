@@ -75,16 +75,29 @@ static bool is_known_from_baseline(struct accepter *accepter, const struct site 
     return false;
 }
 
-static void choose_report(struct accepter *accepter, struct pair *pair, enum status status) {
+// One of its sites failed the run, so the baseline can only have gained it since.
+static bool has_reached_baseline(struct accepter *accepter, const struct pair *pair,
+                                 struct verdict verdict) {
+    VEC_EACH (site, &pair->sites) {
+        if (!state_is_decided(&(*site)->state, accepter->triage->now) &&
+            !is_known_from_baseline(accepter, *site))
+            return false;
+    }
+    return verdict.status == STATUS_NEW && verdict.reason != REASON_UNKNOWN_CONNECTION;
+}
+
+// Without `is_whole`, it leaves out the sites that the baseline shows.
+static void choose_report(struct accepter *accepter, struct pair *pair, bool has_failed,
+                          bool is_whole) {
     choose_pair(accepter, pair);
     VEC_EACH (each, &pair->sites) {
         struct site *site = *each;
-        scope_of(accepter, site->race)->has_failed |= status_fails(status);
+        scope_of(accepter, site->race)->has_failed |= has_failed;
         // Only a regression that the baseline has too is excused by it.
         bool has_regressed = state_has_fix(&site->state) && site->state.fix.phase != FIX_REGRESSED;
         bool is_settled = site->state.is_accepted && !state_has_fix(&site->state);
-        if (is_chosen(accepter, site) || is_settled || has_regressed ||
-            status == STATUS_REGRESSED || !is_known_from_baseline(accepter, site))
+        if (is_chosen(accepter, site) || is_settled || has_regressed || is_whole ||
+            !is_known_from_baseline(accepter, site))
             choose_site(accepter, site);
     }
 }
@@ -156,7 +169,7 @@ static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
         VEC_EACH (site, &pair->sites)
             is_within &= (*site)->race == scope->race;
         if (is_new && is_within)
-            choose_report(accepter, pair, STATUS_NEW);
+            choose_report(accepter, pair, true, false);
         else
             scope->tree = 0;
     }
@@ -179,7 +192,9 @@ static void choose_run(struct accepter *accepter) {
         bool is_rare = reason == REASON_RARE_SIDE || reason == REASON_RARE_CONNECTION;
         scope_of(accepter, pair->race);
         if (status_fails(hit->verdict.status))
-            choose_report(accepter, pair, hit->verdict.status);
+            choose_report(accepter, pair, true,
+                          hit->verdict.status == STATUS_REGRESSED ||
+                              has_reached_baseline(accepter, pair, hit->verdict));
         if (is_rare)
             VEC_PUSH(triage->arena, &rare, pair);
         else if (takes_known)
@@ -188,7 +203,7 @@ static void choose_run(struct accepter *accepter) {
     // These come last, as a rare side may be a site of a report that has just been chosen.
     VEC_EACH (pair, &rare) {
         if (has_never_failed(accepter, *pair))
-            choose_report(accepter, *pair, STATUS_KNOWN);
+            choose_report(accepter, *pair, false, false);
         if (takes_known && is_chosen(accepter, *pair))
             VEC_PUSH(triage->arena, &accepter->acceptance->file_pairs, (*pair)->id);
     }

@@ -40,6 +40,8 @@ FINDS = {
     "a fix that reaches one part of a merged race leaves the other to be found fixed": """
         edit main a racy; edit main s racy; run main; split s; resolve a main blank; merge a s; edit main a atomic
         run main --times=7""",
+    "an accept of a branch's run covers a race that has reached the baseline since": """
+        edit one b racy; run one; squash one; run main; accept-run 1; run main; expect b known""",
 }
 
 

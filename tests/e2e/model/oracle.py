@@ -94,7 +94,8 @@ class Fix:
     def is_in(self, commit):
         if commit.ancestors & self.proofs:
             return YES
-        return MAYBE if commit.ancestors & self.candidates or ever_mended(commit, self.sites) else NO
+        is_reworded = self.named and any(each.tree == self.named.tree for each in commit.ancestors)
+        return MAYBE if is_reworded or commit.ancestors & self.candidates or ever_mended(commit, self.sites) else NO
 
 
 class Oracle:
@@ -202,7 +203,8 @@ class Oracle:
                 excused = MAYBE
             # An ignore from before a resolve has ended.
             ignored = self.ignored(site) if self.ignored(site) == YES or site in self.unsure_ignores else NO
-            ignored = sure(file.ignores(site, self.day)) if file else ignored
+            if file:  # One that only the data has makes nothing known, but may excuse a regression.
+                ignored = max(sure(file.ignores(site, self.day)), min(ignored, MAYBE))
             certainty = YES if fix is fixes[-1] else MAYBE  # See check_retry.
             values.append(min(fix.holds, fix.is_in(run.commit), negate(excused), negate(ignored), certainty))
         return max(values)
