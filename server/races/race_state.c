@@ -63,17 +63,11 @@ bool race_has_accepted_site(const struct race *race) {
 
 bool race_unaccept(struct race *race) {
     const struct event event = {.type = EVENT_UNACCEPT};
-    bool has_waiver = false;
-    VEC_EACH (site, &race->sites)
-        has_waiver |= (*site)->state.fix.is_waived;
-    bool is_changed = false;
-    VEC_EACH (site, &race->sites) {
-        if (!has_waiver || (*site)->state.fix.is_waived)
-            is_changed |= site_apply(*site, &event);
-    }
+    bool is_changed = sites_apply(&race->sites, &event);
+    bool has_return = race_has_accepted_site(race);
     // A link is a merge, which splitting takes back.
     VEC_EACH (pair, &race->pairs) {
-        bool is_kept = has_waiver;
+        bool is_kept = has_return;
         VEC_EACH (site, &(*pair)->sites)
             is_kept &= (*site)->state.is_accepted || (*site)->race != race;
         if (!is_kept && !(*pair)->is_link)

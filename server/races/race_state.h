@@ -14,7 +14,7 @@ bool race_apply(struct race *race, const struct event *event);
 void race_align_ignores(struct race *race, int64_t now);
 
 bool race_has_accepted_site(const struct race *race);
-// If the return of a fixed race was accepted, takes only that back. Otherwise takes back all.
+// A site whose return after a fix was accepted loses only that. The others lose all.
 bool race_unaccept(struct race *race);
 // `reason` is that of the rule which ignores all of its reports, or NULL if none does.
 void race_set_rule(struct race *race, const struct str *reason);

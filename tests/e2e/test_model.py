@@ -42,6 +42,9 @@ FINDS = {
         run main --times=7""",
     "an accept of a branch's run covers a race that has reached the baseline since": """
         edit one b racy; run one; squash one; run main; accept-run 1; run main; expect b known""",
+    "unaccept takes back what was accepted along with a regression": """
+        edit main b racy; edit main c racy; run main; resolve c two; run two; merge b1 c; accept c; unaccept c
+        run main; expect b new""",
 }
 
 

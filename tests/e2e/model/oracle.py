@@ -281,7 +281,10 @@ class Oracle:
             is_back = has_line(tree, site) and not all(has_line(each.tree, site) for each in earlier)
             if not is_free_of(tree, [site]) or not run.is_counted or is_back:  # Its removal was not the fix.
                 self.tick([site])
-            if is_free_of(tree, [site]) and run.is_counted:
+            # The count starts at a change of the race's code, and after a decision at the next one.
+            files = {file for report in reports_at([site]) if self.sightings(report) for file in report.stack_files}
+            is_begun = self.misses[site, run.suite] or any(not same_files(each.tree, tree, files) for each in earlier)
+            if is_free_of(tree, [site]) and run.is_counted and is_begun:
                 self.misses[site, run.suite] += 1
         for fix in self.fixes_at(SITES):
             was_on_baseline = any(each.is_baseline and fix.is_in(each.commit) for each in self.runs[:-1])
@@ -305,6 +308,8 @@ class Oracle:
             return
         racy = [each for each in self.runs if each.time < fix.time and set(each.reports) & set(reports_at(fix.sites))]
         if any(each.commit.contains(commit) for each in racy):  # Code from before the race looks like fixed code.
+            return
+        if fix.named and fix.named.contains(commit):  # The person has said that the fix comes later.
             return
         lines_left = not any(has_line(commit.tree, site) for site in fix.sites)
         was_run = any(each.commit is fix.named for each in self.runs)
@@ -441,16 +446,17 @@ class Oracle:
         self.tick(sites)
         last = max((each.time for item in items for each in self.accepts[item]), default=0)
         ended = [fix for fix in self.fixes_at(sites) if fix.ended_by]
-        # If the last accept let a regression pass, that one alone is taken back.
-        latest = [fix for site in sites for fix in self.fixes[site][-1:]]
-        is_alone = max(
-            (YES if fix.ended_by[0] == last and not fix.holds and fix in latest else MAYBE for fix in ended), default=NO
-        )
-        if is_in_file:  # A file cannot tell a regression.
-            is_alone = NO
+        # A site whose regression was accepted loses only that, but for a file, which cannot tell a regression.
+        keeps = defaultdict(int)
+        for site in () if is_in_file else sites:
+            for fix in (fix for fix in self.fixes[site] if fix.ended_by):
+                is_plain = fix.ended_by[0] == last and not fix.holds and fix is self.fixes[site][-1]
+                keeps[site] = max(keeps[site], YES if is_plain else MAYBE)
         for item in items:
-            earlier = [each for each in self.accepts[item] if is_alone and (each.time < last or is_alone == MAYBE)]
-            self.accepts[item] = [Acceptance(min(each.value, is_alone), each.time) for each in earlier]
+            own = [item] if item in SITES else [site for site in item.sites if site in sites]
+            kept = min((keeps[site] for site in own), default=NO)
+            earlier = [each for each in self.accepts[item] if kept and (each.time < last or kept == MAYBE)]
+            self.accepts[item] = [Acceptance(min(each.value, kept), each.time) for each in earlier]
         for fix in ended:
             time, held = fix.ended_by
             fix.holds, fix.ended_by = held if time == last else min(held, MAYBE), None

@@ -250,6 +250,8 @@ class Team:
         self._decide(on, {"action": "accept"} | body, starts_file=starts_file)
         asked = ask()
         for site in SITES if self.file_text else ():
+            if body.get("prune") and self.oracle.may_be_pruned(change.old.with_same_id([site]) | {site}, tree):
+                change.allow(site, tree[SITES[site].file] == "empty", accepted=False, until=None)
             # A first file takes over what the data knows, and any file an ignore that was made on a page.
             is_wanted = site in asked or not tree[BASELINE]
             if asked.get(site) or is_wanted and self.oracle.accepted(site):
@@ -258,8 +260,6 @@ class Team:
                 change.allow(site, until=until)
             if asked.get(site) == YES and tree[SITES[site].file] == "racy":
                 change.demand_known(site)
-            if body.get("prune") and self.oracle.may_be_pruned(change.old.with_same_id([site]) | {site}, tree):
-                change.allow(site, tree[SITES[site].file] == "empty", accepted=False, until=None)
         if self.file_text:
             self.page_ignores = set()
         self._commit_file(on, "accept", change)
