@@ -64,8 +64,11 @@ static void open_definition(struct finder *finder, size_t first, struct str name
 // A local `let` stands where an expression may start; one of the file's follows a finished one.
 static bool follows_item(const struct finder *finder, size_t position) {
     struct str before = text(finder, position - 1);
-    if (before.len == 0 || words_have(") ] } ;; .. end done struct object true false", before))
+    if (before.len == 0 || words_have(") ] } > ;; .. end done struct object true false", before))
         return true;
+    // The float `0.` is two tokens.
+    if (str_equal(before, STR(".")) && position > 1)
+        before = text(finder, position - 2);
     int first = (unsigned char)before.ptr[0];
     bool is_literal = first == '"' || (before.len > 1 && (first == '\'' || first == '{'));
     return is_literal || isdigit(first) || is_name(finder, position - 1);
