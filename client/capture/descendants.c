@@ -52,14 +52,17 @@ task_vec task_threads(struct arena *arena, pid_t process) {
     return list_tasks(arena, arena_format(arena, "/proc/%d/task", process).ptr);
 }
 
+bool task_read_maps(struct arena *arena, pid_t task, struct str *maps, struct error *err) {
+    return file_read(arena, arena_format(arena, "/proc/%d/maps", task).ptr, MAPS_MAX_BYTES, maps,
+                     err);
+}
+
 bool task_maps_file(pid_t process, struct str name, bool *is_mapped) {
     SCOPED(arena_release) struct arena scratch = {0};
     struct str maps;
     struct error unreadable;
     // They are empty once the main thread has ended.
-    if (!file_read(&scratch, arena_format(&scratch, "/proc/%d/maps", process).ptr, MAPS_MAX_BYTES,
-                   &maps, &unreadable) ||
-        maps.len == 0)
+    if (!task_read_maps(&scratch, process, &maps, &unreadable) || maps.len == 0)
         return false;
     *is_mapped = str_contains(maps, arena_format(&scratch, "/%.*s\n", STR_ARG(name)));
     return true;

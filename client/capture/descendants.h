@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
+#include "common/error.h"
 
 #include <sys/types.h>
 
@@ -14,6 +15,7 @@ struct task {
 typedef VEC(struct task) task_vec;
 
 task_vec task_threads(struct arena *arena, pid_t process);
+MUST_USE bool task_read_maps(struct arena *arena, pid_t task, struct str *maps, struct error *err);
 // False if that cannot be read.
 bool task_maps_file(pid_t process, struct str name, bool *is_mapped);
 // Passes over those that are gone.

@@ -1,6 +1,7 @@
 #include "client/capture/unwind.h"
 
 #include "client/capture/descendants.h"
+#include "client/capture/loaded_code.h"
 #include "client/probe/protocol.h"
 #include "common/clock.h"
 #include "common/file.h"
@@ -143,8 +144,19 @@ static void add_stack(struct arena *arena, dump_stack_vec *stacks, struct dump_s
 
 // By way of a thread, since the process shows no files once its main thread has ended.
 static bool attach(Dwfl *dwfl, pid_t thread, struct error *err) {
-    int failure = dwfl_linux_proc_report(dwfl, thread);
-    failure = failure ? failure : dwfl_report_end(dwfl, NULL, NULL);
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct str maps;
+    if (!task_read_maps(&scratch, thread, &maps, err))
+        return false;
+    loaded_code_vec modules = loaded_code_read(&scratch, maps);
+    VEC_EACH (module, &modules) {
+        // By this name, libdw reads the kernel's code from the process's memory.
+        struct str name = str_starts(module->path, STR("/"))
+                              ? arena_copy(&scratch, module->path)
+                              : arena_format(&scratch, "[vdso: %d]", thread);
+        dwfl_report_module(dwfl, name.ptr, module->start, module->end);
+    }
+    int failure = dwfl_report_end(dwfl, NULL, NULL);
     failure = failure ? failure : dwfl_linux_proc_attach(dwfl, thread, true);
     if (failure > 0)
         return error_set(err, ERR_SYSTEM, "/proc/%d: %s", thread, strerror(failure));
