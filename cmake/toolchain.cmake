@@ -8,8 +8,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla
                     $<$<BOOL:${RACEBOOK_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(RACEBOOK_SANITIZE)
+  # A finding needs lines but no variables, and this builds in much less time.
   add_compile_options(-fsanitize=${RACEBOOK_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+                      -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${RACEBOOK_SANITIZE})
   # With gcc's shared runtimes, UBSan ignores log_path when ASan is loaded too.
   add_link_options("$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")

@@ -100,18 +100,17 @@ include(fuzz/targets.cmake)
 find_program(NODE NAMES node nodejs)
 if(NODE)
   add_web_test(web all.test.js)
-  # It asks nothing of the server that Chromium does not.
-  if(NOT RACEBOOK_SANITIZE)
-    add_web_test(firefox firefox.test.js)
-  endif()
+  add_web_test(firefox firefox.test.js)
 else()
   missing_tool(web nodejs)
 endif()
 
-# The longest start first, so that none of them runs alone at the end.
-foreach(name web e2e/install e2e/corpus e2e/bench e2e/which_test e2e/capture e2e/dune)
+# The longest start first, so that none of them runs alone at the end. --quick leaves them out.
+foreach(name web firefox e2e/install e2e/corpus e2e/bench e2e/promises e2e/model e2e/which_test
+             e2e/dune)
   if(TEST ${name})
     set_tests_properties(${name} PROPERTIES COST 100)
+    set_property(TEST ${name} APPEND PROPERTY LABELS slow)
   endif()
 endforeach()
 
