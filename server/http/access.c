@@ -31,7 +31,7 @@ static bool is_open_to_public(const struct exchange *exchange) {
 }
 
 static bool refuse_project(const struct exchange *exchange, struct error *err) {
-    const token_vec *tokens = &exchange->caller.tokens;
+    const api_token_vec *tokens = &exchange->caller.tokens;
     const str_vec *names = &exchange->caller.token->project_names;
     const char *asked = exchange->request.project_name.ptr;
     if (tokens->count > 1)
@@ -49,7 +49,7 @@ static bool is_change(const struct exchange *exchange) {
 
 static bool check_token(const struct exchange *exchange, struct error *err) {
     const struct request *request = &exchange->request;
-    const struct token *token = exchange->caller.token;
+    const struct api_token *token = exchange->caller.token;
     if (is_open_to_public(exchange))
         return token || origin_check_host(exchange, err);
     if (!token)

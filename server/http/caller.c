@@ -60,14 +60,14 @@ static bool find_person(struct exchange *exchange, struct error *err) {
     return caller->person.len == 0 || name_check(header, caller->person, err);
 }
 
-bool token_has_scope(const struct token *token, unsigned scopes) {
+bool token_has_scope(const struct api_token *token, unsigned scopes) {
     return scopes_implied(token->scopes) & scopes;
 }
 
 // The first that may do what is asked. Failing that, the one that best explains the refusal.
-static const struct token *choose_token(const struct exchange *exchange) {
+static const struct api_token *choose_token(const struct exchange *exchange) {
     const struct request *request = &exchange->request;
-    const struct token *best = NULL;
+    const struct api_token *best = NULL;
     int best_fit = -1;
     VEC_EACH (token, &exchange->caller.tokens) {
         bool covers = request->project_name.len == 0 || token_covers(token, request->project);
@@ -93,7 +93,7 @@ bool caller_identify(struct exchange *exchange, struct error *err) {
 
     caller->public_projects = settings_public_projects(db, request->arena);
     struct str secret = {0};
-    struct token bearer = {0};
+    struct api_token bearer = {0};
     bool has_bearer = find_bearer(request, &secret);
     if (has_bearer && token_find(db, request->arena, secret, &bearer))
         VEC_PUSH(request->arena, &caller->tokens, bearer);

@@ -10,4 +10,4 @@
 // Fills the exchange's caller, and the request's project.
 MUST_USE bool caller_identify(struct exchange *exchange, struct error *err);
 // Whether a token has one of `scopes`, or one that includes it.
-bool token_has_scope(const struct token *token, unsigned scopes);
+bool token_has_scope(const struct api_token *token, unsigned scopes);

@@ -33,8 +33,9 @@ struct http_server {
 
 struct caller {
     bool needs_token; // False on the socket, and on a loopback address while no token exists.
-    token_vec tokens; // The valid ones that it holds: by its Authorization header, or by cookies.
-    const struct token *token; // The one of them that serves this request; NULL without any.
+    api_token_vec
+        tokens; // The valid ones that it holds: by its Authorization header, or by cookies.
+    const struct api_token *token; // The one of them that serves this request; NULL without any.
     str_vec cookie_names, cookie_secrets; // Of its sessions on this server.
     struct str person_header; // Set if the request comes through a proxy that names the person.
     struct str person;        // Whom that header names, if anyone.

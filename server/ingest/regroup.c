@@ -194,7 +194,7 @@ static void settle(struct replay *replay, const move_vec *moves) {
     struct map done = {0};
     VEC_EACH (move, moves) {
         if (move->is_to_heir && map_add(replay->arena, &done, MAP_KEY(move->to)))
-            race_bequeath(db, race_survivor(move->from)->id, move->to->id);
+            race_copy_history(db, race_survivor(move->from)->id, move->to->id);
     }
     drop_what_moved(replay, moves);
     VEC_EACH (move, moves) {

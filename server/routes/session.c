@@ -6,7 +6,7 @@
 
 enum { SIGN_IN_MAX_BYTES = 1024, COOKIE_SUFFIX_LEN = 8 };
 
-static json_t *tokens_document(const token_vec *tokens) {
+static json_t *tokens_document(const api_token_vec *tokens) {
     json_t *list = json_array();
     VEC_EACH (token, tokens)
         json_array_append_new(
@@ -21,7 +21,7 @@ static json_t *tokens_document(const token_vec *tokens) {
 static bool reply_session(struct request *request) {
     const struct caller *caller = &exchange_of(request)->caller;
     bool is_signed_in = caller->tokens.count > 0;
-    struct token first = is_signed_in ? caller->tokens.items[0] : (struct token){0};
+    struct api_token first = is_signed_in ? caller->tokens.items[0] : (struct api_token){0};
     struct str project = first.project_names.count > 0 ? first.project_names.items[0] : STR("");
     bool is_stranger = caller->needs_token && !is_signed_in;
     return reply_json(
@@ -61,7 +61,7 @@ static bool session_get(struct request *request, UNUSED struct error *err) {
     return reply_session(request);
 }
 
-static bool find_token(struct request *request, struct token *token, struct error *err) {
+static bool find_token(struct request *request, struct api_token *token, struct error *err) {
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
     bool is_valid =
         token_find(db, request->arena, str_trim(json_get_str(request->json, "token")), token);
@@ -72,7 +72,7 @@ static bool find_token(struct request *request, struct token *token, struct erro
 
 static bool session_post(struct request *request, struct error *err) {
     struct caller *caller = &exchange_of(request)->caller;
-    struct token *token = ARENA_NEW(request->arena, struct token, 1);
+    struct api_token *token = ARENA_NEW(request->arena, struct api_token, 1);
     if (!find_token(request, token, err))
         return false;
     caller->token = token;

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static json_t *token_document(const struct token *token) {
+static json_t *token_document(const struct api_token *token) {
     const str_vec *names = &token->project_names;
     return JSON_OBJECT_OF({"id", json_id(token->id)},
                           {"project", names->count > 0 ? json_text(names->items[0]) : json_null()},
@@ -24,7 +24,7 @@ static json_t *token_document(const struct token *token) {
 
 static bool tokens_get(struct request *request, struct error *err) {
     SCOPED(store_return) struct db *db = store_read(request->engine->store);
-    token_vec tokens = {0};
+    api_token_vec tokens = {0};
     tokens_list(db, request->arena, &tokens);
     struct str name = request_query(request, "project");
     int64_t project = project_find(db, name);
@@ -36,7 +36,8 @@ static bool tokens_get(struct request *request, struct error *err) {
     return reply_document(request, db, JSON_OBJECT_OF({"tokens", list}), err);
 }
 
-static bool read_projects(const struct request *request, struct token *token, struct error *err) {
+static bool read_projects(const struct request *request, struct api_token *token,
+                          struct error *err) {
     const json_t *list = json_object_get(request->json, "projects");
     str_vec *names = &token->project_names;
     if (json_object_get(request->json, "project"))
@@ -77,7 +78,7 @@ static bool read_person_header(const struct request *request, struct str *name, 
 }
 
 static bool tokens_post(struct request *request, struct error *err) {
-    struct token token = {.name = json_get_str(request->json, "name")};
+    struct api_token token = {.name = json_get_str(request->json, "name")};
     if (!read_projects(request, &token, err) ||
         (token.name.len > 0 && !name_check("a token's name", token.name, err)) ||
         !read_person_header(request, &token.person_header, err) ||
@@ -103,7 +104,7 @@ static bool tokens_post(struct request *request, struct error *err) {
 static bool revoke_post(struct request *request, struct error *err) {
     struct str given = json_get_str(request->json, "token");
     SCOPED(store_return) struct db *db = store_write(request->engine->store);
-    struct token token = {0};
+    struct api_token token = {0};
     uint64_t id = 0;
     if (token_find(db, request->arena, given, &token))
         id = (uint64_t)token.id;

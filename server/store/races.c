@@ -75,7 +75,7 @@ static void copy_places(struct db *db, int64_t race, int64_t heir) {
     run_all(db, statements, COUNT(statements), race, heir);
 }
 
-void race_bequeath(struct db *db, int64_t race, int64_t heir) {
+void race_copy_history(struct db *db, int64_t race, int64_t heir) {
     static const char *const statements[] = {
         "UPDATE race SET is_known = is_known OR (SELECT is_known FROM race WHERE id = ?1)"
         " WHERE id = ?2",

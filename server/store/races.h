@@ -13,7 +13,7 @@ void race_absorb(struct db *db, int64_t survivor, int64_t merged);
 // Derives the race's counts and rates from its hits again.
 void race_recount(struct db *db, int64_t race);
 // Gives `heir` the history of `race`, a part of which it has become.
-void race_bequeath(struct db *db, int64_t race, int64_t heir);
+void race_copy_history(struct db *db, int64_t race, int64_t heir);
 // Makes the first of `parts` a race again, with the others merged into it. All were merged into
 // `race`. Their sites and pairs are for the graph to move.
 void race_unmerge(struct db *db, int64_t race, const id_vec *parts);

@@ -11,8 +11,8 @@ enum { SELECTOR_HEX_LEN = 16, SESSIONS_PER_TOKEN_MAX = 1000 };
 
 enum { HASH_COLUMN = 7 };
 
-static struct token read_token(struct query *row, struct arena *arena) {
-    struct token token = {
+static struct api_token read_token(struct query *row, struct arena *arena) {
+    struct api_token token = {
         .id = query_int(row, 0),
         .scopes = (unsigned)query_int(row, 1),
         .has_all_projects = query_int(row, 2),
@@ -42,13 +42,13 @@ bool tokens_exist(struct db *db) {
     return db_run(db, "SELECT EXISTS (SELECT 1 FROM token)");
 }
 
-void tokens_list(struct db *db, struct arena *arena, token_vec *tokens) {
+void tokens_list(struct db *db, struct arena *arena, api_token_vec *tokens) {
     SCOPED(query_release) struct query rows = db_query(db, SELECT_TOKENS " ORDER BY token.id");
     while (query_next(&rows))
         VEC_PUSH(arena, tokens, read_token(&rows, arena));
 }
 
-struct str token_create(struct db *db, struct arena *arena, const struct token *token) {
+struct str token_create(struct db *db, struct arena *arena, const struct api_token *token) {
     struct str secret = arena_format(arena, TOKEN_PREFIX "%.*s%s", SELECTOR_HEX_LEN,
                                      digest_random().hex, digest_random().hex);
     // 128 random bits need no slow hash.
@@ -67,7 +67,7 @@ struct str token_create(struct db *db, struct arena *arena, const struct token *
     return secret;
 }
 
-bool token_find(struct db *db, struct arena *arena, struct str secret, struct token *token) {
+bool token_find(struct db *db, struct arena *arena, struct str secret, struct api_token *token) {
     SCOPED(query_release)
     struct query row = db_query(db, SELECT_TOKENS " WHERE selector = ?1 AND revoked_at IS NULL",
                                 SQL_TEXT(selector_of(secret)));
@@ -88,7 +88,7 @@ bool token_revoke(struct db *db, int64_t id) {
     return db_changes(db) > 0;
 }
 
-bool token_covers(const struct token *token, int64_t project) {
+bool token_covers(const struct api_token *token, int64_t project) {
     VEC_EACH (each, &token->projects) {
         if (*each == project)
             return true;
@@ -116,7 +116,7 @@ struct digest session_create(struct db *db, int64_t token, const str_vec *earlie
 }
 
 // The time of a look-up by hash says nothing about the secret.
-bool session_find(struct db *db, struct arena *arena, struct str secret, token_vec *tokens) {
+bool session_find(struct db *db, struct arena *arena, struct str secret, api_token_vec *tokens) {
     struct digest hash = digest_of(secret);
     size_t count_before = tokens->count;
     SCOPED(query_release)

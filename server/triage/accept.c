@@ -19,12 +19,12 @@ struct accepter {
     struct history history;
     struct run_code run; // Zeroed if races were named.
     struct rules rules;
-    struct map scopes; // A race to its struct scope.
+    struct map scopes; // A race to its struct accept_scope.
     struct map chosen; // A set of the pairs and sites in any scope.
 };
 
 // What is to be accepted of one race.
-struct scope {
+struct accept_scope {
     struct race *race;
     site_vec sites;
     pair_vec pairs;
@@ -32,12 +32,12 @@ struct scope {
     int64_t tree;
 };
 
-static struct scope *scope_of(struct accepter *accepter, struct race *race) {
+static struct accept_scope *scope_of(struct accepter *accepter, struct race *race) {
     struct arena *arena = accepter->triage->arena;
     struct map_entry *entry = map_entry(arena, &accepter->scopes, MAP_KEY(race));
     if (!entry->value) {
-        struct scope *scope = entry->value = ARENA_NEW(arena, struct scope, 1);
-        *scope = (struct scope){.race = race, .tree = accepter->run.tree};
+        struct accept_scope *scope = entry->value = ARENA_NEW(arena, struct accept_scope, 1);
+        *scope = (struct accept_scope){.race = race, .tree = accepter->run.tree};
         graph_load_members(accepter->graph, race);
         return scope;
     }
@@ -55,13 +55,13 @@ static bool choose(struct accepter *accepter, void *member) {
 }
 
 static void choose_site(struct accepter *accepter, struct site *site) {
-    struct scope *scope = scope_of(accepter, site->race);
+    struct accept_scope *scope = scope_of(accepter, site->race);
     if (choose(accepter, site))
         VEC_PUSH(accepter->triage->arena, &scope->sites, site);
 }
 
 static void choose_pair(struct accepter *accepter, struct pair *pair) {
-    struct scope *scope = scope_of(accepter, pair->race);
+    struct accept_scope *scope = scope_of(accepter, pair->race);
     if (choose(accepter, pair))
         VEC_PUSH(accepter->triage->arena, &scope->pairs, pair);
 }
@@ -121,7 +121,7 @@ static bool has_left(const struct accepter *accepter, const struct race *race) {
 
 static void choose_race(struct accepter *accepter, struct race *race) {
     const struct acceptance *acceptance = accepter->acceptance;
-    struct scope *scope = scope_of(accepter, race);
+    struct accept_scope *scope = scope_of(accepter, race);
     VEC_EACH (site, &race->sites) {
         if (was_seen(acceptance->seen_sites, (*site)->id))
             choose_site(accepter, *site);
@@ -153,7 +153,7 @@ static bool has_never_failed(const struct accepter *accepter, const struct pair 
 
 // One run seldom shows every side, so a race that is wholly new takes along those that failed in
 // the same code. The sides of an older race must each be seen.
-static void choose_other_sides(struct accepter *accepter, struct scope *scope) {
+static void choose_other_sides(struct accepter *accepter, struct accept_scope *scope) {
     if (!scope->has_failed || !has_left(accepter, scope->race))
         return;
     struct triage *triage = accepter->triage;
@@ -212,7 +212,7 @@ static void choose_run(struct accepter *accepter) {
 }
 
 // A run of code that predates a fix says nothing about that fix.
-static bool is_about_return(struct accepter *accepter, const struct scope *scope,
+static bool is_about_return(struct accepter *accepter, const struct accept_scope *scope,
                             const site_vec *sites) {
     const struct site *first = sites->items[0];
     bool is_covered = false;
@@ -225,7 +225,7 @@ static bool is_about_return(struct accepter *accepter, const struct scope *scope
 }
 
 // True if anything was accepted that had not been.
-static bool apply(struct accepter *accepter, const struct scope *scope) {
+static bool apply(struct accepter *accepter, const struct accept_scope *scope) {
     struct triage *triage = accepter->triage;
     SCOPED(arena_release) struct arena scratch = {0};
     struct event event = {.type = EVENT_ACCEPT_RETURN, .now = triage->now, .tree = scope->tree};
@@ -250,7 +250,8 @@ static bool apply(struct accepter *accepter, const struct scope *scope) {
     return is_news;
 }
 
-static const char *why_passed_over(const struct accepter *accepter, const struct scope *scope) {
+static const char *why_passed_over(const struct accepter *accepter,
+                                   const struct accept_scope *scope) {
     struct race_summary summary = race_summarize(scope->race);
     if (scope->pairs.count == 0 && scope->sites.count == 0 && accepter->run.run)
         return summary.is_accepted || summary.state != RACE_OPEN ||
@@ -265,7 +266,7 @@ static const char *why_passed_over(const struct accepter *accepter, const struct
 }
 
 // True if the store did not know it.
-static bool accept_scope(struct accepter *accepter, const struct scope *scope) {
+static bool accept_scope(struct accepter *accepter, const struct accept_scope *scope) {
     struct triage *triage = accepter->triage;
     bool is_news = apply(accepter, scope);
     bool is_for_file = accepter->acceptance->is_into_file && scope->sites.count > 0 &&
@@ -288,7 +289,7 @@ static bool accept_scope(struct accepter *accepter, const struct scope *scope) {
 }
 
 // The person has now seen the race's reports connect it with others.
-static void merge_connected(struct race_graph *graph, const struct scope *scope) {
+static void merge_connected(struct race_graph *graph, const struct accept_scope *scope) {
     VEC_EACH (pair, &scope->pairs) {
         struct site *first = (*pair)->sites.items[0];
         struct site *last = (*pair)->sites.items[(*pair)->sites.count - 1];

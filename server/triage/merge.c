@@ -85,7 +85,7 @@ static struct race *divide(struct triage *triage, struct race_graph *graph, stru
     if (parts.count > 0)
         race_unmerge(triage->db, race->id, &parts);
     else
-        race_bequeath(triage->db, race->id, heir->id);
+        race_copy_history(triage->db, race->id, heir->id);
     race_gather_hits(triage->db, heir->id, race->id);
     return heir;
 }
