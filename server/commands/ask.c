@@ -4,7 +4,6 @@
 #include "common/local_server.h"
 #include "common/text.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 static json_t *read_answer(const struct http_answer *answer, struct error *err) {
@@ -60,26 +59,4 @@ const char *url_encoded(const struct arguments *arguments, const char *value) {
     SCOPED(buffer_release) struct buffer text = {0};
     url_add_encoded(&text, str_from(value));
     return arena_copy(arguments->arena, buffer_str(&text)).ptr;
-}
-
-bool print_as_json(const struct arguments *arguments, const json_t *document) {
-    if (!arguments->values[OPTION_JSON])
-        return false;
-    SCOPED(buffer_release) struct buffer text = {0};
-    json_write(&text, document);
-    puts(text.ptr);
-    return true;
-}
-
-const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "-";
-}
-
-const char *texts_joined(struct arena *arena, const json_t *texts, const char *separator) {
-    SCOPED(buffer_release) struct buffer list = {0};
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        buffer_format(&list, "%s%s", i ? separator : "",
-                      json_string_value(json_array_get(texts, i)));
-    return list.len > 0 ? arena_copy(arena, buffer_str(&list)).ptr : "-";
 }

@@ -18,10 +18,3 @@ MUST_USE bool has_data(const struct arguments *arguments, struct error *err);
 MUST_USE bool put_text(json_t *body, const char *key, const char *value, struct error *err);
 // For a path or a query. Accepts NULL.
 const char *url_encoded(const struct arguments *arguments, const char *value);
-
-// True if that was what the user asked for.
-bool print_as_json(const struct arguments *arguments, const json_t *document);
-// An array of strings on one line, or "-" for an empty one.
-const char *texts_joined(struct arena *arena, const json_t *texts, const char *separator);
-// "-" if there is no such text.
-const char *text_at(const json_t *object, const char *key);

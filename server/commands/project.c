@@ -2,6 +2,7 @@
 #include "server/commands/commands.h"
 
 #include "server/commands/ask.h"
+#include "server/commands/output.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,6 +4,7 @@
 #include "common/json_fields.h"
 #include "common/text.h"
 #include "server/commands/ask.h"
+#include "server/commands/output.h"
 
 #include <stdio.h>
 
