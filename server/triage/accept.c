@@ -75,15 +75,10 @@ static bool is_known_from_baseline(struct accepter *accepter, const struct site 
     return false;
 }
 
-// One of its sites failed the run, so the baseline can only have gained it since.
-static bool has_reached_baseline(struct accepter *accepter, const struct pair *pair,
-                                 struct verdict verdict) {
-    VEC_EACH (site, &pair->sites) {
-        if (!state_is_decided(&(*site)->state, accepter->triage->now) &&
-            !is_known_from_baseline(accepter, *site))
-            return false;
-    }
-    return verdict.status == STATUS_NEW && verdict.reason != REASON_UNKNOWN_CONNECTION;
+// Whether the baseline shows all of a report that was new in the run. It has then gained it since.
+static bool has_reached_baseline(struct accepter *accepter, const struct pair *pair) {
+    return pair->sites.items[0] == pair->sites.items[pair->sites.count - 1] ||
+           (pair->state.is_shown && showing_lasts(&accepter->history, pair));
 }
 
 // Without `is_whole`, it leaves out the sites that the baseline shows.
@@ -194,7 +189,7 @@ static void choose_run(struct accepter *accepter) {
         if (status_fails(hit->verdict.status))
             choose_report(accepter, pair, true,
                           hit->verdict.status == STATUS_REGRESSED ||
-                              has_reached_baseline(accepter, pair, hit->verdict));
+                              has_reached_baseline(accepter, pair));
         if (is_rare)
             VEC_PUSH(triage->arena, &rare, pair);
         else if (takes_known)
