@@ -123,6 +123,15 @@ static bool release_race(const struct mirror *mirror, struct race *race) {
     return is_released;
 }
 
+// Such a part keeps its id, which a split gives back.
+static bool has_part(const struct race *race, int64_t part) {
+    VEC_EACH (site, &race->sites) {
+        if ((*site)->part == part)
+            return true;
+    }
+    return false;
+}
+
 static void note_race(const struct mirror *mirror, const struct race *listed) {
     struct db *db = mirror->triage->db;
     struct race *race = stored_race(mirror, listed);
@@ -130,7 +139,8 @@ static void note_race(const struct mirror *mirror, const struct race *listed) {
         race_take_evidence(db, mirror->triage->project, race->id, evidence);
     struct str id = baseline_file_race_id(listed);
     int64_t holder = race_find(db, mirror->triage->project, id);
-    if (!map_get(&mirror->ids, race->name) && (!holder || race_current(db, holder) == race->id)) {
+    if (!map_get(&mirror->ids, race->name) &&
+        (!holder || (race_current(db, holder) == race->id && !has_part(race, holder)))) {
         race_rename(db, race->id, id);
         race->name = id;
         race->is_changed = true;
