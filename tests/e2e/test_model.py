@@ -45,6 +45,11 @@ FINDS = {
     "unaccept takes back what was accepted along with a regression": """
         edit main b racy; edit main c racy; run main; resolve c two; run two; merge b1 c; accept c; unaccept c
         run main; expect b new""",
+    "an accept that is sent twice leaves alone the site that the baseline fails for": """
+        edit main a racy; edit main l racy; run main; edit two c racy; run two; accept-run; run main; expect a new""",
+    "a split gives back the ids, though the file has dropped one part": """
+        use-local-data; edit main b racy; edit main c racy; run main; accept-run --on=main --file; merge b2 c
+        edit one b atomic; resolve b1 one short; pick main one; accept-run --prune --on=main; split b1""",
 }
 
 

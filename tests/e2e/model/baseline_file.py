@@ -20,9 +20,10 @@ class BaselineFile:
         self.sites = {}
         for race, accepted, ignored, date, function in SITE_LINE.findall(text):
             until = (datetime.date.fromisoformat(date) - first_day).days if date else FOR_EVER if ignored else None
-            if SITE_OF_FUNCTION[function] in self.sites:
-                raise Broken(7, f"the file lists {SITE_OF_FUNCTION[function]} twice")
-            self.sites[SITE_OF_FUNCTION[function]] = Entry(race, bool(accepted), until)
+            # A site that was accepted in other code may be listed again. Both lines hold.
+            other = self.sites.get(SITE_OF_FUNCTION[function], Entry(race, False, None))
+            until = max({until, other.ignored_until} - {None}, default=None)
+            self.sites[SITE_OF_FUNCTION[function]] = Entry(race, bool(accepted) or other.is_accepted, until)
 
     def accepts(self, site):
         return site in self.sites and self.sites[site].is_accepted

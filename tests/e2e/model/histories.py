@@ -112,6 +112,10 @@ class Author:
             self.say("branch", branch)
         self.say("edit", branch, file, "racy")
         self.run(branch)
+        if self.chance(0.4):
+            for action in self.pick(["reopen"], ["ignore", "reopen"], ["accept", "unaccept"]):
+                self.say(action, self.site(file), self.where(branch))
+            self.run(branch)
 
     def resolve(self, branch, file=None):
         self.say("resolve", self.site(file), branch, self.pick("", "", "", "full", "short", "short", "blank"))

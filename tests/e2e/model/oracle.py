@@ -340,6 +340,13 @@ class Oracle:
             if site in report.sites
         )
 
+    def has_surely_regressed(self, fix, site):
+        """Then no reopen may undo the fix (promise 1), unless its own commit has shown that it never was one."""
+        if fix.by_hand and any(run.reports and fix.named in (None, run.commit) for run in self.runs):
+            return False
+        runs = [run for run in self.runs if set(run.reports) & set(reports_at([site]))]
+        return any(run.time > fix.time and fix.is_in(run.commit) == YES for run in runs)
+
     def misses_needed(self, sites, suite):
         """From docs/grouping.md, with the lowest rate that the runs allow."""
         runs = [run for run in self.runs if run.is_baseline and run.suite == suite]
@@ -423,7 +430,7 @@ class Oracle:
         sites = [item for item in items if item in SITES]
         self.tick(sites)
         fixes = [(site, fix) for site in sites for fix in self.fixes[site] if fix.holds]
-        asked = {item: MAYBE if fixes or self.ignored(item) else YES for item in items}
+        asked = {item: min(negate(self.ignored(item)), MAYBE if fixes else YES) for item in items}
         regressions = [
             (run, site)
             for run in self.runs
@@ -523,8 +530,8 @@ class Oracle:
             if dates != (self.ignore_dates(item) or {None}):
                 self.unsure_ignores[item] |= dates - {None}
 
-    def reopen(self, items):
-        """Promise 3: takes back the race's latest ignore or fix."""
+    def reopen(self, items, is_listed_as_ignored):
+        """Promise 3: takes back the race's latest ignore or fix. Lists show an ended ignore until the next upkeep."""
         sites = [item for item in items if item in SITES]
         self.tick(sites)
         ignored = {item: self.ignored(item) for item in items}
@@ -540,10 +547,10 @@ class Oracle:
             if site in self.ignores and any(self.has_regressed(each, site) for each in self.fixes[site]):
                 # Promise 3 would bring back the ignore that a resolve ended, and promise 1 forbids it.
                 self.unsure_ignores.setdefault(site, set())
-            if fix.holds == YES and not has_regressed and not may_be_ignored:
+            if fix.holds == YES and not (has_regressed or may_be_ignored or is_listed_as_ignored):
                 self.fixes[site].pop()
                 self.forget_failures([site])
-            elif fix.by_hand or not self.has_regressed(fix, site, True):
+            elif not self.has_surely_regressed(fix, site):
                 for each in self.fixes[site]:
                     each.holds = min(each.holds, MAYBE)
                 self.forget_failures([site])

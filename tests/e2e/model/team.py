@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import written_logs
 from model.baseline_file import BaselineFile, Change, without_file
-from model.oracle import FAILING, FOR_EVER, YES, Broken, Oracle, Run
+from model.oracle import FAILING, FOR_EVER, YES, Broken, Oracle, Run, sure
 from model.program import BASELINE, REPORTS, SITE_OF_FUNCTION, SITES, has_line, report_text
 from model.repository import History
 from model.senders import Client, Requests
@@ -54,6 +54,15 @@ class Team:
         getattr(self if hasattr(self, name) else self.history, name)(*operands, **options)
         if self.oracle.ignores and not self.mirrored:
             self._check_ignores()
+        if name.startswith(("accept", "unaccept")) and not self.mirrored:
+            self._check_accepts()
+
+    def _check_accepts(self):
+        """Promises 2 and 3, also for the sites that no later run happens to show."""
+        for site in (site for race in self._races() for site in race["sites"]):
+            name = SITE_OF_FUNCTION[site["function"]]
+            if self.oracle.accepted(name) == sure(not site["accepted"]):
+                raise Broken(2, f"{name} is {'' if site['accepted'] else 'not '}accepted, against what was asked")
 
     def _check_ignores(self):
         """Promise 3: a race that one ignore covers whole is listed with that date and reason."""
@@ -345,7 +354,7 @@ class Team:
             items, change = self._items(race), self._change(on)
             self._decide(on, {"action": "reopen", "races": [race["id"]]})
             was_fixed = self.oracle.fixes_at(sites_of(race))
-            self.oracle.reopen(items)
+            self.oracle.reopen(items, bool(race["ignored"]))
             for each in sites_of(race) if was_fixed else ():  # What the resolve dropped comes back.
                 change.allow(each, accepted=change.old.accepts(each) or bool(self.oracle.accepted(each)))
                 for until in self.oracle.ignore_dates(each):
