@@ -51,6 +51,10 @@ def is_free_of(tree, sites):
     return not any(report.can_show(tree) for report in reports_at(sites))
 
 
+def code_of(commit):
+    return tuple((commit.tree | {BASELINE: None}).values())
+
+
 def ever_mended(commit, sites):
     """Whether the commit's history has any change that could be a fix of these sites."""
     files = {file for report in reports_at(sites) for file in report.needs}
@@ -106,6 +110,7 @@ class Oracle:
         self.accepts = defaultdict(list)  # By item, as are the ignores.
         self.ignores = {}
         self.unsure_ignores = defaultdict(set)  # By item, further dates that it may be ignored until.
+        self.ended_ignores = defaultdict(set)  # The dates of those that a resolve ended, and others have replaced.
         self.fixes = defaultdict(list)  # By site, the latest last.
         self.vouched_trees = []  # Code in which a rare side may pass.
         self.baseline_tips = []  # Each commit that the server has reason to take for main's tip.
@@ -237,7 +242,8 @@ class Oracle:
     def check_retry(self, run, report, status, file):
         """Promise 1, also where the first verdict was open: what failed fails until something about it changes."""
         items = items_of(report)
-        code = tuple((run.commit.tree | {BASELINE: None}).values()) if file else run.commit
+        # A decision commits the file. Only a regression depends on the commit as well as on its code.
+        code = code_of(run.commit) if file and not self.fixes_at(report.sites) else run.commit
         key = (run.branch, run.is_unpushed, code, report)
         sees_baseline = not run.is_baseline and (not file or bool(self.fixes_at(report.sites)))
         grounds = (
@@ -391,6 +397,14 @@ class Oracle:
             fix.holds = min(fix.holds, negate(certainty))
             self.forget_failures(fix.sites)
 
+    def other_sides(self, run, sites):
+        """For adoption, a wholly new race brings along what failed other runs of the same code (docs/decisions.md)."""
+        if any(self.accepted(site) == YES for site in sites):
+            return []
+        runs = [each for each in self.runs if code_of(each.commit) == code_of(run.commit)]
+        failed = {report for each in runs for report, status in each.statuses.items() if status in FAILING}
+        return [item for report in failed if set(report.sites) <= sites for item in items_of(report)]
+
     def accept_run(self, run, race_of, is_into_file):
         """Promise 2. Returns how surely each item was asked for. `race_of` gives all sites of a site's race."""
         self.tick(SITES)
@@ -410,6 +424,8 @@ class Oracle:
             for item in items_of(report):
                 is_open = is_fixed_since or run.on_baseline[item]
                 asked[item] = max(asked[item], min(negate(self.ignored(item)), MAYBE if is_open else YES))
+            for item in self.other_sides(run, race_of[report.sites[0]]):
+                asked[item] = max(asked[item], min(negate(self.ignored(item)), MAYBE))
             is_ignored = max(self.ignored(site) for site in report.sites)
             for site in set().union(*(race_of[site] for site in report.sites)):
                 for fix in self.fixes[site]:
@@ -471,6 +487,9 @@ class Oracle:
     def ignore(self, items, until, reason):
         sites = [item for item in items if item in SITES]
         time = self.tick(sites)
+        for item in items:
+            if self.ignored(item) == MAYBE:
+                self.ended_ignores[item] |= self.ignore_dates(item)
         self.ignores |= dict.fromkeys(items, Ignore(until, reason, time))
         for item in items:
             self.unsure_ignores.pop(item, None)
@@ -539,6 +558,8 @@ class Oracle:
         for item in items:
             if ignored[item] == YES:
                 del self.ignores[item]
+            elif self.ended_ignores[item]:
+                self.unsure_ignores[item] |= self.ended_ignores[item]
         for site in sites:
             if ignored[site] == YES or not self.fixes[site]:
                 continue

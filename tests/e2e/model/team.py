@@ -121,7 +121,9 @@ class Team:
         if answer["verdict"] != verdict:
             raise Broken(8 if flaw else 6, f"the verdict is {answer['verdict']} with {run.statuses}")
         self.oracle.judge(run, self._file(run.commit.tree[BASELINE]), self.tally)
-        if flaw and any(self._rates().get(key, rate) < rate for key, rate in rates.items()):
+        # Unpushed runs are listed under main too, and a first hit among them brings in their earlier misses.
+        is_mixed = any(each.is_unpushed for each in self.oracle.runs)
+        if flaw and not is_mixed and any(self._rates().get(key, rate) < rate for key, rate in rates.items()):
             raise Broken(8, "a log that is not whole lowered a hit rate")
         for race in self._races() if run.is_baseline else ():
             self.oracle.check_state(sites_of(race), race["state"], run)
@@ -210,7 +212,9 @@ class Team:
                 raise Broken(3, f"{action} left the race of {sorted(sites_of(race))} with no reports")
         if action not in ("merge", "split") and not self.file_text:
             self._check_answer(answer, body.get("races", []), before)
-            if action == "accept" and self.host.request(self.project, "triage", body)[1]["races"]:
+            # One that has joined two races would now be about both.
+            is_alike = action == "accept" and len(before) == len(self._races())
+            if is_alike and self.host.request(self.project, "triage", body)[1]["races"]:
                 raise Broken(6, "an accept that is sent again counts a race, though it can change nothing")
         return answer
 
@@ -294,6 +298,8 @@ class Team:
         """Presses Accept on the page that was loaded earlier."""
         if self.page:
             race, items, time = self.page
+            # What a split has taken away since is no longer of the race that the page names.
+            items = list(set(items) & set(self._items(self._details(race))))
             shown = {part: [each["id"] for each in race[part]] for part in ("sites", "pairs")}
             self._decide(None, {"action": "accept", "races": [race["id"]]} | shown)
             self.oracle.accept_race(items, time)
