@@ -70,7 +70,7 @@ void delay_at_spawn(struct thread *self) {
     if (self->is_main) {
         self->delay_count = 0;
         self->is_worker = false;
-        bool follows = threads_count_others(self) == 0 && random_next() % FOLLOWS_ONE_IN == 0;
+        bool follows = random_next() % FOLLOWS_ONE_IN == 0 && threads_count_others(self) == 0;
         self->rank = follows ? UINT64_MAX : 0;
     }
     is_inside = false;

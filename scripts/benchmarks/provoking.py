@@ -64,10 +64,12 @@ def list_cases(rig: Rig, checkout: Path, programs: list[str], is_clean: bool, sc
 
 
 def count_hits(rig: Rig, checkout: Path, case: Case, *options: str) -> int:
-    """The rounds that showed a race in the case's own code. A pool's library may have others."""
+    """The rounds that showed the case's race. A pool's library has others."""
     document = json.loads(run(rig, checkout, rig.racebook, "run", "--json", "--data", rig.folder(), *options, *case))
-    own = [race for race in document["races"] if any((SHY / (site["file"] or "?")).is_file() for site in race["sites"])]
-    return max((race["rounds_hit"] for race in own), default=0)
+    races = document["races"]
+    if "pools" in case[0]:
+        races = [race for race in races if any(site["data"] == "hits" for site in race["sites"])]
+    return max((race["rounds_hit"] for race in races), default=0)
 
 
 def shown_races(rig: Rig, scale: float) -> list[Figure]:

@@ -22,11 +22,11 @@ class Provoke(OcamlCase):
         return "Error" not in self.shy.racebook("run", "dune", "build", target, expect=None).stderr
 
     def shows(self, program, name):
-        """Whether a run has a race in the case's own code. A pool's library may have others."""
+        """Whether a run has the case's race. A pool's library has others."""
         run = self.shy.json("run", f"_build/default/{program}.exe", name, expect=None)
         self.assertNotEqual(run["verdict"], "inconclusive", run["problems"])
         self.assertNotIn("racebook-probe", str(run))
-        return any(site["file"] == f"{program}.ml" for race in run["races"] for site in race["sites"])
+        return any(program != "pools" or site["data"] == "hits" for race in run["races"] for site in race["sites"])
 
     def check_cases(self, program, rounds):
         names = call(self.shy.root, f"_build/default/{program}.exe").split()

@@ -1,8 +1,8 @@
-(* As cases.ml, with the pools of Domainslib and Moonpool. *)
+(* As cases.ml, with the pools of Domainslib and Moonpool. Every case races on [hits], which tells
+   its race from those of the libraries. *)
 module Task = Domainslib.Task
 
 let hits = ref 0
-let table = Hashtbl.create 16
 
 let with_tasks case =
   let pool = Task.setup_pool ~num_domains:2 () in
@@ -23,7 +23,7 @@ let futures pool jobs =
 let cases = [
   "async", (fun () -> with_tasks (fun pool -> both pool (fun () -> incr hits) (fun () -> decr hits)));
   "parallel-for", (fun () -> with_tasks (fun pool ->
-      Task.parallel_for pool ~start:0 ~finish:3 ~body:(fun i -> Hashtbl.replace table i i)));
+      Task.parallel_for pool ~start:0 ~finish:3 ~body:(fun _ -> incr hits)));
   "async-after-a-busy-test", (fun () -> with_tasks (fun pool ->
       for _ = 1 to 200 do ignore (sum pool 100) done;
       prerr_endline "next";
