@@ -47,6 +47,9 @@ class Released(Case):
             by_title = server.request("GET", f"{API}/races?q={quote(searched[0]['title'])}", token=stored["token"])
             self.assertEqual(by_title.json["races"], searched)
             self.assertIn(shop.json("show", stored["merged"])["id"], races)
+            for project, access in stored.get("accesses", {}).items():
+                (site,) = shop.json("list", "--project", project)["races"][0]["sites"]
+                self.assertEqual([site[key] for key in ("line", "column", "expression", "data")], access)
             self.assertEqual(server.request("GET", f"{API}/runs/2/log", token=stored["token"]).body, shop_log("base.2"))
             shop.commit_folder(SHOP / "src/fixed")
             self.assertLessEqual({report["race"] for report in shop.upload(shop_log("fixed.1"))["reports"]}, set(races))
