@@ -71,7 +71,8 @@ class Accesses(Case):
         self.assertNotIn("guess", shown)
         (result,) = json.loads((self.scratch / "sarif").read_text())["runs"][0]["results"]
         region = result["locations"][0]["physicalLocation"]["region"]
-        self.assertEqual([region[key] for key in ("startLine", "startColumn", "endColumn")], [line, column, column + 12])
+        marked = [region[key] for key in ("startLine", "startColumn", "endColumn")]
+        self.assertEqual(marked, [line, column, column + len("s.count <- n")])
         self.assertEqual(len(self.repo.json("list", "s.count")["races"]), 1)
 
     def test_a_log_is_one_race_with_and_without_its_binary(self):
