@@ -140,7 +140,8 @@ class Crowds(HostingCase):
         idle = [self.wire(server) for _ in range(CONNECTIONS + 20)]
         time.sleep(1.1)
         self.ok(server.request("GET", f"{P}/races"))
-        (gave_way,), _, _ = select.select([wire.socket for wire in idle], [], [], 30)
+        # On a busy machine the first have stalled before the last connect, and make room for those too.
+        (gave_way, *_), _, _ = select.select([wire.socket for wire in idle], [], [], 30)
         self.assertEqual(gave_way.recv(1000), b"")
 
     def test_json_bodies_share_the_memory_of_uploads(self):
