@@ -20,9 +20,9 @@ FINDS = {
     "the accept of a regression outlasts a visit to a branch whose file lacks the race": f"""
         use-local-data; {IN_FILE}; edit main a atomic; resolve a main; edit two a racy; run two
         accept-run --on=two; run main; run two; expect a known""",
-    "nor does an ignore until a day that has passed": f"""
+    "an ignore until a day that has passed writes no accept into the file": f"""
         {IN_FILE}; delete-lines main a; ignore a -1 --on=main; run main; expect a new""",
-    "nor an accept, after the end of an ignore that was made on a page": f"""
+    "a page's ignore that has ended brings no accept into the file": f"""
         {IN_FILE}; run main --miss=a; delete-lines main a; ignore a 1; wait 1; accept-run --on=main
         run main; expect a new""",
     "unaccept takes a regression out of the file": f"""
@@ -31,12 +31,12 @@ FINDS = {
     "unaccept says when it takes back only a regression": f"""
         {ADOPTED}; edit main a atomic; resolve a main; edit main a racy; run main; accept-run; unaccept a
         run main; expect a regressed""",
-    "and then leaves alone a collision with another race": """
+    "unaccept of a regression leaves alone a collision with another race": """
         edit main a racy; edit main l racy; edit two c racy; run two; accept a; resolve a main; split a; unaccept c
         run one; ignore c 5; accept-run; unaccept a; edit one c racy; run one; expect l regressed""",
     "code from before one part of a merged race has not had that part's fix": f"""
-        {ADOPTED}; branch one; edit two c racy; run two; accept-run; merge a c; edit main a atomic; resolve a main
-        pick one two; run one; expect c known""",
+        {ADOPTED}; branch one; edit two c racy; run two; accept-run; merge a c; pick one two
+        edit two c empty; run two; resolve c two; run one; expect c known""",
     "a fix that reaches one part of a merged race leaves the other to be found fixed": """
         edit main a racy; edit main s racy; run main; split s; resolve a main blank; merge a s; edit main a atomic
         run main --times=7""",

@@ -473,7 +473,7 @@ class Oracle:
         keeps = defaultdict(int)
         for site in () if is_in_file else sites:
             for fix in (fix for fix in self.fixes[site] if fix.ended_by):
-                is_plain = fix.ended_by[0] == last and not fix.holds and fix is self.fixes[site][-1]
+                is_plain = fix.ended_by == (last, YES) and not fix.holds and fix is self.fixes[site][-1]
                 keeps[site] = max(keeps[site], YES if is_plain else MAYBE)
         for item in items:
             own = [item] if item in SITES else [site for site in item.sites if site in sites]
@@ -512,6 +512,8 @@ class Oracle:
             return
         kept = {site for site in sites if standing[site] and len({self.fix_time(each) for each in sites}) > 1}
         self.add_fix(sites, True, commit, [commit] if commit else [])
+        for site in () if commit else sites:  # A blank means the tip, even one that a force-push has moved back.
+            self.fixes[site][-1].candidates |= {tip for tip in self.baseline_tips if is_free_of(tip.tree, sites)}
         for site in kept:  # The answer does not say which part of the race it is about.
             self.fixes[site][-1].holds = MAYBE
 
