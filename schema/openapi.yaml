@@ -338,8 +338,8 @@ paths:
           in: query
           schema: {type: string, maxLength: 3000}
           description: >-
-            Words, each of which must stand in the race's id, title, functions, files or data, in any case of ASCII
-            letters. FILE:LINE asks for a site at that line. A merged race's id finds the survivor.
+            Words, each of which must be in the race's id, title, functions, files, data or tests, in any case of
+            ASCII letters. FILE:LINE asks for a site at that line. A merged race's id finds the survivor.
         - name: state
           in: query
           schema: {type: string, enum: [all, open, new, regressed, quiet, fixed, ignored], default: all}
