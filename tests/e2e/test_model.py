@@ -35,8 +35,8 @@ FINDS = {
         edit main a racy; edit main l racy; edit two c racy; run two; accept a; resolve a main; split a; unaccept c
         run one; ignore c 5; accept-run; unaccept a; edit one c racy; run one; expect l regressed""",
     "code from before one part of a merged race has not had that part's fix": f"""
-        {ADOPTED}; branch one; edit two c racy; run two; accept-run; merge a c; pick one two
-        edit two c empty; run two; resolve c two; run one; expect c known""",
+        {ADOPTED}; branch one; edit two b racy; run two; accept-run; merge a b2; pick one two
+        edit two b atomic; resolve b2 two; run main; run one; expect b known""",
     "a fix that reaches one part of a merged race leaves the other to be found fixed": """
         edit main a racy; edit main s racy; run main; split s; resolve a main blank; merge a s; edit main a atomic
         run main --times=7""",
