@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(racebook VERSION 0.1.0 LANGUAGES C
+project(racebook VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A gate that fails a build only for a ThreadSanitizer race that is new")
 
 option(RACEBOOK_WERROR "Treat warnings as errors" OFF)
