@@ -18,12 +18,21 @@ struct blame {
 struct blamer {
     struct arena *arena;
     const struct context *context;
-    struct map lines; // To struct blame, or NULL.
+    struct map lines; // To struct blame.
     int64_t spent_ms;
     bool has_facts, is_shallow;
     struct str fork; // The last commit that the branch shares with the baseline; may be empty.
 };
 
+struct blame_place {
+    struct str path;
+    int64_t line;
+};
+
+typedef VEC(struct blame_place) blame_place_vec;
+
+// Asks ahead about lines of the working tree, which takes far fewer calls of git than one by one.
+void blame_prepare(struct blamer *blamer, const blame_place_vec *places);
 // In `commit`, or in the working tree if that is empty. NULL if git cannot tell, as at the end of a
 // shallow history, and once it has taken a few seconds in all.
 const struct blame *blame_line(struct blamer *blamer, struct str commit, struct str path,

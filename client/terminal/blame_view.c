@@ -60,6 +60,16 @@ static void add_access(struct remark *remark, const json_t *report, const json_t
         add_line(remark, source, json_get_str(report, "commit"), shown);
 }
 
+void blame_view_list(struct arena *arena, const json_t *race, blame_place_vec *places) {
+    size_t i;
+    const json_t *access;
+    json_array_foreach (json_object_get(json_object_get(race, "report"), "accesses"), i, access) {
+        const json_t *source = json_object_get(access, "source");
+        VEC_PUSH(arena, places,
+                 (struct blame_place){json_get_str(source, "file"), number(source, "line")});
+    }
+}
+
 void blame_view_print(struct blamer *blamer, const struct report_view *view, const json_t *race,
                       const json_t *run) {
     SCOPED(arena_release) struct arena arena = {0};

@@ -104,7 +104,19 @@ static void print_line(const struct run_view *view, const json_t *race) {
         terminal_print(out, STYLE_PLAIN, "    %s\n", field(race, "why"));
 }
 
+static void prepare_blame(const struct run_view *view) {
+    blame_place_vec places = {0};
+    size_t i;
+    const json_t *race;
+    json_array_foreach (view->races, i, race) {
+        if (fails(race))
+            blame_view_list(&view->session->arena, race, &places);
+    }
+    blame_prepare(view->blamer, &places);
+}
+
 static void print_races(const struct run_view *view) {
+    prepare_blame(view);
     bool lists_all = view->session->options.verbose || number(view->run, "rounds") > 1;
     long long printed = 0, lines = 0;
     size_t i;
