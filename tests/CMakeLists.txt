@@ -107,7 +107,7 @@ endif()
 
 # The longest start first, so that none of them runs alone at the end. --quick leaves them out.
 foreach(name web firefox e2e/install e2e/corpus e2e/bench e2e/promises e2e/model e2e/which_test
-             e2e/dune)
+             e2e/dune e2e/provoke e2e/symbolize e2e/lifecycle)
   if(TEST ${name})
     set_tests_properties(${name} PROPERTIES COST 100)
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
