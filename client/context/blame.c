@@ -49,11 +49,11 @@ static struct blame *read_blame(struct blamer *blamer, struct str *output, uint6
     struct blame *blame = ARENA_NEW(blamer->arena, struct blame, 1);
     bool is_boundary = false;
     uint64_t time = 0;
-    struct str header = {0}, word = {0};
+    struct str header = {0}, old_line = {0}, word = {0};
     str_next(output, '\n', &header);
     str_next(&header, ' ', &blame->commit);
-    if (!str_next(&header, ' ', &word) || !str_next(&header, ' ', &word) ||
-        !str_to_u64(word, 10, number))
+    str_next(&header, ' ', &old_line);
+    if (!str_next(&header, ' ', &word) || !str_to_u64(word, 10, number))
         *number = 0;
     for (struct str line; !blame->text.ptr && str_next(output, '\n', &line);) {
         is_boundary |= str_equal(line, STR("boundary"));
