@@ -1,13 +1,32 @@
 #include "server/source/patch.h"
 
+#include "common/digest.h"
+
 #include <string.h>
 
 // Another edit beside the patch changes the pairs of tokens at its edge.
 enum { PATCH_MIN_PERCENT = 75 };
 
-// Adds `sign` to the count of each pair of neighbouring tokens.
-static void count_span(struct arena *arena, struct map *counts, const struct source *source,
-                       uint32_t first, uint32_t end, int sign) {
+// How often each pair of neighbouring tokens stands in some code, less how often in other code.
+struct tally {
+    uint64_t hash_sum;   // Zero if all pairs cancel out.
+    struct arena *arena; // NULL where the sum will do: a large file's counts overflow the cache.
+    struct map counts;   // Of int64_t.
+};
+
+static void count_pair(struct tally *tally, struct str pair, int sign) {
+    if (!tally->arena) {
+        tally->hash_sum += (uint64_t)sign * digest_short(pair);
+        return;
+    }
+    struct map_entry *entry = map_entry(tally->arena, &tally->counts, pair);
+    if (!entry->value)
+        entry->value = ARENA_NEW(tally->arena, int64_t, 1);
+    *(int64_t *)entry->value += sign;
+}
+
+static void count_span(struct tally *tally, const struct source *source, uint32_t first,
+                       uint32_t end, int sign) {
     for (uint32_t at = first; at < end; at++) {
         struct str left = source_text(source, at);
         struct str right = at + 1 < end ? source_text(source, at + 1) : STR("");
@@ -15,28 +34,23 @@ static void count_span(struct arena *arena, struct map *counts, const struct sou
         memcpy(key, left.ptr, left.len);
         key[left.len] = ' ';
         memcpy(key + left.len + 1, right.ptr, right.len);
-        struct map_entry *entry =
-            map_entry(arena, counts, (struct str){key, left.len + 1 + right.len});
-        if (!entry->value)
-            entry->value = ARENA_NEW(arena, int64_t, 1);
-        *(int64_t *)entry->value += sign;
+        count_pair(tally, (struct str){key, left.len + 1 + right.len}, sign);
     }
 }
 
 // False if the file is there and its text is not.
-static bool count_region(struct arena *arena, struct map *counts, struct code *code,
-                         struct region region, int sign) {
+static bool count_region(struct tally *tally, struct code *code, struct region region, int sign) {
     const struct tree_file *file = tree_find(code->tree, region.path);
     const struct source *source = code_source(code, file);
     if (!source)
         return !file;
     if (region.definition.len == 0) {
-        count_span(arena, counts, source, 0, (uint32_t)source->tokens.count, sign);
+        count_span(tally, source, 0, (uint32_t)source->tokens.count, sign);
         return true;
     }
     VEC_EACH (definition, &source->definitions) {
         if (str_equal(definition->name, region.definition))
-            count_span(arena, counts, source, definition->first_token, definition->end_token, sign);
+            count_span(tally, source, definition->first_token, definition->end_token, sign);
     }
     return true;
 }
@@ -47,11 +61,10 @@ static bool has_same_file(const struct code *a, const struct code *b, struct str
 }
 
 // How much more often each pair stands in `after` than in `before`.
-static bool count_difference(struct arena *arena, struct map *counts, struct code *before,
-                             struct code *after, struct region region) {
+static bool count_difference(struct tally *tally, struct code *before, struct code *after,
+                             struct region region) {
     return has_same_file(before, after, region.path) ||
-           (count_region(arena, counts, before, region, -1) &&
-            count_region(arena, counts, after, region, 1));
+           (count_region(tally, before, region, -1) && count_region(tally, after, region, 1));
 }
 
 static bool has_definition(struct code *code, struct region region) {
@@ -67,15 +80,10 @@ enum likeness region_compare(struct code *a, struct code *b, struct region regio
         return CODE_SAME;
     if (!has_definition(a, region) && !has_definition(b, region))
         region.definition = STR("");
-    SCOPED(arena_release) struct arena scratch = {0};
-    struct map counts = {0};
-    if (!count_difference(&scratch, &counts, a, b, region))
+    struct tally tally = {0};
+    if (!count_difference(&tally, a, b, region))
         return CODE_UNTOLD;
-    MAP_EACH (entry, &counts) {
-        if (*(int64_t *)entry->value != 0)
-            return CODE_DIFFERS;
-    }
-    return CODE_SAME;
+    return tally.hash_sum == 0 ? CODE_SAME : CODE_DIFFERS;
 }
 
 struct patch patch_between(struct code *before, struct code *after, const region_vec *regions) {
@@ -91,17 +99,17 @@ static bool has_edit(const struct patch *patch, struct code *code, struct region
     if (has_same_file(patch->after, code, region.path))
         return true;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct map wanted = {0};
-    struct map found = {0};
+    struct tally wanted = {.arena = &scratch};
+    struct tally found = {.arena = &scratch};
     if (has_same_file(patch->before, code, region.path) ||
-        !count_difference(&scratch, &wanted, patch->before, patch->after, region) ||
-        !count_difference(&scratch, &found, patch->before, code, region))
+        !count_difference(&wanted, patch->before, patch->after, region) ||
+        !count_difference(&found, patch->before, code, region))
         return false;
     size_t total = 0;
     size_t present = 0;
-    MAP_EACH (entry, &wanted) {
+    MAP_EACH (entry, &wanted.counts) {
         int64_t change = *(int64_t *)entry->value;
-        const int64_t *own = map_get(&found, entry->key);
+        const int64_t *own = map_get(&found.counts, entry->key);
         total += change != 0;
         present += own && change * *own > 0;
     }
