@@ -8,6 +8,7 @@ enum {
     STEPS = 24,
     STEPS_WHEN_SPENT = 6,
     WALKS_WHEN_SPENT = 8,
+    FRESH_STEPS = 4,
     // Waiting for a core is charged in part, or a busy machine would use the budget up.
     BUSY_MACHINE_DIVISOR = 5,
     // One grant in so many is uneven. Threads in step meet best, so that is tried first.
@@ -16,6 +17,7 @@ enum {
 };
 #define PATIENCE_MAX_NS MILLISECONDS(25)
 #define PATIENCE_MIN_NS MILLISECONDS(1)
+#define FRESH_NS MICROSECONDS(100)
 #define GRANT_NS MILLISECONDS(100)
 
 // So much time at the start, and a share of the time that has passed since.
@@ -33,7 +35,7 @@ enum { OCAML_FACTOR = 4 };
 struct grant grant;
 
 static int64_t started_ns;
-static _Atomic int64_t spent_ns;
+static _Atomic int64_t spent_ns, granted_ns;
 static _Atomic uint64_t random_state;
 
 void budget_start(void) {
@@ -89,6 +91,7 @@ static bool give_grant(bool is_new, uint32_t uneven_one_in) {
     grant.left_ns = is_new || credit_ns > GRANT_NS ? GRANT_NS : credit_ns;
     grant.is_uneven = random_next() % uneven_one_in == 0;
     grant.is_used_up = false;
+    granted_ns = now_ns;
     grant.number++;
     return true;
 }
@@ -121,7 +124,16 @@ uint64_t budget_find_place(struct thread *self) {
     return place;
 }
 
+// A walk takes about as long as a worker needs to wake. Between two tasks that the main thread
+// hands to a pool, it would cost that thread its lead.
+static bool has_fresh_grant(const struct thread *self) {
+    return self->is_main && self->grant == grant.number && self->steps_left > 0 &&
+           grant.steps - self->steps_left <= FRESH_STEPS && clock_now_ns() - granted_ns < FRESH_NS;
+}
+
 void budget_at_step(struct thread *self) {
+    if (has_fresh_grant(self))
+        return;
     uint64_t place = budget_find_place(self);
     if (!place)
         return;
