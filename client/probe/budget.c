@@ -127,8 +127,13 @@ uint64_t budget_find_place(struct thread *self) {
 // A walk takes about as long as a worker needs to wake. Between two tasks that the main thread
 // hands to a pool, it would cost that thread its lead.
 static bool has_fresh_grant(const struct thread *self) {
-    return self->is_main && self->grant == grant.number && self->steps_left > 0 &&
-           grant.steps - self->steps_left <= FRESH_STEPS && clock_now_ns() - granted_ns < FRESH_NS;
+    if (!self->is_main || self->grant != grant.number || self->steps_left == 0 ||
+        grant.steps - self->steps_left > FRESH_STEPS)
+        return false;
+    THREADS_EACH (thread)
+        if (thread != self && thread->grant == grant.number)
+            return false;
+    return clock_now_ns() - granted_ns < FRESH_NS;
 }
 
 void budget_at_step(struct thread *self) {

@@ -87,11 +87,12 @@ struct thread {
     atomic_uint load_count;    // Of atomics.
     atomic_uint turn;          // In which its delay began.
     atomic_uint wakes;         // A futex.
+    atomic_uint grant;         // Under which it took its latest step.
     atomic_uint slow_in_grant; // Others gave up waiting for it under this grant.
     atomic_uint done_in_grant; // It has taken all its steps of this grant.
 
     // Only the thread itself uses these.
-    uint32_t grant, steps_left, delay_count;
+    uint32_t steps_left, delay_count;
     uint32_t pass_quarters; // How many of four steps it takes with no delay.
     bool is_at_lock;        // And not at an atomic update.
     bool is_worker;         // The main thread, until its next spawn.
