@@ -2,35 +2,13 @@
 
 #include "client/context/git.h"
 
-struct reference {
-    struct str name, commit;
-};
-
-// The branch on origin, else on the first remote that has it, else the local one.
-static struct reference find_reference(struct arena *arena, const struct context *context) {
-    struct str local = arena_format(arena, "refs/heads/%.*s", STR_ARG(context->base));
-    struct str remotes = arena_format(arena, "refs/remotes/*/%.*s", STR_ARG(context->base));
-    struct str output;
-    git_run(arena, context->root.ptr,
-            GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)", local.ptr, remotes.ptr),
-            &output);
-    struct reference found = {0};
-    for (struct str name, commit;
-         str_next(&output, '\n', &name) && str_next(&name, ' ', &commit);) {
-        if (!str_starts(found.name, STR("refs/remotes/")) ||
-            str_starts(name, STR("refs/remotes/origin/")))
-            found = (struct reference){arena_copy(arena, name), commit};
-    }
-    return found;
-}
-
 struct baseline_branch baseline_branch_read(struct arena *arena, const struct context *context) {
     struct baseline_branch branch = {0};
     if (!context->has_commit || context->is_pull_request || context->is_merge_queue ||
         context->base.len == 0 || !str_equal(context->branch, context->base))
         return branch;
     branch.previous_commit = context->previous_commit;
-    struct reference reference = find_reference(arena, context);
+    struct reference reference = context->base_reference;
     struct str output;
     if (!str_equal(reference.commit, context->commit))
         branch.lacks_commit = str_starts(reference.name, STR("refs/remotes/")) &&

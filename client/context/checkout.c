@@ -31,23 +31,52 @@ struct str checkout_remote(struct arena *arena, const char *folder) {
     return checkout.remote;
 }
 
-static struct git_job default_branch_start(const char *folder) {
-    return git_start(folder, GIT_ARGS("for-each-ref", "--format=%(refname) %(symref)",
-                                      "refs/remotes/origin/HEAD", "refs/remotes/origin/main",
-                                      "refs/remotes/origin/master", "refs/heads/main",
-                                      "refs/heads/master"));
+#define LIST_REFERENCES(...)                                                                       \
+    GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname) %(symref)", __VA_ARGS__)
+
+static reference_vec references_finish(struct arena *arena, struct git_job job) {
+    reference_vec references = {0};
+    struct str output, target, commit, name;
+    git_finish(arena, job, &output);
+    while (str_next(&output, '\n', &target) && str_next(&target, ' ', &commit) &&
+           str_next(&target, ' ', &name))
+        VEC_PUSH(arena, &references,
+                 (struct reference){arena_copy(arena, name), arena_copy(arena, commit),
+                                    arena_copy(arena, target)});
+    return references;
 }
 
-static struct str default_branch_finish(struct arena *arena, struct git_job job) {
-    struct str output, target, name, found = STR("");
-    git_finish(arena, job, &output);
-    while (str_next(&output, '\n', &target) && str_next(&target, ' ', &name)) {
+static struct str find_default_branch(const reference_vec *references) {
+    struct str found = STR("");
+    VEC_EACH (reference, references) {
+        struct str name = reference->name, target = reference->target;
         if (str_eat(&name, STR("refs/remotes/origin/")) && str_equal(name, STR("HEAD")) &&
             str_eat(&target, STR("refs/remotes/origin/")))
-            return arena_copy(arena, target);
+            return target;
         str_eat(&name, STR("refs/heads/"));
         if (str_equal(name, STR("main")) || (str_equal(name, STR("master")) && found.len == 0))
-            found = arena_copy(arena, name);
+            found = name;
+    }
+    return found;
+}
+
+struct reference checkout_find_branch(struct arena *arena, const struct checkout *checkout,
+                                      struct str branch) {
+    reference_vec references = checkout->usual_branches;
+    if (!str_equal(branch, STR("main")) && !str_equal(branch, STR("master"))) {
+        struct str local = arena_format(arena, "refs/heads/%.*s", STR_ARG(branch));
+        struct str remotes = arena_format(arena, "refs/remotes/*/%.*s", STR_ARG(branch));
+        references = references_finish(
+            arena, git_start(checkout->root.ptr, LIST_REFERENCES(local.ptr, remotes.ptr)));
+    }
+    struct reference found = {0};
+    VEC_EACH (reference, &references) {
+        struct str name = reference->name, remote = {0};
+        if (!str_eat(&name, STR("refs/heads/")) && str_eat(&name, STR("refs/remotes/")))
+            str_next(&name, '/', &remote);
+        if (str_equal(name, branch) &&
+            (!str_starts(found.name, STR("refs/remotes/")) || str_equal(remote, STR("origin"))))
+            found = *reference;
     }
     return found;
 }
@@ -70,13 +99,17 @@ struct checkout checkout_read(struct arena *arena, struct str folder) {
     struct git_job head = git_start(folder.ptr, GIT_ARGS("rev-parse", "--show-toplevel", "HEAD",
                                                          "--symbolic-full-name", "HEAD"));
     struct git_job settings = settings_start(folder.ptr);
-    struct git_job default_branch = default_branch_start(folder.ptr);
+    struct git_job branches =
+        git_start(folder.ptr,
+                  LIST_REFERENCES("refs/remotes/origin/HEAD", "refs/remotes/*/main",
+                                  "refs/remotes/*/master", "refs/heads/main", "refs/heads/master"));
 
     struct checkout checkout = {0};
     struct str output, branch = {0};
     bool has_commit = git_finish(arena, head, &output);
     settings_finish(arena, settings, &checkout);
-    checkout.default_branch = default_branch_finish(arena, default_branch);
+    checkout.usual_branches = references_finish(arena, branches);
+    checkout.default_branch = find_default_branch(&checkout.usual_branches);
     if (has_commit) {
         branch = take_last_line(arena, &output);
         checkout.head = take_last_line(arena, &output);

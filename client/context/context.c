@@ -138,6 +138,8 @@ bool context_read(struct arena *arena, const struct options *options, char *cons
         context->branch = label_from_name(arena, context->branch);
     if (options->base.len == 0)
         context->base = label_from_name(arena, context->base);
+    if (context->has_commit && context->base.len > 0 && str_equal(context->branch, context->base))
+        context->base_reference = checkout_find_branch(arena, &from.checkout, context->base);
     if (str_equal(context->project, STR(".")) || str_equal(context->project, STR("..")))
         return error_set(err, ERR_INVALID, "a project cannot be called %s; set it with --project",
                          context->project.ptr);

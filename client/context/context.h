@@ -2,6 +2,7 @@
 // be told is empty. All of it lives in the session's arena, and `.ptr` is a C string if not empty.
 #pragma once
 
+#include "client/context/checkout.h"
 #include "client/options.h"
 
 struct context {
@@ -19,6 +20,7 @@ struct context {
     bool is_branch_named;        // By CI or --branch, not only by the checkout.
     struct str project_memo;     // The file in which local data keeps the project's name.
     struct str user;
+    struct reference base_reference; // Zeroed unless `branch` is `base`.
     str_vec warnings;
 };
 

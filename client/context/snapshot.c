@@ -195,6 +195,7 @@ struct snapshot *snapshot_take(struct arena *arena, const struct context *contex
                                  "--ignore-submodules=untracked", commit, "--"));
     if (context->has_commit)
         history = history_start(root, commit);
+    snapshot->baseline_branch = baseline_branch_read(arena, context);
 
     SCOPED(arena_release) struct arena scratch = {0};
     struct lister lister = {

@@ -1,6 +1,7 @@
 // The checkout at one moment: its tree, in the format of common/tree_text.h, and its history.
 #pragma once
 
+#include "client/context/baseline_branch.h"
 #include "client/context/context.h"
 #include "common/map.h"
 
@@ -11,6 +12,7 @@ struct snapshot {
     // A tracked file differs from the commit, or there is a source file that git does not track.
     bool is_modified;
     VEC(str_vec) ancestors; // Each is a commit and then its parents, the context's commit first.
+    struct baseline_branch baseline_branch;
     str_vec warnings;
 };
 

@@ -1,6 +1,5 @@
 #include "client/upload/envelope.h"
 
-#include "client/context/baseline_branch.h"
 #include "client/context/snapshot.h"
 #include "client/upload/dumps.h"
 #include "common/digest.h"
@@ -107,9 +106,9 @@ static void describe_provoking(const struct run *run, json_t *envelope) {
              {"unprovoked_programs", unprovoked});
 }
 
-static void describe_baseline(struct session *session, json_t *envelope) {
+static void describe_baseline(const struct session *session, struct baseline_branch branch,
+                              json_t *envelope) {
     const struct context *context = &session->context;
-    struct baseline_branch branch = baseline_branch_read(&session->arena, context);
     api_body_set(envelope, "previous_commit", branch.previous_commit);
     // Others on a shared server must not be told that the baseline has a race.
     if (branch.lacks_commit && !context->is_branch_named && session->options.server.len > 0)
@@ -120,7 +119,7 @@ void envelope_of_run(struct session *session, struct run *run) {
     envelope_of_checkout(session, run);
     describe_run(session, run, run->envelope);
     describe_provoking(run, run->envelope);
-    describe_baseline(session, run->envelope);
+    describe_baseline(session, run->snapshot->baseline_branch, run->envelope);
     if (session->options.no_binaries)
         return;
     add_loaded_binaries(&session->arena, run);

@@ -283,6 +283,15 @@ class OnTheBaseline(PromiseCase):
         self.checkout_branch("main")
         self.assertTrue(self.upload(args=["--branch", "main"])["is_baseline"])
 
+    def test_an_unpushed_commit_is_told_for_any_baseline_and_remote(self):
+        for base, remote in (("main", "upstream"), ("master", "origin"), ("release/2", "upstream")):
+            with self.subTest(base=base, remote=remote):
+                self.repo.git("checkout", "-B", base)
+                self.repo.git("update-ref", f"refs/remotes/{remote}/{base}", "HEAD")
+                self.assertTrue(self.upload(args=["--base", base])["is_baseline"])
+                self.repo.git("commit", "--allow-empty", "--message", "Not pushed")
+                self.assertFalse(self.upload(args=["--base", base])["is_baseline"])
+
     def test_a_log_that_is_cut_off_lowers_no_rate(self):
         race, _ = self.races_of(self.deposit, self.push)
         self.upload(self.push, self.push[: self.push.index("Previous")], expect=66)
