@@ -22,8 +22,9 @@ def chunk(data):
     return b"%x\r\n%s\r\n" % (len(data), data)
 
 
-def resident_mib(server):
-    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
+def own_mib(server):
+    """Without the pages of its libraries, whose number depends on the kernel."""
+    return int(re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
 
 
 def unread_bytes(server):
@@ -182,7 +183,7 @@ class Crowds(HostingCase):
         self.assertEqual(len({run["id"] for run in runs}), 32)
         self.ok(server.request("POST", f"{P}/runs", log * (2 if IS_SANITIZED else 100)))
         if not IS_SANITIZED:
-            wait_for(lambda: resident_mib(server) < 20, "the server to shrink below 20 MiB")
+            wait_for(lambda: own_mib(server) < 12, "the server to shrink below 12 MiB")
 
 
 class Stopping(HostingCase):
